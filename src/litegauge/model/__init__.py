@@ -1,0 +1,1 @@
+"""Read, check, build and rewrite models. Nothing here runs one."""

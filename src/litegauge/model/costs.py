@@ -1,0 +1,54 @@
+"""The work and the weights of each op, from its shapes."""
+
+import math
+
+from litegauge.model.graph import Operator, Subgraph
+
+# Ops that multiply, but by an amount that the stored shapes do not settle.
+_UNKNOWN = ("STABLEHLO_CONVOLUTION", "STABLEHLO_DOT_GENERAL", "STABLEHLO_CUSTOM_CALL")
+_RECURRENT = ("LSTM", "RNN")
+
+
+def macs(subgraph: Subgraph, op: Operator) -> int | None:
+    """Multiply-accumulates with weights, padding taps included; None if unknown.
+
+    Elementwise ops and pooling count as 0. Custom ops and control flow are unknown.
+    """
+    if op.custom or op.subgraphs or op.name in _UNKNOWN or op.name.startswith("BUILTIN_"):
+        return None
+    try:
+        return _macs(subgraph, op)
+    except (IndexError, ZeroDivisionError):
+        return None
+
+
+def _macs(subgraph: Subgraph, op: Operator) -> int:
+    def shape(position: int) -> tuple[int, ...]:
+        tensor = subgraph.input(op, position)
+        return tensor.shape if tensor else ()
+
+    results = sum(tensor.count for tensor in subgraph.present(op.outputs[:1]))
+    match op.name:
+        case "CONV_2D" | "FULLY_CONNECTED":
+            return results * math.prod(shape(1)) // shape(1)[0]
+        case "DEPTHWISE_CONV_2D":
+            return results * shape(1)[1] * shape(1)[2]
+        case "CONV_3D":
+            return results * math.prod(shape(1)[:-1])
+        case "TRANSPOSE_CONV" | "CONV_3D_TRANSPOSE":
+            return math.prod(shape(2)[:-1]) * math.prod(shape(1))
+        case "BATCH_MATMUL":
+            return results * shape(0)[-2 if op.option("adjX") else -1]
+        case "SVDF":
+            return shape(0)[0] * (math.prod(shape(1)) + math.prod(shape(2)))
+    if op.name.endswith(_RECURRENT):
+        # Each weight matrix meets one vector per step and batch; the states are variables.
+        matrices = [t for t in subgraph.present(op.inputs[1:]) if len(t.shape) == 2 and t.constant]
+        return math.prod(shape(0)[:-1]) * sum(matrix.count for matrix in matrices)
+    return 0
+
+
+def weight_bytes(subgraph: Subgraph, op: Operator) -> int:
+    """The stored size of the constants that the op reads."""
+    tensors = subgraph.present(tuple(set(op.inputs)))
+    return sum(len(t.data) if t.data else t.nbytes for t in tensors if t.constant)

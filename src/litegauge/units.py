@@ -1,0 +1,73 @@
+"""Quantities as people type and read them."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+
+from litegauge.errors import UsageError
+
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0}
+_BYTES = {"": 1, "b": 1, "k": 2**10, "kib": 2**10, "m": 2**20, "mib": 2**20, "gib": 2**30}
+
+
+def _quantity(text: str, units: Mapping[str, float], what: str, example: str) -> float:
+    match = re.fullmatch(r"\s*((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(\S*)\s*", text.lower())
+    if not match or match[2] not in units or not math.isfinite(float(match[1])):
+        raise UsageError(f"'{text}' is not {what}", f"Write it like {example}.")
+    return float(match[1]) * units[match[2]]
+
+
+def parse_seconds(value: float | str, *, need_unit: bool = False) -> float:
+    """Seconds from a number or from text such as '5ms'."""
+    if need_unit and isinstance(value, str):
+        return _quantity(value, _SECONDS, "a duration with a unit", "5ms, 250us or 1.5s")
+    return _quantity(str(value), {"": 1.0, **_SECONDS}, "a duration", "2, 1.5s or 250ms")
+
+
+def parse_bytes(value: int | str) -> int:
+    """Bytes from a number or from text such as '64KiB'."""
+    if re.search(r"\d\s*[kmg]b\s*$", str(value).lower()):
+        # Data sheets mean 1,024 by KB and standards mean 1,000: a gate must not guess.
+        raise UsageError(f"the size '{value}' is ambiguous", "Use KiB or MiB, or give bytes.")
+    return int(_quantity(str(value), _BYTES, "a size", "65536 or 64KiB"))
+
+
+def parse_share(value: float | str) -> float:
+    """A fraction from a number such as 0.02 or from text such as '2%'."""
+    units = {"%": 0.01} if isinstance(value, str) else {"": 1.0}
+    return _quantity(str(value), units, "a percentage", "2%")
+
+
+def _figures(value: float) -> str:
+    """At least three significant figures, without an exponent."""
+    return f"{value:,.{0 if abs(value) >= 99.95 else 1 if abs(value) >= 9.995 else 2}f}"
+
+
+def duration(ns: float) -> str:
+    for unit, scale in (("s", 1e9), ("ms", 1e6), ("us", 1e3)):
+        if abs(ns) >= scale * 0.9995:
+            return f"{_figures(ns / scale)} {unit}"
+    return f"{ns:.0f} ns"
+
+
+def size(count: float) -> str:
+    for unit, scale in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
+        if abs(count) >= scale:
+            return f"{_figures(count / scale)} {unit}"
+    return f"{count:,.0f} B"
+
+
+def dims(shape: Iterable[int]) -> str:
+    """A shape as --shape takes it; a dynamic dimension shows as '?'."""
+    return "x".join("?" if n < 0 else str(n) for n in shape) or "scalar"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], limit: int = 8) -> str:
+    """Items joined by commas, cut short so that a message stays readable."""
+    names = [str(item) for item in items]
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more
