@@ -37,7 +37,8 @@ def numpy_type(name: str) -> np.dtype[Any]:
     if name in _NARROW_FLOATS:
         import ml_dtypes  # A dependency of the LiteRT wheel that takes a second to import.
 
-        return np.dtype(getattr(ml_dtypes, name))
+        narrow: np.dtype[Any] = np.dtype(getattr(ml_dtypes, name))
+        return narrow
     return np.dtype(name)
 
 
@@ -62,6 +63,14 @@ def limits(name: str) -> tuple[int, int]:
     """The smallest and largest value of an integer or bool type."""
     width = 1 if name == "bool" else int(name.lstrip("uint"))
     return (-(2 ** (width - 1)), 2 ** (width - 1) - 1) if name[0] == "i" else (0, 2**width - 1)
+
+
+def largest(name: str) -> float:
+    """The largest finite value of a float type, or of each part of a complex one."""
+    if name in _NARROW_FLOATS:
+        import ml_dtypes
+    finfo: Any = ml_dtypes.finfo if name in _NARROW_FLOATS else np.finfo
+    return float(finfo(numpy_type(name)).max)
 
 
 def encode(values: Array, name: str) -> bytes:

@@ -34,7 +34,7 @@ def quantize(
     with np.errstate(over="ignore"):
         real, step = np.asarray(values, np.float32), np.asarray(scale, np.float32)
         if not (np.isfinite(step) & (step > 0)).all():
-            raise UsageError(f"a scale must be a positive number, not {scale}")
+            raise UsageError(f"a scale must be a positive number, not {step}")
         if np.isnan(real).any():
             raise UsageError("NaN cannot be quantized")
         steps = round_half_away(np.asarray(real / step)) + np.asarray(zero_point)

@@ -20,7 +20,7 @@ class _Call:
     """An op with its operands, as the rules below see it."""
 
     def __init__(self, op: Operator, inputs: Sequence[Tensor | None]) -> None:
-        self.name, self.option, self.inputs = op.name, op.option, inputs
+        self.op, self.name, self.option, self.inputs = op, op.name, op.option, inputs
 
     def shape(self, position: int = 0) -> Shape:
         if (tensor := self.inputs[position]) is None:
@@ -54,6 +54,7 @@ def _put(shape: Shape, axis: int, *sizes: int) -> Shape:
 
 
 COMPARISONS = "EQUAL NOT_EQUAL GREATER GREATER_EQUAL LESS LESS_EQUAL"
+REDUCTIONS = "MEAN SUM REDUCE_PROD REDUCE_MAX REDUCE_MIN REDUCE_ANY REDUCE_ALL ARG_MAX ARG_MIN"
 _RULES.update(
     dict.fromkeys(
         """ABS ADD_N CAST CEIL COS CUMSUM DEQUANTIZE DYNAMIC_UPDATE_SLICE ELU EXP FAKE_QUANT FLOOR
@@ -128,7 +129,7 @@ def _batch_matmul(c: _Call) -> Shape:
     return (*np.broadcast_shapes(left[:-2], right[:-2]), rows, columns)
 
 
-@_rule("MEAN SUM REDUCE_PROD REDUCE_MAX REDUCE_MIN REDUCE_ANY REDUCE_ALL ARG_MAX ARG_MIN")
+@_rule(REDUCTIONS)
 def _reduce(c: _Call) -> Shape:
     axes = {c.axis(axis) for axis in c.ints(1)}
     keep = c.option("keepDims")
@@ -199,17 +200,23 @@ def _slice(c: _Call) -> Shape:
     return tuple(n - begin if size == -1 else size for n, begin, size in sides)
 
 
+def strided_index(op: Operator, *operands: Sequence[int]) -> tuple[Any, ...]:
+    """STRIDED_SLICE's begin, end and strides as a numpy index, whose rules are the op's."""
+    index: list[Any] = []
+    for i, (begin, end, step) in enumerate(zip(*operands, strict=True)):
+        masks = ("begin", "end", "ellipsis", "newAxis", "shrinkAxis")
+        no_begin, no_end, ellipsis, new, shrink = (op.option(f"{m}Mask") >> i & 1 for m in masks)
+        stop = None if no_end else begin + end if op.option("offset") else end
+        span = slice(None if no_begin else begin, stop, step)
+        single = 0 if no_begin else begin
+        index.append(... if ellipsis else None if new else single if shrink else span)
+    return tuple(index)
+
+
 @_rule("STRIDED_SLICE")
 def _strided_slice(c: _Call) -> Shape:
-    index: list[Any] = []
-    for i, (begin, end, step) in enumerate(zip(c.ints(1), c.ints(2), c.ints(3), strict=True)):
-        masks = ("begin", "end", "ellipsis", "newAxis", "shrinkAxis")
-        no_begin, no_end, ellipsis, new, shrink = (c.option(f"{m}Mask") >> i & 1 for m in masks)
-        stop = None if no_end else begin + end if c.option("offset") else end
-        span = slice(None if no_begin else begin, stop, step)
-        index.append(... if ellipsis else None if new else 0 if shrink else span)
-    # A broadcast view takes no memory, and numpy's slicing rules are the op's.
-    return tuple(np.broadcast_to(np.False_, c.shape())[tuple(index)].shape)
+    index = strided_index(c.op, c.ints(1), c.ints(2), c.ints(3))
+    return tuple(np.broadcast_to(np.False_, c.shape())[index].shape)  # The view takes no memory.
 
 
 @_rule("GATHER")

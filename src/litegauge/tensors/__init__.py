@@ -1,0 +1,1 @@
+"""Generate, read and write the values that go into a model and come out of it."""
