@@ -1,6 +1,6 @@
 """The errors that litegauge raises, each with the exit code of the command."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class LitegaugeError(Exception):
@@ -38,3 +38,10 @@ def choices(wrong: str, known: Iterable[str]) -> str:
         return "There are none."
     shown = list(names.values())
     return f"Choose from: {', '.join(shown[:16])}{', ...' if len(shown) > 16 else ''}."
+
+
+def check_keywords(function: str, given: Iterable[str], known: Collection[str]) -> None:
+    """Refuse a keyword that `**options` would otherwise swallow."""
+    for name in given:
+        if name not in known:
+            raise UsageError(f"{function}() has no option '{name}'", choices(name, known))

@@ -1,0 +1,3 @@
+from litegauge.cli.main import main
+
+main()

@@ -1,0 +1,35 @@
+from typing import Any
+
+import click
+
+import litegauge
+from litegauge.cli import options
+from litegauge.cli.output import presented
+
+
+@click.command("bench")
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=options.FILE)
+@click.option("--runs", type=int, metavar="N", help="Exactly N timed runs, in one process.")
+@click.option("--warmup", type=int, metavar="N", help="Exactly N runs before the timed ones.")
+@click.option("--processes", type=int, metavar="N", help="Fresh processes to sample (default: 5).")
+@click.option("--min-time", metavar="SECONDS", help="Time at least this long (default: 0.75).")
+@click.option("--max-time", metavar="SECONDS", help="Stop timing after this long (default: 60).")
+@click.option("--delay", metavar="SECONDS", help="Sleep after each run.")
+@click.option("--frequency", type=float, metavar="HZ", help="Start this many runs a second.")
+@click.option("--max-median", metavar="5ms", help="Exit with 1 if a median is above this.")
+@options.target("backend", "threads", "accelerator", "python", "host")
+@options.generated
+@options.given
+@presented
+def command(models: tuple[str, ...], **keywords: Any) -> Any:
+    """Measure latency, startup and memory.
+
+    Several models, backends or thread counts give one table.
+
+    \b
+    Examples:
+      litegauge bench model.tflite
+      litegauge bench model.tflite --backend xnnpack --backend micro
+      litegauge bench model.tflite --runs 50 --max-median 5ms --save result.json
+    """
+    return litegauge.bench(list(models), **keywords)

@@ -1,0 +1,143 @@
+"""inspect: what is in a model, and is anything wrong with it?"""
+
+import math
+
+from litegauge.model import costs
+from litegauge.model.defects import find_defects
+from litegauge.model.entry import Port, select
+from litegauge.model.file import Model, ModelLike
+from litegauge.model.graph import Operator, Subgraph
+from litegauge.records import Notice, Record, Result
+from litegauge.session.host import local_host
+from litegauge.units import dims, listed
+
+
+class PortInfo(Record, frozen=True, kw_only=True):
+    """An input or output. `name` is its signature key if it has one."""
+
+    name: str
+    tensor_name: str
+    type: str
+    shape: list[int]
+    shape_signature: list[int] | None
+    size_bytes: int | None
+    scales: list[float | None]
+    zero_points: list[int]
+
+
+class SignatureInfo(Record, frozen=True):
+    key: str
+    subgraph: int
+    inputs: list[str]
+    outputs: list[str]
+
+
+class OperatorInfo(Record, frozen=True, kw_only=True):
+    """`macs` is null where it is unknown, as for a custom op. An absent input has no shape."""
+
+    index: int
+    name: str
+    custom: bool
+    version: int
+    type: str | None  # Of its first output.
+    input_shapes: list[list[int] | None]
+    output_shapes: list[list[int]]
+    macs: int | None
+    weight_bytes: int
+    subgraphs: list[int]
+
+
+class SubgraphInfo(Record, frozen=True):
+    index: int
+    name: str
+    operators: list[OperatorInfo]
+
+
+class InspectResult(Result, frozen=True, kw_only=True):
+    """The subgraph that would run. `macs` sums the ops whose count is known, and is null if
+    unknown ops are all that could count."""
+
+    description: str
+    metadata: list[str]
+    signatures: list[SignatureInfo]
+    subgraph: int
+    inputs: list[PortInfo]
+    outputs: list[PortInfo]
+    macs: int | None
+    macs_complete: bool
+    weight_bytes: int  # In the whole file, with shared weights counted once.
+    operators: list[OperatorInfo]
+    other_subgraphs: list[SubgraphInfo]
+
+
+def inspect(model: ModelLike, *, signature: str | None = None) -> InspectResult:
+    """Describe a model and warn of its defects, without running it or reading its weights."""
+    model = Model(model)
+    graph, entry = model.graph, select(model, signature)
+    subgraphs = [
+        SubgraphInfo(
+            number, each.name, [_operator(each, i, op) for i, op in enumerate(each.operators)]
+        )
+        for number, each in enumerate(graph.subgraphs)
+    ]
+    operators = subgraphs.pop(entry.index).operators
+    warnings = [*find_defects(graph), *entry.warnings]
+    if dynamic := [port for port in entry.inputs if port.tensor.dynamic]:
+        shapes = listed(f"'{port.name}' as {dims(port.tensor.shape)}" for port in dynamic)
+        message = f"An input has a dynamic dimension. Shapes and MACs are for {shapes}."
+        warnings.append(Notice("dynamic-shape", message))
+    known = sum(op.macs or 0 for op in operators)
+    complete = all(op.macs is not None for op in operators)
+    buffers = {id(t.data): len(t.data) for each in graph.subgraphs for t in each.tensors if t.data}
+    return InspectResult(
+        model=model.info,
+        settings={"signature": signature},
+        host=local_host(),
+        warnings=warnings,
+        description=graph.description,
+        metadata=[name for name, _ in graph.metadata],
+        signatures=[
+            SignatureInfo(each.key, each.subgraph, list(each.inputs), list(each.outputs))
+            for each in graph.signatures
+        ],
+        subgraph=entry.index,
+        inputs=[_port(port) for port in entry.inputs],
+        outputs=[_port(port) for port in entry.outputs],
+        macs=known if known or complete else None,
+        macs_complete=complete,
+        weight_bytes=sum(buffers.values()),
+        operators=operators,
+        other_subgraphs=subgraphs,
+    )
+
+
+def _port(port: Port) -> PortInfo:
+    tensor = port.tensor
+    q = tensor.quantization if tensor.quantized else None
+    return PortInfo(
+        name=port.name,
+        tensor_name=tensor.name,
+        type=tensor.type,
+        shape=list(tensor.shape),
+        shape_signature=list(tensor.shape_signature) if tensor.shape_signature else None,
+        size_bytes=None if tensor.type == "string" else tensor.nbytes,
+        scales=[scale if math.isfinite(scale) else None for scale in q.scales] if q else [],
+        zero_points=list(q.zero_points) if q else [],
+    )
+
+
+def _operator(subgraph: Subgraph, index: int, op: Operator) -> OperatorInfo:
+    inputs = [subgraph.input(op, position) for position in range(len(op.inputs))]
+    outputs = subgraph.present(op.outputs)
+    return OperatorInfo(
+        index=index,
+        name=op.name,
+        custom=op.custom,
+        version=op.version,
+        type=outputs[0].type if outputs else None,
+        input_shapes=[list(tensor.shape) if tensor else None for tensor in inputs],
+        output_shapes=[list(tensor.shape) for tensor in outputs],
+        macs=costs.macs(subgraph, op),
+        weight_bytes=costs.weight_bytes(subgraph, op),
+        subgraphs=op.subgraphs,
+    )

@@ -1,0 +1,1 @@
+"""Will it fit: TFLite Micro on the host, and what it needs on a microcontroller."""

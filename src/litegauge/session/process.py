@@ -1,0 +1,130 @@
+"""A worker's operating-system process: start it, keep its log, and make sure that it ends."""
+
+import contextlib
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from concurrent.futures import Future
+from functools import cache
+from pathlib import Path
+from typing import IO, cast
+
+from litegauge.worker import boot
+
+# The same fixed text on every machine: the program itself is the first line of standard input.
+BOOT_ARGUMENTS = ("-c", "import sys; exec(sys.stdin.buffer.readline())")
+
+_LOG_LINES = 500
+
+log = logging.getLogger("litegauge.runtime")
+
+
+@cache
+def _program() -> bytes:
+    folder = Path(boot.__file__).parent
+    sources = {path.stem: path.read_text("utf-8") for path in folder.glob("[a-z]*.py")}
+    return f"exec({sources.pop('boot')!a}); boot({sources!a})\n".encode()
+
+
+class Process:
+    """Starts at once. Nothing blocks on it for longer than the deadline that `expect` sets."""
+
+    def __init__(self, command: list[str]) -> None:
+        self.timed_out = False
+        self._deadline: float | None = None
+        self._lines: deque[tuple[int, str]] = deque(maxlen=_LOG_LINES)
+        self._marks = 0
+        self._marked = threading.Condition()
+        self._drained = threading.Event()
+        started: Future[subprocess.Popen[bytes]] = Future()
+        threading.Thread(target=self._spawn_and_drain, args=(command, started), daemon=True).start()
+        self._child = started.result()
+        self.stdin = cast(IO[bytes], self._child.stdin)
+        self.stdout = cast(IO[bytes], self._child.stdout)
+        self._ended = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _spawn_and_drain(
+        self, command: list[str], started: "Future[subprocess.Popen[bytes]]"
+    ) -> None:
+        # Linux ties the child's life to the thread that made it, and this one outlives the child.
+        pipe = subprocess.PIPE
+        try:
+            child = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            started.set_exception(error)
+            return
+        started.set_result(child)
+        with cast(IO[bytes], child.stderr) as stream:
+            while raw := stream.readline(8192):
+                line, mark, _ = raw.decode(errors="replace").partition(boot.LOG_MARK)
+                with self._marked:
+                    if line := line.rstrip():
+                        self._lines.append((self._marks, line))
+                        log.debug("%s", line)
+                    self._marks += bool(mark)
+                    self._marked.notify_all()
+        self._drained.set()
+        child.wait()
+
+    def _watch(self) -> None:
+        while not self._ended.wait(0.1):
+            if (deadline := self._deadline) is not None and time.monotonic() > deadline:
+                self.timed_out = True
+                self._signal()
+                return
+
+    def expect(self, seconds: float | None) -> None:
+        """Kill the process unless this is called again within `seconds`. None lifts the limit."""
+        self._deadline = None if seconds is None else time.monotonic() + seconds
+
+    def send_program(self) -> None:
+        with contextlib.suppress(OSError):  # If it is dead already, `await_ready` says so.
+            self.stdin.write(_program())
+            self.stdin.flush()
+
+    def await_ready(self) -> None:
+        """Skip whatever a login script printed. Raises EOFError if the worker never starts."""
+        while not (line := self.stdout.readline(8192)).endswith(boot.READY):
+            if not line:
+                raise EOFError
+
+    def log_of(self, request: int) -> list[str]:
+        """What the worker logged during its request of that number, counted from 0."""
+        with self._marked:
+            if not self._drained.is_set():
+                self._marked.wait_for(lambda: self._marks > request, timeout=2)
+            return [line for number, line in self._lines if number == request]
+
+    def wait(self, seconds: float) -> int:
+        """The exit code, negative for a signal. Kills the process if it does not end in time."""
+        self.expect(seconds)
+        try:
+            return self._child.wait()
+        finally:
+            self.kill()
+
+    def kill(self) -> None:
+        self._signal()
+        self._child.wait()
+        self._ended.set()
+        self._drained.wait(1)
+        for stream in (self.stdin, self.stdout):
+            with contextlib.suppress(OSError):
+                stream.close()
+
+    def _signal(self) -> None:
+        if self._child.returncode is None:
+            with contextlib.suppress(OSError):
+                if sys.platform == "win32":
+                    self._child.kill()
+                else:
+                    # The whole group, since --python may name a wrapper script.
+                    os.killpg(self._child.pid, signal.SIGKILL)

@@ -1,0 +1,150 @@
+"""Where and on what a worker runs."""
+
+import itertools
+import os
+import shlex
+import sys
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, TypedDict
+
+from litegauge.errors import UsageError, choices
+from litegauge.files import PathLike
+from litegauge.session.process import BOOT_ARGUMENTS
+from litegauge.units import parse_seconds
+
+BACKENDS = ("xnnpack", "builtin", "reference", "micro", "compiled")
+ACCELERATORS = ("cpu", "gpu", "npu")
+MAX_THREADS = 1024
+DEFAULT_TIMEOUT = 60.0
+
+
+class TargetOptions(TypedDict, total=False):
+    """The keywords that choose a runtime. None means the default."""
+
+    backend: str | None
+    threads: int | None
+    delegate: PathLike | None
+    delegate_option: Mapping[str, str] | None
+    accelerator: str | None
+    python: PathLike | None
+    host: str | None
+    timeout: float | str | None
+
+
+@dataclass(frozen=True)
+class Target:
+    backend: str = "xnnpack"
+    threads: int = 1
+    delegate: str | None = None
+    delegate_option: Mapping[str, str] = field(default_factory=dict)
+    accelerator: str = "cpu"
+    python: str | None = None
+    host: str | None = None
+    timeout: float = DEFAULT_TIMEOUT  # Seconds for one load or one invoke.
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Target":
+        """The target that a command's keywords describe. Other keywords are ignored."""
+        given = {key: options[key] for key in TargetOptions.__annotations__ if key in options}
+        given = {key: value for key, value in given.items() if value is not None}
+        for key in ("delegate", "python"):
+            if isinstance(given.get(key), os.PathLike):
+                given[key] = os.fspath(given[key])
+        if "timeout" in given:
+            given["timeout"] = parse_seconds(given["timeout"])
+        if given.get("accelerator", "cpu") != "cpu":
+            given.setdefault("backend", "compiled")
+        return cls(**given)
+
+    def __post_init__(self) -> None:
+        for name, known in (("backend", BACKENDS), ("accelerator", ACCELERATORS)):
+            if (value := getattr(self, name)) not in known:
+                raise UsageError(f"there is no {name} '{value}'", choices(value, known))
+        if type(self.threads) is not int or not 1 <= self.threads <= MAX_THREADS:
+            raise UsageError(f"--threads must be 1 to {MAX_THREADS:,}, not {self.threads!r}")
+        if not self.timeout > 0:
+            raise UsageError("--timeout must be more than 0 seconds")
+        if self.backend == "micro" and self.threads != 1:
+            raise UsageError("TFLite Micro runs on one thread", "Leave out --threads.")
+        if self.accelerator != "cpu" and self.backend != "compiled":
+            raise UsageError(
+                f"backend {self.backend} cannot use the {self.accelerator}",
+                "Use --backend compiled.",
+            )
+        self._check_delegate()
+        if self.host is not None and (
+            not self.host.isprintable() or self.host[:1] in ("", "-") or " " in self.host
+        ):
+            raise UsageError(f"'{self.host}' is not a host", "Write it like pi@raspberrypi.")
+
+    def _check_delegate(self) -> None:
+        if self.delegate_option and not self.delegate:
+            raise UsageError("--delegate-option needs --delegate")
+        if self.delegate and self.backend in ("micro", "compiled"):
+            raise UsageError(
+                f"backend {self.backend} cannot load a delegate",
+                "Use --backend xnnpack, builtin or reference.",
+            )
+        # A bare name is for the system's loader to find.
+        is_path = self.delegate and Path(self.delegate).name != self.delegate
+        if is_path and not self.host and not Path(str(self.delegate)).is_file():
+            raise UsageError(f"there is no delegate library at {self.delegate}", "Check the path.")
+
+    @property
+    def label(self) -> str:
+        """A short name for tables and messages."""
+        parts = [self.backend]
+        parts += [self.accelerator] if self.accelerator != "cpu" else []
+        parts += [f"+ {Path(self.delegate).name}"] if self.delegate else []
+        parts += [f"x{self.threads}"] if self.threads > 1 else []
+        parts += [f"in {self.python}"] if self.python else []
+        parts += [f"at {self.host}"] if self.host else []
+        return " ".join(parts)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        values = asdict(self)
+        values["timeout_s"] = values.pop("timeout")
+        return values
+
+    @property
+    def command(self) -> list[str]:
+        if not self.host:
+            return [self.python or sys.executable, *BOOT_ARGUMENTS]
+        # ssh hands its command to a shell. That starts in the home folder, so ~/ can be dropped.
+        python = self.python or "python3"
+        python = f".{python[1:]}" if python.startswith("~/") else python
+        python = f"./{python}" if python.startswith("-") else python
+        remote = "exec " + shlex.join([python, *BOOT_ARGUMENTS])
+        # A prompt would wait unseen, and a silent link must not wait for the timeout.
+        options = ("BatchMode=yes", "ConnectTimeout=15", "ServerAliveInterval=5")
+        return ["ssh", "-T", *(f"-o{option}" for option in options), "--", self.host, remote]
+
+
+def matrix(options: Mapping[str, Any]) -> list[Target]:
+    """A target for each combination of the options that are lists.
+
+    Among several backends, each takes only the options that apply to it.
+    """
+    axes = {
+        key: list(value) or [None] if isinstance(value, list | tuple) else [value]
+        for key in ("host", "python", "backend", "accelerator", "threads")
+        for value in [options.get(key)]
+    }
+    targets: list[Target] = []
+    for values in itertools.product(*axes.values()):
+        chosen = {**options, **dict(zip(axes, values, strict=True))}
+        backend, backends = chosen["backend"], set(axes["backend"])
+        if backend is None and len(axes["accelerator"]) > 1:
+            chosen["backend"] = "compiled"
+        if backend == "micro" and (len(backends) > 1 or 1 in axes["threads"]):
+            chosen["threads"] = None
+        if backend != "compiled" and "compiled" in backends:
+            chosen["accelerator"] = None
+        if backend in ("micro", "compiled") and backends - {"micro", "compiled"}:
+            chosen["delegate"] = chosen["delegate_option"] = None
+        if (target := Target.of(chosen)) not in targets:
+            targets.append(target)
+    return targets

@@ -1,0 +1,225 @@
+"""The parent's side of a worker, and of each model loaded in it."""
+
+import itertools
+from collections.abc import Sequence
+from types import TracebackType
+from typing import Any
+
+from litegauge.errors import LitegaugeError, RunError, UsageError
+from litegauge.model.dtypes import Array
+from litegauge.model.entry import Entry
+from litegauge.model.graph import Graph
+from litegauge.records import Host
+from litegauge.session import causes, spec
+from litegauge.session.host import host_record, local_host
+from litegauge.session.process import Process
+from litegauge.session.target import Target
+from litegauge.worker import frames
+
+# --timeout is for the model's own work. Starting Python and moving data get this much instead.
+_CHORE_SECONDS = 120.0
+_SLOWEST_LINK_BYTES_PER_S = 2**20
+
+
+class Worker:
+    """A process that holds one runtime. It starts at once, and is waited for at first use.
+
+    Use it in a `with` block, and trust its results only after the block: a runtime that has
+    corrupted its heap may answer first and crash at exit.
+    """
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.alive = True
+        self._requests = 0
+        self._started = False
+        self._slots = itertools.count()
+        self._graph: Graph | None = None  # The last one in use, to explain a crash.
+        try:
+            self._process = Process(target.command)
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            hint = "Install the OpenSSH client." if target.host else "Check --python."
+            raise UsageError(f"cannot start {target.command[0]}: {reason}", hint) from None
+        self._process.expect(_CHORE_SECONDS)
+        self._process.send_program()
+        self._send("start", {"backend": target.backend}, _CHORE_SECONDS)
+        self._process.expect(None)
+
+    def __enter__(self) -> "Worker":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
+    ) -> None:
+        try:
+            if kind is None:
+                self.close()
+        finally:
+            self.kill()
+
+    def ready(self) -> None:
+        """Wait until the runtime is imported."""
+        if self._started:
+            return
+        self._started = True
+        self._process.expect(_CHORE_SECONDS)
+        try:
+            self._process.await_ready()
+            reply = frames.receive(self._process.stdout)
+        except EOFError:
+            self.alive = False
+            code = self._process.wait(5)
+            if self._process.timed_out:
+                raise causes.timeout(self.target, "starting", _CHORE_SECONDS) from None
+            raise causes.no_start(self.target, code, self._process.log_of(0)) from None
+        self._process.expect(None)
+        if "error" in reply:
+            host = self.host()
+            self.kill()
+            raise causes.no_wheel(self.target, reply["error"], host.system, host.machine)
+
+    def host(self) -> Host:
+        if self.target.python or self.target.host:
+            return host_record(self.call("describe", "describing its machine"))
+        return local_host()
+
+    def load(
+        self,
+        entry: Entry,
+        shapes: Sequence[Sequence[int]] | None = None,
+        *,
+        arena_bytes: int | None = None,
+        registerers: Sequence[str] = (),
+        weigh: bool = False,
+    ) -> "Loaded":
+        """Load a model, with its inputs resized to `shapes`. `weigh` measures memory around it."""
+        self.ready()
+        fields = spec.make_spec(self.target, entry, shapes, arena_bytes, registerers)
+        slot, graph = next(self._slots), entry.model.graph
+        transfer = len(fields["model"]) / _SLOWEST_LINK_BYTES_PER_S if self.target.host else 0
+        facts = self.call(
+            "load", "loading the model", graph, transfer, slot=slot, spec=fields, weigh=weigh
+        )
+        return Loaded(self, slot, entry, facts)
+
+    def call(
+        self,
+        method: str,
+        phase: str,
+        graph: Graph | None = None,
+        slack: float = 0.0,
+        /,
+        **arguments: Any,
+    ) -> Any:
+        """Make a request, and return its value or the list of its items.
+
+        Work on `graph` may take the target's timeout, plus `slack` seconds, for each item.
+        After a RunError the worker can be used again if `alive` is still true.
+        """
+        self.ready()
+        if not self.alive:
+            raise RunError(f"the {self.target.label} worker has ended", "Start a new one.")
+        self._graph = graph or self._graph
+        limit = self.target.timeout if graph else _CHORE_SECONDS
+        items = []
+        try:
+            self._process.expect(limit + slack)
+            self._send(method, arguments, limit + slack)
+            while "item" in (reply := frames.receive(self._process.stdout)):
+                items.append(reply["item"])
+                self._process.expect(limit + slack)
+            self._process.expect(None)
+        except EOFError:
+            raise self._ended(phase, limit) from None
+        except BaseException:
+            self.kill()  # Interrupted in the middle of a frame, the stream is of no further use.
+            raise
+        if "error" in reply:
+            reason = reply["error"] or reply["type"]
+            raise causes.refusal(self.target, phase, graph, reason, self.log())
+        return items or reply["value"]
+
+    def log(self) -> list[str]:
+        """What the runtime printed during the last request."""
+        return self._process.log_of(self._requests - 1)
+
+    def close(self) -> None:
+        """Ask the worker to exit, and raise unless it does so cleanly."""
+        if self.alive and self._started:
+            self.call("exit", "freeing the model")
+            self.alive = False
+            if code := self._process.wait(_CHORE_SECONDS):
+                log = self._process.log_of(self._requests)
+                raise causes.death(self.target, "exiting", self._graph, code, log)
+        self.kill()
+
+    def kill(self) -> None:
+        self.alive = False
+        self._process.kill()
+
+    def _send(self, method: str, arguments: dict[str, Any], timeout: float) -> None:
+        self._requests += 1
+        try:
+            request = {"method": method, "arguments": arguments, "timeout": timeout}
+            frames.send(self._process.stdin, request)
+        except OSError:
+            return  # It is dead, which the read that follows will report.
+
+    def _ended(self, phase: str, limit: float) -> LitegaugeError:
+        self.alive = False
+        code = self._process.wait(5)
+        if self._process.timed_out:
+            return causes.timeout(self.target, phase, limit)
+        return causes.death(self.target, phase, self._graph, code, self.log())
+
+
+class Loaded:
+    """A model in a worker."""
+
+    def __init__(self, worker: Worker, slot: int, entry: Entry, facts: dict[str, Any]) -> None:
+        self.worker, self.slot, self.entry = worker, slot, entry
+        self.startup_ns: int = facts["startup_ns"]
+        self.delegation: dict[str, Any] = facts["delegation"]
+        # Resident bytes before and after the load, if it was weighed and the system tells.
+        self.baseline_bytes: int | None = facts.get("baseline_bytes")
+        self.loaded_bytes: int | None = facts.get("loaded_bytes")
+        self.cut_short = 0  # Timed invokes that a streaming op ended early.
+        self._stateful = spec.stateful(entry.model.graph)
+        self._used = False
+
+    def call(self, method: str, phase: str, slack: float = 0.0, /, **arguments: Any) -> Any:
+        graph = self.entry.model.graph
+        return self.worker.call(method, phase, graph, slack, slot=self.slot, **arguments)
+
+    def run(self, cases: Sequence[Sequence[Array]], *, reset: bool = True) -> list[list[Array]]:
+        """Each case's outputs. With `reset`, every case starts from the model's initial state."""
+        reload = [reset and self._stateful and (self._used or i > 0) for i in range(len(cases))]
+        self._used = True
+        return self.call("run", "running the model", cases=list(cases), reload=reload) or []
+
+    def hold(self, inputs: Sequence[Array]) -> None:
+        """Set the inputs that are written before each timed run."""
+        self.call("hold", "setting the inputs", _CHORE_SECONDS, inputs=list(inputs))
+
+    def time(self, runs: int, seconds: float = 0.0) -> Array:
+        """Nanoseconds of each invoke: at least one, until `runs` are done or `seconds` pass."""
+        self._used = True
+        phase, target = "running the model", self.worker.target
+        reply = self.call("time", phase, seconds, runs=runs, seconds=seconds)
+        samples: Array = reply["samples"]
+        if samples.max() > target.timeout * 1e9:
+            raise causes.timeout(target, phase, target.timeout)
+        self.cut_short += reply["cut_short"]
+        return samples
+
+    def outputs(self) -> list[Array]:
+        return list(self.call("outputs", "reading the outputs", _CHORE_SECONDS))
+
+    def reset(self) -> None:
+        """Return to the state just after loading. Held inputs are kept."""
+        self.call("reload", "loading the model")
+        self._used = False
+
+    def unload(self) -> None:
+        self.call("unload", "freeing the model")

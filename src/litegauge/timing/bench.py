@@ -1,0 +1,138 @@
+"""bench: how long does one inference take?"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from litegauge.errors import LitegaugeError, UsageError
+from litegauge.files import PathLike
+from litegauge.model.defects import find_defects
+from litegauge.model.file import Model, ModelLike
+from litegauge.records import Notice
+from litegauge.session.host import local_host
+from litegauge.session.target import Target, matrix
+from litegauge.tensors.feed import Feed, InputOptions
+from litegauge.timing.checks import doubts
+from litegauge.timing.listeners import Audience, Listener
+from litegauge.timing.measure import measure
+from litegauge.timing.params import Params, added, given
+from litegauge.timing.records import Benchmark, BenchResult, Failure
+from litegauge.timing.schedule import schedule
+from litegauge.units import parse_seconds
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def bench(
+    model: ModelLike | Sequence[ModelLike],
+    *,
+    backend: str | Sequence[str] | None = None,
+    threads: int | Sequence[int] | None = None,
+    accelerator: str | Sequence[str] | None = None,
+    python: PathLike | Sequence[PathLike] | None = None,
+    host: str | Sequence[str] | None = None,
+    delegate: PathLike | None = None,
+    delegate_option: Mapping[str, str] | None = None,
+    timeout: float | str | None = None,
+    runs: int | None = None,
+    warmup: int | None = None,
+    processes: int | None = None,
+    min_time: float | str | None = None,
+    max_time: float | str | None = None,
+    delay: float | str | None = None,
+    frequency: float | None = None,
+    max_median: float | str | None = None,
+    listeners: Iterable[Listener] = (),
+    params: Params | None = None,
+    **options: "Unpack[InputOptions]",
+) -> BenchResult:
+    """Time a model. Durations are seconds, or text such as "5ms". Keywords win over `params`.
+
+    Lists of models, backends, threads and so on give a row for each combination. With one row, a
+    failure raises; with several, it goes in `failures` and the other rows are kept.
+    """
+    keywords = {name: value for name, value in locals().items() if name in Params()} | options
+    params = (params or Params()).copy(**{k: v for k, v in keywords.items() if v is not None})
+    sources = list(model) if isinstance(model, list | tuple) else [model]
+    if not sources:
+        raise UsageError("there is no model to benchmark")
+    targets = matrix(given(params))
+    job = _Job(params, Audience(listeners), alone=len(sources) * len(targets) == 1)
+    feeds = [feed for source in sources if (feed := job.prepare(source, targets))]
+    for feed in feeds:
+        for target in targets:
+            job.measure(feed, target)
+    settings = job.plan.settings | {"max_median_ns": job.budget_ns, "params": added(params)}
+    return BenchResult(
+        model=feeds[0].entry.model.info if feeds else None,
+        settings=targets[0].settings | (feeds[0].settings if feeds else {}) | settings,
+        host=local_host(),
+        warnings=job.warnings,
+        benchmarks=job.rows,
+        failures=job.failures,
+    )
+
+
+@dataclass
+class _Job:
+    """Collects the rows of one call."""
+
+    params: Params
+    audience: Audience
+    alone: bool
+    rows: list[Benchmark] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.plan = schedule(self.params, one_process=self.audience.follows_runs)
+        budget = self.params["max_median"]
+        self.budget_ns = None
+        if budget is not None:
+            self.budget_ns = round(parse_seconds(budget, need_unit=True) * 1e9)
+
+    def prepare(self, source: Any, targets: list[Target]) -> Feed | None:
+        options = {k: v for k, v in given(self.params).items() if k in InputOptions.__annotations__}
+        try:
+            feed = Feed(Model(source), **options)
+        except LitegaugeError as error:
+            name = getattr(source, "name", "model") if isinstance(source, Model | bytes) else source
+            for target in targets:
+                self._fail(str(name), target, error)
+            return None
+        model = feed.entry.model
+        notices = [*find_defects(model.graph), *feed.warnings]
+        if feed.count > 1:
+            message = f"The inputs hold {feed.count:,} cases; only the first was timed."
+            notices.append(Notice("first-case", message))
+        self._warn(model.name, notices)
+        return feed
+
+    def measure(self, feed: Feed, target: Target) -> None:
+        name = feed.entry.model.name
+        swept = ("backend", "threads", "accelerator", "python", "host")
+        params = self.params.copy(**{key: getattr(target, key) for key in swept})
+        try:
+            row, trials = measure(feed, target, self.plan, params, self.audience)
+        except LitegaugeError as error:
+            self._fail(name, target, error)
+            return
+        if self.budget_ns is not None and row.latency.median_ns > self.budget_ns:
+            row = msgspec.structs.replace(row, over_budget=True)
+        self.rows.append(row)
+        self._warn(f"{name} on {target.label}", doubts(row, trials, self.plan))
+        self.audience.tell("on_benchmark_end", row)
+
+    def _fail(self, name: str, target: Target, error: LitegaugeError) -> None:
+        if self.alone:
+            raise error
+        self.failures.append(
+            Failure(name, target.label, target.backend, error.message, error.hint, error.exit_code)
+        )
+
+    def _warn(self, subject: str, notices: Iterable[Notice]) -> None:
+        prefix = "" if self.alone else f"{subject}: "
+        self.warnings += [Notice(each.code, prefix + each.message) for each in notices]

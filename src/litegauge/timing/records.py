@@ -1,0 +1,92 @@
+"""What bench returns."""
+
+from typing import Any
+
+from litegauge.records import Host, ModelInfo, Record, Result
+from litegauge.tensors.feed import InputInfo
+from litegauge.timing.stats import Latency, UpstreamStat
+
+
+class Memory(Record, frozen=True):
+    """Resident memory of the worker process. Across processes, each figure is the median."""
+
+    baseline_bytes: int  # Python and the runtime, before the model.
+    load_bytes: int  # Growth from loading the model and allocating its tensors.
+    peak_bytes: int  # The most growth at any time up to the last run, held inputs included.
+
+
+class Delegation(Record, frozen=True):
+    """How much of the subgraph a delegate took. Null means that the runtime does not say."""
+
+    total_ops: int
+    delegated_ops: int | None
+    partitions: int | None
+    complete: bool | None
+    remaining: list[int] | None  # The indices of the ops that no delegate took.
+
+
+class ProcessSamples(Record, frozen=True):
+    """One fresh process's raw measurements, in the order made."""
+
+    startup_ns: int
+    warmup_ns: list[int]
+    samples_ns: list[int]
+
+
+class Benchmark(Record, frozen=True, kw_only=True):
+    """One model on one target."""
+
+    model: ModelInfo
+    label: str
+    backend: str
+    threads: int
+    settings: dict[str, Any]
+    host: Host
+    inputs: list[InputInfo]
+    input_bytes: int
+    startup_ns: int
+    first_inference_ns: int
+    warmup: Latency | None
+    latency: Latency
+    throughput_mib_per_s: float
+    call_floor_ns: float | None  # The median latency of a model with no ops.
+    memory: Memory | None
+    delegation: Delegation
+    batched: bool
+    over_budget: bool = False
+    processes: list[ProcessSamples]
+
+    @property
+    def inference_time_us(self) -> UpstreamStat:
+        return UpstreamStat.of([ns for each in self.processes for ns in each.samples_ns])
+
+    @property
+    def warmup_time_us(self) -> UpstreamStat:
+        return UpstreamStat.of([ns for each in self.processes for ns in each.warmup_ns])
+
+    def __repr__(self) -> str:
+        median = f"median {self.latency.median_ns:,.0f} ns of {self.latency.count:,} runs"
+        return f"<Benchmark of {self.model.name} on {self.label}: {median}>"
+
+
+class Failure(Record, frozen=True):
+    """A model and target that gave no measurement."""
+
+    model: str
+    label: str
+    backend: str
+    error: str
+    hint: str
+    exit_code: int
+
+
+class BenchResult(Result, frozen=True, kw_only=True):
+    """One row for each model and target. `model` is the first that could be read."""
+
+    benchmarks: list[Benchmark]
+    failures: list[Failure]
+
+    @property
+    def exit_code(self) -> int:
+        over = any(row.over_budget for row in self.benchmarks)
+        return max([int(over), *(failure.exit_code for failure in self.failures)])

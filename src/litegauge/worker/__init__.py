@@ -1,0 +1,5 @@
+"""The child process that holds a runtime and the clock.
+
+The parent sends this package's source down the pipe, so the Python that runs it needs only
+numpy and one runtime wheel, and may be in another environment or on another machine.
+"""

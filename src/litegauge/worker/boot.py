@@ -1,0 +1,52 @@
+"""The first code that a worker runs. Its text is sent ahead of the package that it installs."""
+
+import importlib.machinery
+import os
+import signal
+import sys
+from types import ModuleType
+
+READY = b"litegauge worker ready\n"
+# Written to the log after each request, so that the parent can tell whose lines are whose.
+LOG_MARK = "\x1e"
+PACKAGE = "litegauge_worker"
+
+
+class _Sent:
+    """Imports the worker's modules from the source that the parent sent."""
+
+    def __init__(self, sources: dict[str, str]) -> None:
+        self.sources = {f"{PACKAGE}.{name}": text for name, text in sources.items()}
+        self.sources[PACKAGE] = ""
+
+    def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
+        if name not in self.sources:
+            return None
+        return importlib.machinery.ModuleSpec(name, self, is_package=name == PACKAGE)  # type: ignore[arg-type]
+
+    def create_module(self, spec: object) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        exec(compile(self.sources[module.__name__], module.__name__, "exec"), vars(module))
+
+
+def boot(sources: dict[str, str]) -> None:
+    # The runtimes print to descriptor 1, so the protocol moves off it before they load.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    replies.write(READY)
+    replies.flush()
+    # `python -c` searches the current folder, where a user's random.py would shadow the real one.
+    sys.path[:] = [entry for entry in sys.path if entry]
+    # numpy's idle BLAS threads would otherwise spin on the cores being measured.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    if sys.platform == "linux":
+        import ctypes
+        import resource
+
+        # Die with the parent even inside an invoke that holds the GIL (PR_SET_PDEATHSIG).
+        ctypes.CDLL(None).prctl(1, signal.SIGKILL)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Crashes are expected: leave no cores.
+    sys.meta_path.insert(0, _Sent(sources))
+    importlib.import_module(f"{PACKAGE}.server").serve(replies, LOG_MARK)

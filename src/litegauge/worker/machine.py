@@ -1,0 +1,75 @@
+"""Facts about the machine and the process that this code runs in."""
+
+import contextlib
+import os
+import platform
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+def describe() -> dict[str, Any]:
+    return {
+        "name": platform.node(),
+        "system": f"{platform.system()} {platform.release()}",
+        "machine": platform.machine(),
+        "cpu": _cpu(),
+        "cpu_count": os.cpu_count() or 1,
+        "python": platform.python_version(),
+        "numpy": np.__version__,
+        "litert": _version("ai-edge-litert"),
+        "micro": _version("tflite-micro"),
+    }
+
+
+def _version(distribution: str) -> str | None:
+    from importlib import metadata
+
+    try:
+        return metadata.version(distribution)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def _proc(path: str, key: str) -> str | None:
+    with contextlib.suppress(OSError):
+        match = re.search(rf"^(?:{key})\s*:\s*(.+)", Path(path).read_text(), re.MULTILINE)
+        return match[1] if match else None
+    return None
+
+
+def _cpu() -> str:
+    named = _proc("/proc/cpuinfo", "model name|Model|Hardware")
+    return named or platform.processor() or platform.machine()
+
+
+def memory() -> tuple[int, int] | None:
+    """Resident bytes now and at their peak. Where only the peak is known, it stands for both."""
+    # Linux's getrusage would report the parent's peak, which a child inherits.
+    now, peak = (_proc("/proc/self/status", key) for key in ("VmRSS", "VmHWM"))
+    if now:
+        return int(now.split()[0]) * 1024, int((peak or now).split()[0]) * 1024
+    if sys.platform == "darwin":
+        import resource
+
+        most = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return most, most
+    return None
+
+
+def reset_peak() -> None:
+    """Forget the peak that importing the runtime left, where the system allows it."""
+    with contextlib.suppress(OSError), Path("/proc/self/clear_refs").open("r+b", 0) as file:
+        file.write(b"5")
+
+
+def pin(count: int) -> list[int] | None:
+    """Keep this process on the last `count` of its CPUs, where the system allows it."""
+    if sys.platform != "linux":
+        return None
+    cpus = sorted(os.sched_getaffinity(0))[-count:]
+    os.sched_setaffinity(0, cpus)
+    return cpus

@@ -1,0 +1,40 @@
+"""TFLite Micro's interpreter."""
+
+from pathlib import Path
+from typing import Any
+
+from tflite_micro import runtime
+
+from .runtime import Array, Runtime, Spec
+
+_ABORT = 15  # kTfLiteAbort: a streaming op has no output yet, so the ops after it were skipped.
+
+
+class Micro(Runtime):
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
+        # The wheel would unpack the whole model in Python to count these, which takes far longer
+        # than the start-up being measured.
+        runtime.count_resource_variables = lambda _: spec.resource_variables
+        self._data = Path(spec.model).read_bytes() if isinstance(spec.model, str) else spec.model
+        owner = runtime.Interpreter.from_bytes(self._data, spec.registerers, spec.arena_bytes)
+        self._native = owner._interpreter
+        self.invoke = self._native.Invoke
+
+    def write(self, position: int, values: Array) -> None:
+        self._native.SetInputTensor(values, position)
+
+    def read(self, position: int) -> Array:
+        values: Array = self._native.GetOutputTensor(position)
+        return values
+
+    def check(self, status: Any) -> None:
+        if status != _ABORT:
+            super().check(status)
+        self.cut_short += 1
+
+    def print_allocations(self) -> None:
+        self._native.PrintAllocations()
+
+
+RUNTIME = Micro

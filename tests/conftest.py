@@ -1,0 +1,66 @@
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from litegauge.cli.main import run
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def words(self):
+        """Standard output without its line wrapping and column padding."""
+        return " ".join(self.out.split())
+
+
+@pytest.fixture
+def cli(capfd):
+    """Run a command line in this process."""
+
+    def call(*arguments):
+        capfd.readouterr()
+        code = run([str(each) for each in arguments])
+        return Outcome(code, *capfd.readouterr())
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public models and reference figures beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "models").is_dir():
+        pytest.skip("there is no folder of public models")
+    return folder
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Write a model to a file, and return its path."""
+
+    def save(model, name="model.tflite"):
+        (tmp_path / name).write_bytes(bytes(model))
+        return tmp_path / name
+
+    return save
