@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tflite_micro import runtime
 
 from .runtime import Array, Runtime, Spec
@@ -25,8 +26,7 @@ class Micro(Runtime):
         self._native.SetInputTensor(values, position)
 
     def read(self, position: int) -> Array:
-        values: Array = self._native.GetOutputTensor(position)
-        return values
+        return np.asarray(self._native.GetOutputTensor(position))  # Rank 0 comes as a scalar.
 
     def check(self, status: Any) -> None:
         if status != _ABORT:

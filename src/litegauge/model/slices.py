@@ -1,0 +1,129 @@
+"""One op cut out of a model is a model. Slices give per-op time, error and support."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from litegauge.model import dtypes, edit
+from litegauge.model.dtypes import Array
+from litegauge.model.entry import Entry, select
+from litegauge.model.file import Model
+from litegauge.model.graph import ABSENT, Operator, Subgraph, Tensor, op_label
+
+RANDOM_OPS = ("RANDOM_UNIFORM", "RANDOM_STANDARD_NORMAL", "MULTINOMIAL")
+
+# The run-time values of a subgraph's tensors, by their index in it.
+Activations = Mapping[int, Array]
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A derived model. `inputs` and `outputs` give each port's tensor index in the original."""
+
+    entry: Entry
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+
+    def case(self, values: Activations) -> list[Array]:
+        return [values[index] for index in self.inputs]
+
+
+class Slicer:
+    """Cuts up the subgraph of one entry. A slice costs only its own tensors and weights."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self._graph, self._subgraph = entry.model.graph, entry.subgraph
+        # Tensors that follow from constants alone, such as weights behind a DEQUANTIZE.
+        self.folded: set[int] = set()
+        tensors = self._subgraph.tensors
+        for op in self._subgraph.operators:
+            sources = [index for index in op.inputs if index != ABSENT]
+            is_pure = sources and not (op.custom or op.subgraphs or op.name in RANDOM_OPS)
+            if is_pure and all(
+                index in self.folded or (tensors[index].constant and not tensors[index].variable)
+                for index in sources
+            ):
+                self.folded.update(i for i in op.outputs if i != ABSENT and _readable(tensors[i]))
+
+    def exposed(self) -> Slice:
+        """The whole subgraph, with every op's output as an output.
+
+        That is the one way to read activations that works on every backend. A runtime may plan
+        and fuse this model differently, so it says nothing of faults of the whole graph.
+        """
+        subgraph = self._subgraph
+        made = (index for op in subgraph.operators for index in op.outputs if index != ABSENT)
+        readable = (index for index in made if _readable(subgraph.tensors[index]))
+        outputs = tuple(dict.fromkeys((*readable, *subgraph.outputs)))
+        main = replace(subgraph, outputs=outputs)
+        return Slice(self._entry(main, self.entry.model.name), subgraph.inputs, outputs)
+
+    def obstacle(self, index: int) -> str | None:
+        """Why that op cannot run alone, or None if it can."""
+        op = self._subgraph.operators[index]
+        if op.name == "CALL_ONCE":
+            return "it sets up state for other ops"
+        touched = self._subgraph.present((*op.inputs, *op.outputs))
+        for number in self._graph.reachable(replace(self._subgraph, operators=(op,))):
+            touched += self._graph.subgraphs[number].tensors
+        if any(tensor.type in dtypes.HANDLES for tensor in touched):
+            return "it shares a resource with other ops"
+        return None if self._subgraph.present(op.outputs) else "it has no output"
+
+    def cut(self, indices: Sequence[int], values: Activations | None = None) -> Slice:
+        """A model of these ops alone, in which each of their outputs is an output.
+
+        Tensors take the types and shapes that they have in `values`, since a stored one may be a
+        placeholder or wrong, and `folded` ones become constants. Variables start afresh.
+        """
+        source, values = self._subgraph, values or {}
+        operators = [source.operators[index] for index in indices]
+        used = (i for op in operators for i in (*op.inputs, *op.outputs, *op.intermediates))
+        number = {old: new for new, old in enumerate(dict.fromkeys(i for i in used if i != ABSENT))}
+        made = dict.fromkeys(i for op in operators for i in op.outputs if i != ABSENT)
+        tensors = {
+            i: _as_run(source.tensors[i], values.get(i), i in self.folded and i not in made)
+            for i in number
+        }
+        read = dict.fromkeys(i for op in operators for i in op.inputs if i != ABSENT)
+        inputs = tuple(
+            i
+            for i in read
+            if i not in made and not (tensors[i].constant or tensors[i].variable)
+            # What nothing writes, such as a custom op's scratch space, has no values to give.
+            if i in values or not values
+        )
+        outputs = tuple(i for i in made if _readable(tensors[i]))
+        main = Subgraph(
+            tensors=tuple(tensors.values()),
+            operators=tuple(_renumbered(op, number) for op in operators),
+            inputs=tuple(number[i] for i in inputs),
+            outputs=tuple(number[i] for i in outputs),
+            name=source.name,
+        )
+        label = op_label(self.entry.index, indices[0], operators[0])
+        return Slice(self._entry(main, f"{label} of {self.entry.model.name}"), inputs, outputs)
+
+    def _entry(self, main: Subgraph, name: str) -> Entry:
+        return select(Model.from_graph(edit.rooted(self._graph, main), name))
+
+
+def _readable(tensor: Tensor) -> bool:
+    return tensor.type not in dtypes.HANDLES
+
+
+def _as_run(tensor: Tensor, values: Array | None, constant: bool) -> Tensor:
+    if values is None or tensor.constant:
+        return tensor
+    is_stored_type = dtypes.numpy_type(tensor.type) == values.dtype
+    kind = tensor.type if is_stored_type else dtypes.type_name(values.dtype)
+    data = memoryview(dtypes.encode(values, kind)) if constant and values.size else None
+    return replace(tensor, type=kind, shape=values.shape, shape_signature=None, data=data)
+
+
+def _renumbered(op: Operator, number: Mapping[int, int]) -> Operator:
+    inputs, outputs, inner = (
+        tuple(number.get(index, ABSENT) for index in side)
+        for side in (op.inputs, op.outputs, op.intermediates)
+    )
+    return replace(op, inputs=inputs, outputs=outputs, intermediates=inner)
