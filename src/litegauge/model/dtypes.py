@@ -51,6 +51,11 @@ def bits(name: str) -> int | None:
     return _PACKED_BITS.get(name) or np.dtype(name).itemsize * 8
 
 
+def held_bytes(name: str) -> int:
+    """About what an element takes in an array: a packed one a byte, a string a Python object."""
+    return max(bits(name) or 512, 8) // 8
+
+
 def is_integer(name: str) -> bool:
     return name.startswith(("int", "uint"))
 

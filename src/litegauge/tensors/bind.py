@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,13 @@ from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, find, lookup
-from litegauge.tensors import text
+from litegauge.tensors import mapped, text
 from litegauge.tensors.convert import convert
 from litegauge.tensors.read import FORMATS, Item
 from litegauge.units import counted, dims, listed
 
 Shape = tuple[int, ...]
+_BLOCK_BYTES = 2**20
 
 
 def port_named(ports: Sequence[Port], name: str) -> Port | None:
@@ -49,16 +51,43 @@ def match(items: Sequence[Item], ports: Sequence[Port]) -> dict[int, Item]:
 
 def bind(item: Item, port: Port, shape: Shape, *, quantize: bool = False) -> Array:
     """The item's cases in the port's type, stacked: the result's shape is (cases, *shape)."""
+    return convert(_laid_out(item, port, shape, quantize), port, item.source, quantize=quantize)
+
+
+class Cases:
+    """What `bind` gives, a case at a time: all are checked at once, but none is kept."""
+
+    def __init__(self, item: Item, port: Port, shape: Shape, *, quantize: bool = False) -> None:
+        self._values = _laid_out(item, port, shape, quantize)
+        self._convert = partial(convert, port=port, source=item.source, quantize=quantize)
+        self._step = max(_BLOCK_BYTES // max(self._values[:1].nbytes, 1), 1)
+        for start in range(0, len(self), self._step):
+            self._load(start)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getitem__(self, number: int) -> Array:
+        if not self._start <= number < self._start + self._step:
+            self._load(number)
+        return np.array(self._block[number - self._start, ...], order="C")
+
+    def _load(self, start: int) -> None:
+        mapped.release(self._values)
+        self._block = self._convert(self._values[start : start + self._step], skipped=start)
+        self._start = start
+
+
+def _laid_out(item: Item, port: Port, shape: Shape, quantize: bool) -> Array:
     real = quantize and port.tensor.quantized
-    if isinstance(item.content, bytes):
-        values = _from_bytes(item, item.content, port, shape, real)
-    elif isinstance(item.content, tuple):
-        values = np.concatenate([_from_array(item, each, port, shape) for each in item.content])
-    elif port.tensor.type == "string":
-        values = _from_words(item, item.content, port, shape)
-    else:
-        values = _from_rows(item, item.content, port, shape, real)
-    return convert(values, port, item.source, quantize=quantize)
+    if isinstance(item.content, bytes | memoryview):
+        return _from_bytes(item, item.content, port, shape, real)
+    if isinstance(item.content, tuple):
+        parts = [_from_array(item, each, port, shape) for each in item.content]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    if port.tensor.type == "string":
+        return _from_words(item, item.content, port, shape)
+    return _from_rows(item, item.content, port, shape, real)
 
 
 def _mismatch(source: object, port: Port, shape: Shape, held: str, hint: str = "") -> UsageError:
@@ -89,7 +118,9 @@ def _from_array(item: Item, array: Array, port: Port, shape: Shape) -> Array:
     return _cases(item, array.ravel(), port, shape)
 
 
-def _from_bytes(item: Item, data: bytes, port: Port, shape: Shape, real: bool) -> Array:
+def _from_bytes(
+    item: Item, data: bytes | memoryview, port: Port, shape: Shape, real: bool
+) -> Array:
     kind, count = "float32" if real else port.tensor.type, math.prod(shape)
     if kind == "string":
         return _serialized(item.source, data, port, shape)[None]
@@ -110,7 +141,7 @@ def _from_bytes(item: Item, data: bytes, port: Port, shape: Shape, real: bool) -
     return np.stack([dtypes.decode(part, kind, count).reshape(shape) for part in parts])
 
 
-def _serialized(source: str, data: bytes, port: Port, shape: Shape) -> Array:
+def _serialized(source: str, data: bytes | memoryview, port: Port, shape: Shape) -> Array:
     try:
         return dtypes.decode(data, "string", math.prod(shape)).reshape(shape)
     except ValueError:

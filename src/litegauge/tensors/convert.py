@@ -9,8 +9,11 @@ from litegauge.model.entry import Port
 from litegauge.model.quantize import to_stored
 
 
-def convert(values: Array, port: Port, source: str, *, quantize: bool) -> Array:
-    """`values` has the cases on its first axis. With `quantize` they are real, not stored."""
+def convert(values: Array, port: Port, source: str, *, quantize: bool, skipped: int = 0) -> Array:
+    """`values` has the cases on its first axis, after `skipped` earlier ones in the source.
+
+    With `quantize` they are real, not stored.
+    """
     tensor, kind = port.tensor, port.tensor.type
     dtype = dtypes.numpy_type(kind)
     if kind == "string":
@@ -26,7 +29,8 @@ def convert(values: Array, port: Port, source: str, *, quantize: bool) -> Array:
         if bad.any():
             first = int(np.argmax(bad))
             case, place = divmod(first, values[0].size)
-            where = f"value {place + 1:,}" + (f" of case {case + 1:,}" if len(values) > 1 else "")
+            where = f"value {place + 1:,}"
+            where += f" of case {skipped + case + 1:,}" if skipped + len(values) > 1 else ""
             message = f"{port} {why}, but {where} in {source} is {values.flat[first]}"
             raise UsageError(message, hint)
 

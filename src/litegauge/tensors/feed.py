@@ -2,13 +2,13 @@
 
 import math
 import os
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
-from typing_extensions import Unpack
 
 from litegauge.errors import RunError, UsageError, choices
 from litegauge.files import PathLike
@@ -16,11 +16,17 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, select
 from litegauge.model.file import Model
-from litegauge.records import Notice, Record
+from litegauge.records import Notice
 from litegauge.tensors import generate, given
-from litegauge.tensors.bind import bind
+from litegauge.tensors.bind import Cases
 from litegauge.tensors.inference import input_domains, suspects
+from litegauge.tensors.info import InputInfo as InputInfo
+from litegauge.tensors.info import describe
+from litegauge.tensors.read import label
 from litegauge.units import counted, dims, listed, size
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 MAX_CASE_BYTES = 2 * 2**30
 MAX_CASES = 1_000_000
@@ -39,36 +45,6 @@ class InputOptions(TypedDict, total=False):
     quantize: bool | None
 
 
-class InputInfo(Record, frozen=True):
-    """An input as it runs, and where its values come from.
-
-    `source` is 'given' (then see `file`), 'range' (from --range), 'inferred' (then see `reason`)
-    or 'default'. `low` and `high` bound the generated stored values, or the lengths of strings.
-    `values` lists them where the model allows only one choice, as for a shape.
-    """
-
-    name: str
-    type: str
-    shape: list[int]
-    size_bytes: int
-    source: str
-    file: str | None = None
-    low: int | float | None = None
-    high: int | float | None = None
-    values: list[int | float] | None = None
-    reason: str | None = None
-
-    @property
-    def origin(self) -> str:
-        """Where the values come from, in words."""
-        if self.source == "given":
-            return f"from {self.file}"
-        low, high = (f"{n:.6g}" if isinstance(n, float) else n for n in (self.low, self.high))
-        span = f"{low} to {high}" + (" letters" if self.type == "string" else "")
-        span = ",".join(f"{n:g}" for n in self.values) if self.values else span
-        return f"{span}: {self.reason}" if self.reason else span
-
-
 class Feed:
     """Checks the input options against a model, then yields one list of arrays for each case."""
 
@@ -78,7 +54,7 @@ class Feed:
         *,
         cases: int | None = None,
         default_cases: int = 1,
-        **options: Unpack[InputOptions],
+        **options: "Unpack[InputOptions]",
     ) -> None:
         for name in options.keys() - InputOptions.__annotations__.keys():
             hint = choices(name, InputOptions.__annotations__)
@@ -106,7 +82,7 @@ class Feed:
             for p, port in enumerate(ports)
         ]
         self._given = {
-            p: bind(item, ports[p], self.shapes[p], quantize=quantize) for p, item in items.items()
+            p: Cases(item, ports[p], self.shapes[p], quantize=quantize) for p, item in items.items()
         }
         self.count = self._count(_whole(cases, "--cases", 1, MAX_CASES), default_cases)
 
@@ -147,22 +123,25 @@ class Feed:
 
     def explain(self, error: RunError) -> RunError:
         """Add to a failed invoke's error the generated input that may have caused it."""
-        ports = [port for port in suspects(self.entry, str(error)) if port.position in self._spans]
+        ports = [
+            port for port in suspects(self.entry, error.message) if port.position in self._spans
+        ]
         if not ports:
             return error
         # An integer is likelier to be an index or a size than an activation is.
         plain = [p for p in ports if dtypes.is_integer(p.tensor.type) and not p.tensor.quantized]
         ports = plain or ports
         likely = listed((f"{p} ({self.inputs[p.position].origin})" for p in ports), 3)
+        name = shlex.quote(ports[0].name)
         hint = (
             f"The generated values of {likely} may be the cause. Set valid ones with "
-            f"--range {ports[0].name}=LOW,HIGH or --input {ports[0].name}=FILE."
+            f"--range {name}=LOW,HIGH or --input {name}=FILE."
         )
         return RunError(error.message, f"{hint}\n{error.hint}".strip())
 
     def _values(self, port: Port, number: int) -> Array:
         if (cases := self._given.get(port.position)) is not None:
-            return np.array(cases[number % len(cases), ...], order="C")
+            return cases[number % len(cases)]
         shape, span = self.shapes[port.position], self._spans[port.position]
         seed = (number, port.position, self._seed)
         return generate.draw(port.tensor.type, shape, span, self._distribution, seed)
@@ -174,7 +153,7 @@ class Feed:
         if -1 in (pattern := given.open_shape(port)):
             message = (
                 f"Input '{port.name}' has the dynamic shape {dims(pattern)} and runs as "
-                f"{dims(shape)}. Set another with --shape {port.name}={dims(shape)}."
+                f"{dims(shape)}. Set another with --shape {shlex.quote(port.name)}={dims(shape)}."
             )
             self.warnings.append(Notice(code="dynamic-shape", message=message))
         return shape
@@ -192,8 +171,7 @@ class Feed:
         return asked or held_cases
 
     def _check_size(self, ports: Sequence[Port]) -> None:
-        # A packed value takes a byte in memory, and a string a Python object.
-        widths = {p.position: max(dtypes.bits(p.tensor.type) or 512, 8) // 8 for p in ports}
+        widths = {port.position: dtypes.held_bytes(port.tensor.type) for port in ports}
         sizes = {p: math.prod(self.shapes[p]) * width for p, width in widths.items()}
         if sum(sizes.values()) > MAX_CASE_BYTES:
             largest = max(sizes, key=sizes.__getitem__)
@@ -206,27 +184,9 @@ class Feed:
     def _info(
         self, port: Port, source: str, reason: str | None = None, file: str | None = None
     ) -> InputInfo:
-        tensor = replace(port.tensor, shape=self.shapes[port.position])
-        nbytes = tensor.nbytes
-        if tensor.type == "string":
-            nbytes = len(dtypes.encode(self._values(port, 0), "string"))
-        low = high = values = None
-        if (span := self._spans.get(port.position)) and span.low.size:
-            low, high = span.low.min().item(), span.high.max().item()
-            if tensor.count <= 16 and (span.low == span.high).all() and tensor.type != "string":
-                values = np.broadcast_to(span.low, tensor.shape).ravel().tolist()
-        return InputInfo(
-            name=port.name,
-            type=tensor.type,
-            shape=list(tensor.shape),
-            size_bytes=nbytes,
-            source=source,
-            file=file,
-            low=low,
-            high=high,
-            values=values,
-            reason=reason,
-        )
+        tensor = replace(port.tensor, name=port.name, shape=self.shapes[port.position])
+        strings = self._values(port, 0) if tensor.type == "string" else None
+        return describe(tensor, self._spans.get(port.position), strings, source, reason, file)
 
 
 def _whole(value: Any, flag: str, low: int, high: int) -> int | None:
@@ -237,5 +197,5 @@ def _whole(value: Any, flag: str, low: int, high: int) -> int | None:
 
 def _label(source: Any) -> str | None:
     if isinstance(source, str | os.PathLike):
-        return os.fsencode(source).decode(errors="replace")
+        return label(source)
     return None if source is None else "arrays"

@@ -11,6 +11,12 @@ from litegauge.tensors.needs import Use, is_choosy, need
 from litegauge.tensors.pullback import pull
 
 _MAX_CALL_DEPTH = 32
+# Failures that no input can cure. "Does not support negative values" is not one of them.
+_ABOUT_THE_KERNEL = re.compile(
+    r"\btypes?\b|no (hybrid )?kernel|arena is too small"
+    r"|^(?!.*(negative|zero|value|ind[ei][xc]|axis|stride)).*(support|implement)",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def input_domains(entry: Entry, shapes: Sequence[tuple[int, ...]]) -> list[Domain | None]:
@@ -55,6 +61,8 @@ def _walk(
 
 def suspects(entry: Entry, message: str) -> list[Port]:
     """The inputs whose values reach an operand that can fail, of the op in `message` if any."""
+    if _ABOUT_THE_KERNEL.search(message):
+        return []
     subgraph, words = entry.subgraph, set(re.findall(r"\w+", message))
     named = {op.name for op in subgraph.operators} & words
     reached: set[int] = set()

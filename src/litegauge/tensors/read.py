@@ -14,11 +14,12 @@ import numpy as np
 from litegauge import files
 from litegauge.errors import UsageError
 from litegauge.model.dtypes import Array
-from litegauge.tensors import names, text
+from litegauge.tensors import mapped, names, text
 from litegauge.units import size
 
 MAX_FILE_BYTES = 2 * 2**30
 MAX_TEXT_BYTES = 256 * 2**20
+_MAX_HEADER_BYTES = 2**16
 FORMATS = {
     ".npz": "npz",
     ".npy": "npy",
@@ -39,14 +40,14 @@ class Item:
 
     source: str
     name: str | None  # None if the format has no names.
-    content: tuple[Array, ...] | list[text.Row] | bytes
+    content: tuple[Array, ...] | list[text.Row] | bytes | memoryview
 
     def __str__(self) -> str:
         return self.source if self.name is None else f"'{self.name}' in {self.source}"
 
     def values(self) -> Array:
         """All cases' values where no model gives a type: one array as it is, else flat."""
-        if isinstance(self.content, bytes):
+        if isinstance(self.content, bytes | memoryview):
             raise UsageError(
                 f"{self} is raw bytes, which have no type without a model", "Use .npz or .npy."
             )
@@ -58,13 +59,18 @@ class Item:
         return text.numbers(rows, found, str(self), real=False)
 
 
+def label(path: files.PathLike) -> str:
+    """A path as text that JSON can hold."""
+    return os.fsencode(path).decode(errors="replace")
+
+
 def format_of(path: files.PathLike) -> str | None:
     return FORMATS.get(Path(path).suffix.lower())
 
 
 def read_tensors(path: files.PathLike, form: str | None = None) -> list[Item]:
     """The tensors in a file, in its order. The suffix gives the format unless `form` does."""
-    source, form = os.fsencode(path).decode(errors="replace"), form or format_of(path)
+    source, form = label(path), form or format_of(path)
     with files.reading(path) as file:
         length, head = os.fstat(file.fileno()).st_size, file.read(6)
         file.seek(0)
@@ -76,9 +82,9 @@ def read_tensors(path: files.PathLike, form: str | None = None) -> list[Item]:
         if form == "npz":
             return _archive(file, source)
         if form == "npy":
-            return [Item(source, None, (_array(file.read(), source),))]
+            return [Item(source, None, (_array(mapped.contents(file, length), source),))]
         if form not in ("flat", "named"):
-            return [Item(source, None, file.read())]
+            return [Item(source, None, mapped.contents(file, length))]
         found = text.split(file.read().decode("utf-8-sig", errors="replace"), source)
     return [Item(source, name and names.from_file(name), rows) for name, rows in found.items()]
 
@@ -89,11 +95,11 @@ def _check_size(source: str, length: int, limit: int) -> None:
         raise UsageError(message, "Split its cases over several files.")
 
 
-def _array(data: bytes, where: str) -> Array:
+def _array(data: bytes | memoryview, where: str) -> Array:
     """Parse .npy bytes. np.load would allocate whatever a damaged header asks for."""
     from tokenize import TokenError
 
-    stream, npy = io.BytesIO(data), np.lib.format
+    stream, npy = io.BytesIO(data[:_MAX_HEADER_BYTES]), np.lib.format
     try:
         is_first = npy.read_magic(stream) == (1, 0)
         header = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
@@ -125,7 +131,9 @@ def _archive(file: IO[bytes], source: str) -> list[Item]:
                 name = member.filename.removesuffix(".npy")
                 if name in arrays:
                     raise UsageError(f"{source} holds '{name}' twice")
-                arrays[name] = _array(archive.read(member), f"'{name}' in {source}")
+                with archive.open(member) as stream:
+                    data = mapped.unpacked(stream, member.file_size)
+                arrays[name] = _array(data, f"'{name}' in {source}")
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, UnicodeError):
         message = f"{source} is not an .npz archive, or is cut off"
         raise UsageError(message, "Save it with numpy.savez.") from None

@@ -4,9 +4,6 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
-
-import numpy as np
 
 from litegauge import files
 from litegauge.errors import UsageError
@@ -14,7 +11,8 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.tensors import names, text
 from litegauge.tensors.read import FORMATS, MAX_FILE_BYTES, MAX_TEXT_BYTES, format_of
-from litegauge.units import counted, listed, size
+from litegauge.tensors.spool import Spool
+from litegauge.units import listed, size
 
 
 def output_format(path: files.PathLike, types: Mapping[str, str], form: str | None = None) -> str:
@@ -54,18 +52,19 @@ def tensor_writer(
     """
     form = output_format(path, types, form)
     labels = [names.to_file(name) for name in types]
-    with files.writing(path) as file, tempfile.SpooledTemporaryFile(2**25) as scratch:
-        spool = _Spool(scratch, list(types))
+    with files.writing(path) as file, tempfile.SpooledTemporaryFile(2**22) as scratch:
+        spool = Spool(scratch, list(types))
 
         def add(case: Sequence[Array]) -> None:
-            for place, (kind, values) in enumerate(zip(types.values(), case, strict=True)):
+            if form in ("npy", "npz"):
+                spool.add(case)
+                return
+            for label, kind, values in zip(labels, types.values(), case, strict=True):
                 if form == "raw":
                     file.write(dtypes.encode(values, kind))
-                elif form in ("flat", "named"):
-                    label = f"{labels[place]}:" if form == "named" else ""
-                    file.write(f"{label}{text.line(values)}\n".encode())
                 else:
-                    spool.add(place, values)
+                    start = f"{label}:" if form == "named" else ""
+                    file.write(f"{start}{text.line(values)}\n".encode())
 
         yield add
         if form == "npy":
@@ -73,61 +72,6 @@ def tensor_writer(
                 raise UsageError(
                     f"the cases differ in shape, which {path} cannot hold", "Use .npz."
                 )
-            spool.copy(0, file)
+            spool.write_npy(0, file)
         elif form == "npz":
-            _archive(file, spool, labels)
-
-
-class _Spool:
-    """Holds the cases until all are known: an .npy header needs their number."""
-
-    def __init__(self, scratch: IO[bytes], tensors: list[str]) -> None:
-        self.scratch, self.tensors = scratch, tensors
-        self.cases: list[list[tuple[int, np.dtype[Any], tuple[int, ...]]]] = [[] for _ in tensors]
-
-    def add(self, place: int, values: Array) -> None:
-        if values.dtype == object:
-            # Objects would be pickled, and numpy's own strings drop trailing NULs.
-            if any(item.endswith(b"\0") for item in values.flat):
-                message = f"a string of '{self.tensors[place]}' ends in NUL, which numpy would drop"
-                raise UsageError(message, "Use .txt or .bin.")
-            values = values.astype("S")
-        elif values.dtype.name.startswith(("bfloat", "float8")):
-            values = values.astype(np.float32)  # Exact, and .npy has no such types.
-        self.cases[place].append((self.scratch.tell(), values.dtype, values.shape))
-        self.scratch.write(values.tobytes())
-
-    def is_ragged(self, place: int) -> bool:
-        return len({shape for _, _, shape in self.cases[place]}) > 1
-
-    def copy(self, place: int, target: IO[bytes], part: slice = slice(None)) -> None:
-        """Write cases as one .npy array; several get a leading axis."""
-        cases = self.cases[place][part]
-        widest = max((dtype for _, dtype, _ in cases), key=lambda dtype: dtype.itemsize)
-        whole = cases[0][2] if len(cases) == 1 else (len(cases), *cases[0][2])
-        header = {"descr": widest.str, "fortran_order": False, "shape": whole}
-        np.lib.format.write_array_header_1_0(target, header)
-        for offset, dtype, shape in cases:
-            self.scratch.seek(offset)
-            data = self.scratch.read(dtype.itemsize * int(np.prod(shape)))
-            target.write(
-                data if dtype == widest else np.frombuffer(data, dtype).astype(widest).data
-            )
-
-
-def _archive(file: IO[bytes], spool: _Spool, labels: list[str]) -> None:
-    import zipfile
-
-    with zipfile.ZipFile(file, "w") as archive:
-        for place, label in enumerate(labels):
-            members = {label: slice(None)}
-            if spool.is_ragged(place):
-                cases = range(len(spool.cases[place]))
-                members = {f"{label}#case{case}": slice(case, case + 1) for case in cases}
-            for name, part in members.items():
-                if len(name.encode()) > 60_000:
-                    message = f"a name of {counted(len(name), 'character')} is too long for .npz"
-                    raise UsageError(message, "Use .txt.")
-                # ZipInfo's fixed date makes the same tensors give the same bytes.
-                with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
-                    spool.copy(place, member, part)
+            spool.write_npz(labels, file)

@@ -1,0 +1,34 @@
+from typing import Any
+
+import click
+
+import litegauge
+from litegauge.cli import options
+from litegauge.cli.output import presented
+
+
+@click.command("inputs")
+@options.model
+@click.option(
+    "-o",
+    "--output",
+    type=options.FILE,
+    metavar="FILE",
+    help="Write them to .npz, .npy, .csv, .txt (name:v,v,v) or .bin.",
+)
+@click.option("--cases", type=int, metavar="N", help="How many sets of inputs (default: 1).")
+@options.generated
+@options.given
+@presented
+def command(model: str, **keywords: Any) -> Any:
+    """Generate valid, repeatable inputs.
+
+    Indices, divisors, shapes and the like get values that their ops accept.
+
+    \b
+    Examples:
+      litegauge inputs model.tflite -o inputs.npz --cases 10
+      litegauge inputs model.tflite -o inputs.csv --range 0=0,100 --seed 7
+      litegauge inputs model.tflite -o board.bin --inputs real.npy --quantize
+    """
+    return litegauge.inputs(model, **keywords)

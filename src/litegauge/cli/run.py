@@ -1,0 +1,35 @@
+from typing import Any
+
+import click
+
+import litegauge
+from litegauge.cli import options
+from litegauge.cli.output import presented
+
+
+@click.command("run")
+@options.model
+@click.option(
+    "-o",
+    "--output",
+    type=options.FILE,
+    metavar="FILE",
+    help="Write the outputs to .npz, .npy, .csv, .txt (name:v,v,v) or .bin.",
+)
+@click.option("--cases", type=int, metavar="N", help="Cases to run (default: 1, or all given).")
+@click.option("--stateful", is_flag=True, help="Keep the model's state from case to case.")
+@click.option("--dequantize", is_flag=True, help="Give quantized outputs as float32.")
+@options.target()
+@options.generated
+@options.given
+@presented
+def command(model: str, **keywords: Any) -> Any:
+    """Run a model on generated or given inputs.
+
+    \b
+    Examples:
+      litegauge run model.tflite -o outputs.npz
+      litegauge run model.tflite -o out.csv --inputs in.csv --backend micro
+      litegauge run model.tflite -o y.npy --inputs x.npy --quantize --dequantize
+    """
+    return litegauge.run(model, **keywords)
