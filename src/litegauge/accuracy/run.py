@@ -74,7 +74,8 @@ def run(
     check_keywords("run", options, [*RunOptions.__annotations__, *own])
     target = Target.of(options)
     chosen = {key: value for key, value in options.items() if key in InputOptions.__annotations__}
-    feed = Feed(Model(model), cases=cases, **cast(InputOptions, chosen))
+    resizable = target.backend != "micro"
+    feed = Feed(Model(model), cases=cases, resizable=resizable, **cast(InputOptions, chosen))
     tallies = [_Tally(port, dequantize) for port in feed.entry.outputs]
     types = {each.port.name: each.type for each in tallies}
     shapes = [port.tensor.shape for port in feed.entry.outputs]

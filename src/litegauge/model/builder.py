@@ -1,9 +1,9 @@
 """Write a model as you would write numpy."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -11,50 +11,10 @@ from litegauge.errors import UsageError, choices
 from litegauge.model import constants, dtypes, operands
 from litegauge.model.file import Model
 from litegauge.model.graph import ABSENT, Graph, Operator, Signature, Subgraph, Tensor
+from litegauge.model.node import Node as Node
+from litegauge.model.node import Operand
 from litegauge.model.options import make_options
 from litegauge.model.schema import OP_CODES
-
-
-@dataclass(frozen=True, eq=False)
-class Node:
-    """A tensor inside a builder. `+`, `-`, `*` and `/` add the matching op."""
-
-    builder: "Builder"
-    index: int
-    tensor: Tensor
-
-    __array_ufunc__ = None  # Makes `array + node` call our operator, not numpy's.
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.tensor.shape
-
-    def __add__(self, other: "Operand") -> Any:
-        return self.builder.op("ADD", self, other)
-
-    def __radd__(self, other: "Operand") -> Any:
-        return self.builder.op("ADD", other, self)
-
-    def __sub__(self, other: "Operand") -> Any:
-        return self.builder.op("SUB", self, other)
-
-    def __rsub__(self, other: "Operand") -> Any:
-        return self.builder.op("SUB", other, self)
-
-    def __mul__(self, other: "Operand") -> Any:
-        return self.builder.op("MUL", self, other)
-
-    def __rmul__(self, other: "Operand") -> Any:
-        return self.builder.op("MUL", other, self)
-
-    def __truediv__(self, other: "Operand") -> Any:
-        return self.builder.op("DIV", self, other)
-
-    def __rtruediv__(self, other: "Operand") -> Any:
-        return self.builder.op("DIV", other, self)
-
-
-Operand: TypeAlias = Node | Tensor | ArrayLike | None
 
 
 class Builder:
@@ -95,7 +55,10 @@ class Builder:
     ) -> Node:
         """Add an input. A dimension of -1 is dynamic, and is stored as 1."""
         name = name or f"input_{len(self._inputs)}"
-        node = self._add(operands.describe(name, shape, dtype, scale, zero_point))
+        if any(self._tensors[index].name == name for index in self._inputs):
+            raise UsageError(f"there is already an input '{name}'", "Give each its own name.")
+        tensor = operands.placeholder(shape, dtype, scale=scale, zero_point=zero_point, name=name)
+        node = self._add(tensor)
         self._inputs.append(node.index)
         return node
 
@@ -109,7 +72,7 @@ class Builder:
         name: str = "",
     ) -> Node:
         """Add a variable tensor: state that an op such as SVDF keeps between invokes."""
-        tensor = operands.describe(name, shape, dtype, scale, zero_point)
+        tensor = operands.placeholder(shape, dtype, scale=scale, zero_point=zero_point, name=name)
         return self._add(replace(tensor, variable=True))
 
     def constant(self, values: Tensor | ArrayLike, dtype: object = None, *, name: str = "") -> Node:
@@ -129,13 +92,14 @@ class Builder:
         name: str = "",
         outputs: Sequence[Tensor] | None = None,
         intermediates: Sequence[Tensor] = (),
-        version: int = 1,
+        version: int | None = None,
         **options: Any,
     ) -> Any:
         """Add a builtin op, and return its output: a Node, or a list if there is not exactly one.
 
         `shape`, `dtype`, `scale`, `zero_point` and `name` describe the output where it cannot be
-        inferred; `outputs` describes each one in full. Other keywords are the op's options.
+        inferred; `outputs` describes each one in full. Other keywords are the op's options;
+        one that is named like a keyword of this method takes a trailing underscore.
         Floats given beside a quantized input are quantized as the converter would.
         """
         op = op.upper()
@@ -146,6 +110,8 @@ class Builder:
         called = [each for each in options.values() if isinstance(each, Builder)]
         keywords = {key: self._option(value) for key, value in options.items()}
         implied = operands.implied_options(op, tensors, keywords, dtype)
+        if version is None:
+            version = 2 if op == "BROADCAST_TO" else 1  # LiteRT has no version 1 of that op.
         operator = Operator(op, (), (), make_options(op, keywords, implied), version=version)
         if outputs is None and op == "IF" and called and shape is None:
             branch = called[0]

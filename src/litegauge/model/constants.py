@@ -21,6 +21,8 @@ def quantization(
     if scale is None:
         return None
     scales = np.asarray(scale, np.float32).ravel()
+    if not (np.isfinite(scales) & (scales >= 0)).all():
+        raise UsageError(f"a scale must be a positive number, not {scale}")
     if np.size(zero_point) not in (1, scales.size):
         raise UsageError(f"{np.size(zero_point)} zero points do not go with {scales.size} scales")
     points = np.broadcast_to(np.asarray(zero_point, np.int64).ravel(), scales.shape)
@@ -92,6 +94,8 @@ def weights(
 
     An all-zero slice gets a scale of 1.
     """
+    if not (kind := dtypes.type_name(dtype)).startswith("int"):
+        raise UsageError(f"symmetric weights cannot be {kind}", "Use int4, int8 or int16.")
     array = _shaped(values, shape).astype(np.float32)
     along = None if axis is None else _axis(axis, array)
     others = tuple(each for each in range(array.ndim) if each != along)
@@ -112,7 +116,14 @@ def bias(
     if isinstance(weight_scales, Tensor):
         weight_scales = parameters(weight_scales, 1)[0]
     scales = np.float32(input_scale) * np.asarray(weight_scales, np.float32)
+    if scales.size not in (1, np.size(values)):
+        raise UsageError(f"a bias of {np.size(values):,} values cannot have {scales.size:,} scales")
     return quantized(np.ravel(values), scales, 0, dtype, symmetric=True, name=name)
+
+
+def pack_int4(values: ArrayLike) -> bytes:
+    """Values from -8 to 7, two to a byte with the first in its low half."""
+    return bytes(tensor(values, "int4").data or b"")
 
 
 def _shaped(values: ArrayLike, shape: Sequence[int] | None) -> Array:

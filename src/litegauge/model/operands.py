@@ -36,16 +36,20 @@ _FIXED_INT8 = {
 }
 
 
-def describe(
-    name: str,
+def placeholder(
     shape: Sequence[int],
-    dtype: object,
+    dtype: object = "float32",
+    *,
     scale: ArrayLike | None = None,
     zero_point: ArrayLike = 0,
+    name: str = "",
 ) -> Tensor:
-    """A tensor without data."""
-    if any(not -1 <= n < 2**31 for n in shape):
-        raise UsageError(f"{list(shape)} is not a shape", "Use -1 for a dynamic dimension.")
+    """A tensor without data, for an op's `outputs` or `intermediates`."""
+    if np.ndim(shape) != 1 or not all(
+        isinstance(n, int | np.integer) and -1 <= n < 2**31 for n in shape
+    ):
+        hint = "Give whole numbers such as (1, 8), with -1 for a dynamic dimension."
+        raise UsageError(f"{shape} is not a shape", hint)
     return Tensor(
         name=name,
         type=dtypes.type_name(dtype),
@@ -159,11 +163,12 @@ def infer(
     outputs = []
     for position, each in enumerate(found):
         source = position if op.name == "WHILE" else shapes.data_input(op)
-        like = inputs[source] if source < len(inputs) else None
+        like = inputs[source] if source < len(inputs) and op.name != "READ_VARIABLE" else None
         usual = "int8" if op.name == "QUANTIZE" else like.type if like else "float32"
         kind = dtypes.type_name(dtype or shapes.fixed_type(op, position) or usual)
         label = f"{name}_{position}" if name and len(found) > 1 else name
-        tensor = describe(label, each, kind, scale, 0 if zero_point is None else zero_point)
+        point = 0 if zero_point is None else zero_point
+        tensor = placeholder(each, kind, scale=scale, zero_point=point, name=label)
         if scale is None:
             tensor = replace(tensor, quantization=_inherited(op, kind, like, zero_point))
         outputs.append(tensor)

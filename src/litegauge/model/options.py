@@ -81,7 +81,7 @@ def make_options(op: str, keywords: Mapping[str, Any], implied: Mapping[str, Any
                 raise UsageError(f"{name} takes one number or (height, width), not {value}")
             values.update(zip(_PAIRS[name], pair, strict=True))
             continue
-        field = "fused_activation_function" if name == "activation" else name
+        field = "fused_activation_function" if name == "activation" else name.removesuffix("_")
         if field not in known:
             raise UsageError(f"{op} has no option '{name}'", choices(name, known))
         values[field] = _value(field, value)

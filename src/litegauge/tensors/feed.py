@@ -54,8 +54,10 @@ class Feed:
         *,
         cases: int | None = None,
         default_cases: int = 1,
+        resizable: bool = True,
         **options: "Unpack[InputOptions]",
     ) -> None:
+        """Unless `resizable`, a given array never sets a dynamic shape: its rows are cases."""
         for name in options.keys() - InputOptions.__annotations__.keys():
             hint = choices(name, InputOptions.__annotations__)
             raise UsageError(f"there is no option '{name}'", hint)
@@ -78,7 +80,7 @@ class Feed:
             raise UsageError(f"{ports[position]} has both given values and a --range", "Drop one.")
         chosen = {p: given.asked_shape(ports[p], shape) for p, shape in asked.items()}
         self.shapes = [
-            chosen[p] if p in chosen else self._shape(port, items.get(p))
+            chosen[p] if p in chosen else self._shape(port, items.get(p) if resizable else None)
             for p, port in enumerate(ports)
         ]
         self._given = {
