@@ -6,7 +6,7 @@ from litegauge.model import costs
 from litegauge.model.defects import find_defects
 from litegauge.model.entry import Port, select
 from litegauge.model.file import Model, ModelLike
-from litegauge.model.graph import Operator, Subgraph
+from litegauge.model.graph import Operator, Subgraph, Tensor
 from litegauge.records import Notice, Record, Result
 from litegauge.session.host import local_host
 from litegauge.units import dims, listed
@@ -33,7 +33,10 @@ class SignatureInfo(Record, frozen=True):
 
 
 class OperatorInfo(Record, frozen=True, kw_only=True):
-    """`macs` is null where it is unknown, as for a custom op. An absent input has no shape."""
+    """`macs` is null where it is unknown, as for a custom op.
+
+    An absent input has no shape, and a dimension that exists only at run time is -1.
+    """
 
     index: int
     name: str
@@ -129,14 +132,19 @@ def _port(port: Port) -> PortInfo:
 def _operator(subgraph: Subgraph, index: int, op: Operator) -> OperatorInfo:
     inputs = [subgraph.input(op, position) for position in range(len(op.inputs))]
     outputs = subgraph.present(op.outputs)
+    is_open = costs.sized_at_run_time(subgraph, op)
+
+    def shape(tensor: Tensor) -> list[int]:
+        return list((is_open and tensor.shape_signature) or tensor.shape)
+
     return OperatorInfo(
         index=index,
         name=op.name,
         custom=op.custom,
         version=op.version,
         type=outputs[0].type if outputs else None,
-        input_shapes=[list(tensor.shape) if tensor else None for tensor in inputs],
-        output_shapes=[list(tensor.shape) for tensor in outputs],
+        input_shapes=[shape(tensor) if tensor else None for tensor in inputs],
+        output_shapes=[shape(tensor) for tensor in outputs],
         macs=costs.macs(subgraph, op),
         weight_bytes=costs.weight_bytes(subgraph, op),
         subgraphs=op.subgraphs,

@@ -44,7 +44,7 @@ def presented(function: Callable[..., Any]) -> Callable[..., int]:
             from litegauge.files import check_writable
 
             check_writable(save, *_paths(keywords))
-        with _logging(verbose):
+        with _logging(verbose), _head_start(keywords):
             outcome = function(**keywords)
         result, printer = outcome if isinstance(outcome, tuple) else (outcome, show)
         _present(result, printer, as_json, save)
@@ -61,6 +61,14 @@ def show(result: "Result", **choices: object) -> None:
     from litegauge.render import terminal, view
 
     terminal.show(view(result, **choices), sys.stdout)
+
+
+def _head_start(keywords: dict[str, Any]) -> contextlib.AbstractContextManager[None]:
+    if "backend" not in keywords or keywords.get("python") or keywords.get("host"):
+        return contextlib.nullcontext()
+    from litegauge.session.process import head_start
+
+    return head_start()
 
 
 def _paths(keywords: dict[str, Any]) -> Iterator[object]:

@@ -1,6 +1,5 @@
 """Find the model in C source, as `xxd -i` and firmware projects write it."""
 
-import codecs
 import re
 from collections.abc import Iterator
 
@@ -21,6 +20,8 @@ _BRACES = re.compile(r"\{([^{}]*)(\}|\Z)")
 _STRINGS = re.compile(rf"=\s*((?:{_STRING}\s*)+)")
 _NAME = re.compile(r"(\w+)\s*\[[^\[\]]*\][^;{}\[\]]*$|(\w+)[\s={]*$")
 _CAST = re.compile(r"\(\s*(?:(?:un)?signed\s+)?(?:char|u?int8_t)\s*\)")
+_ESCAPE = re.compile(r"\\(?:x([\da-fA-F]{1,2})|([0-7]{1,3})|(.))", re.DOTALL)
+_LETTERS = dict(zip("abfnrtv\n", [*"\a\b\f\n\r\t\v", ""], strict=True))
 _INTEGER = re.compile(r"([-+]?)(0x[\da-f]{1,16}|0b[01]{1,64}|0[0-7]{0,22}|[1-9]\d{0,18})[ul]*")
 
 
@@ -95,6 +96,10 @@ def _byte(item: str) -> int:
 
 
 def _unescape(literal: str) -> bytes:
-    # C's escapes are Python's, but for these two.
-    body = re.sub(r"\\(\\)|\\\?", lambda match: "\\\\" if match[1] else "?", literal[1:-1])
-    return codecs.decode(body.encode(), "unicode_escape", "replace").encode("latin-1", "replace")
+    def character(match: re.Match[str]) -> str:
+        digits, octal, letter = match.groups()
+        if letter:
+            return _LETTERS.get(letter, letter)
+        return chr((int(digits, 16) if digits else int(octal, 8)) % 256)
+
+    return _ESCAPE.sub(character, literal[1:-1]).encode("latin-1")

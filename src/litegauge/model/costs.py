@@ -12,14 +12,23 @@ _RECURRENT = ("LSTM", "RNN")
 def macs(subgraph: Subgraph, op: Operator) -> int | None:
     """Multiply-accumulates with weights, padding taps included; None if unknown.
 
-    Elementwise ops and pooling count as 0. Custom ops and control flow are unknown.
+    Elementwise ops and pooling count as 0. Custom ops, control flow and ops whose shapes exist
+    only at run time are unknown.
     """
     if op.custom or op.subgraphs or op.name in _UNKNOWN or op.name.startswith("BUILTIN_"):
         return None
     try:
-        return _macs(subgraph, op)
+        count = _macs(subgraph, op)
     except (IndexError, ZeroDivisionError):
         return None
+    return None if count and sized_at_run_time(subgraph, op) else count
+
+
+def sized_at_run_time(subgraph: Subgraph, op: Operator) -> bool:
+    """Whether the op's stored shapes are placeholders that no input's shape accounts for."""
+    if not any(tensor.dynamic for tensor in subgraph.present((*op.inputs, *op.outputs))):
+        return False
+    return not any(tensor.dynamic for tensor in subgraph.present(subgraph.inputs))
 
 
 def _macs(subgraph: Subgraph, op: Operator) -> int:

@@ -14,7 +14,8 @@ _CHATTER = re.compile(
     r"INFO:|WARNING:|Warning:|[IW]\d{4} |Number of resource variables|=== Source|third_party/\S+$"
     r"|ERROR: \[[^\]]*\]$|\s+at |.*(Future|Deprecation|User)Warning|\s+_?warnings\.warn"
 )
-_PREFIX = re.compile(r"^(?:└ |ERROR: |\[[^\]]*\] |E\d{4} [^\]]*\] )+")
+_PREFIX = re.compile(r"^(?:\s*└ |ERROR: |\[[^\]]*\](?: |$)|E\d{4} [^\]]*\] )+")
+_NO_NEWS = ("Failed to load model", "Failed to create", "Failed to invoke the compiled")
 _SOURCE_LINE = re.compile(r"\S*/(\w+\.(?:cc|h|c)):\d+")
 # LiteRT and TFLite Micro each name the op in their own way; micro's has a stray 'f'.
 _NODE = re.compile(
@@ -33,6 +34,7 @@ def refusal(
     if target.backend == "micro" and len(lines) > len(error.splitlines()):
         lines = lines[: -len(error.splitlines()) or None]  # Its exception is always the same.
     lines = list(dict.fromkeys(_PREFIX.sub("", line).strip() for line in lines))
+    lines = [line for line in lines if line and not line.startswith(_NO_NEWS)] or lines
     text = _SOURCE_LINE.sub(r"\1:", " ".join(lines))
     place = ""
     if node := _NODE.search(text):

@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import Future
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,8 @@ from litegauge.worker import boot
 # The same fixed text on every machine: the program itself is the first line of standard input.
 BOOT_ARGUMENTS = ("-c", "import sys; exec(sys.stdin.buffer.readline())")
 
+# --timeout is for the model's own work. Starting Python and moving data get this much instead.
+CHORE_SECONDS = 120.0
 _LOG_LINES = 500
 
 log = logging.getLogger("litegauge.runtime")
@@ -48,6 +51,11 @@ class Process:
         self.stdout = cast(IO[bytes], self._child.stdout)
         self._ended = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
+        self.expect(CHORE_SECONDS)
+        with contextlib.suppress(OSError):  # If it is dead already, `await_ready` says so.
+            self.stdin.write(_program())
+            self.stdin.flush()
+        self.expect(None)
 
     def _spawn_and_drain(
         self, command: list[str], started: "Future[subprocess.Popen[bytes]]"
@@ -84,11 +92,6 @@ class Process:
     def expect(self, seconds: float | None) -> None:
         """Kill the process unless this is called again within `seconds`. None lifts the limit."""
         self._deadline = None if seconds is None else time.monotonic() + seconds
-
-    def send_program(self) -> None:
-        with contextlib.suppress(OSError):  # If it is dead already, `await_ready` says so.
-            self.stdin.write(_program())
-            self.stdin.flush()
 
     def await_ready(self) -> None:
         """Skip whatever a login script printed. Raises EOFError if the worker never starts."""
@@ -128,3 +131,24 @@ class Process:
                 else:
                     # The whole group, since --python may name a wrapper script.
                     os.killpg(self._child.pid, signal.SIGKILL)
+
+
+_early: list[Process] = []
+
+
+@contextlib.contextmanager
+def head_start() -> Iterator[None]:
+    """Let a local worker import numpy on another core while this process imports its own."""
+    with contextlib.suppress(OSError):  # `start` will meet the same error, and report it.
+        _early.append(Process([sys.executable, *BOOT_ARGUMENTS]))
+    try:
+        yield
+    finally:
+        while _early:
+            _early.pop().kill()
+
+
+def start(command: list[str]) -> Process:
+    if _early and command == [sys.executable, *BOOT_ARGUMENTS]:
+        return _early.pop()
+    return Process(command)

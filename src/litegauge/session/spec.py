@@ -109,5 +109,5 @@ def _check(target: Target, entry: Entry, resize: list[list[int] | None]) -> None
     if unfit:
         raise RunError(
             f"{target.label} does not support the {unfit[0].tensor.type} {unfit[0]}",
-            "Use --backend xnnpack.",
+            "Try another --backend.",
         )

@@ -12,12 +12,10 @@ from litegauge.model.graph import Graph
 from litegauge.records import Host
 from litegauge.session import causes, spec
 from litegauge.session.host import host_record, local_host
-from litegauge.session.process import Process
+from litegauge.session.process import CHORE_SECONDS, start
 from litegauge.session.target import Target
 from litegauge.worker import frames
 
-# --timeout is for the model's own work. Starting Python and moving data get this much instead.
-_CHORE_SECONDS = 120.0
 _SLOWEST_LINK_BYTES_PER_S = 2**20
 
 
@@ -36,15 +34,12 @@ class Worker:
         self._slots = itertools.count()
         self._graph: Graph | None = None  # The last one in use, to explain a crash.
         try:
-            self._process = Process(target.command)
+            self._process = start(target.command)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             hint = "Install the OpenSSH client." if target.host else "Check --python."
             raise UsageError(f"cannot start {target.command[0]}: {reason}", hint) from None
-        self._process.expect(_CHORE_SECONDS)
-        self._process.send_program()
-        self._send("start", {"backend": target.backend}, _CHORE_SECONDS)
-        self._process.expect(None)
+        self._send("start", {"backend": target.backend}, CHORE_SECONDS)
 
     def __enter__(self) -> "Worker":
         return self
@@ -63,7 +58,7 @@ class Worker:
         if self._started:
             return
         self._started = True
-        self._process.expect(_CHORE_SECONDS)
+        self._process.expect(CHORE_SECONDS)
         try:
             self._process.await_ready()
             reply = frames.receive(self._process.stdout)
@@ -71,7 +66,7 @@ class Worker:
             self.alive = False
             code = self._process.wait(5)
             if self._process.timed_out:
-                raise causes.timeout(self.target, "starting", _CHORE_SECONDS) from None
+                raise causes.timeout(self.target, "starting", CHORE_SECONDS) from None
             raise causes.no_start(self.target, code, self._process.log_of(0)) from None
         self._process.expect(None)
         if "error" in reply:
@@ -121,7 +116,7 @@ class Worker:
         if not self.alive:
             raise RunError(f"the {self.target.label} worker has ended", "Start a new one.")
         self._graph = graph or self._graph
-        limit = self.target.timeout if graph else _CHORE_SECONDS
+        limit = self.target.timeout if graph else CHORE_SECONDS
         items = []
         try:
             self._process.expect(limit + slack)
@@ -149,7 +144,7 @@ class Worker:
         if self.alive and self._started:
             self.call("exit", "freeing the model")
             self.alive = False
-            if code := self._process.wait(_CHORE_SECONDS):
+            if code := self._process.wait(CHORE_SECONDS):
                 log = self._process.log_of(self._requests)
                 raise causes.death(self.target, "exiting", self._graph, code, log)
         self.kill()
@@ -200,7 +195,7 @@ class Loaded:
 
     def hold(self, inputs: Sequence[Array]) -> None:
         """Set the inputs that are written before each timed run."""
-        self.call("hold", "setting the inputs", _CHORE_SECONDS, inputs=list(inputs))
+        self.call("hold", "setting the inputs", CHORE_SECONDS, inputs=list(inputs))
 
     def time(self, runs: int, seconds: float = 0.0) -> Array:
         """Nanoseconds of each invoke: at least one, until `runs` are done or `seconds` pass."""
@@ -214,7 +209,7 @@ class Loaded:
         return samples
 
     def outputs(self) -> list[Array]:
-        return list(self.call("outputs", "reading the outputs", _CHORE_SECONDS))
+        return list(self.call("outputs", "reading the outputs", CHORE_SECONDS))
 
     def reset(self) -> None:
         """Return to the state just after loading. Held inputs are kept."""

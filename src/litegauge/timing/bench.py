@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -108,11 +109,12 @@ class _Job:
         if feed.count > 1:
             message = f"The inputs hold {feed.count:,} cases; only the first was timed."
             notices.append(Notice("first-case", message))
-        self._warn(model.name, notices)
+        self._warn(Path(model.name).name, notices)
         return feed
 
     def measure(self, feed: Feed, target: Target) -> None:
         name = feed.entry.model.name
+        subject = f"{Path(name).name} on {target.label}"
         swept = ("backend", "threads", "accelerator", "python", "host")
         params = self.params.copy(**{key: getattr(target, key) for key in swept})
         try:
@@ -123,7 +125,7 @@ class _Job:
         if self.budget_ns is not None and row.latency.median_ns > self.budget_ns:
             row = msgspec.structs.replace(row, over_budget=True)
         self.rows.append(row)
-        self._warn(f"{name} on {target.label}", doubts(row, trials, self.plan))
+        self._warn(subject, doubts(row, trials, self.plan))
         self.audience.tell("on_benchmark_end", row)
 
     def _fail(self, name: str, target: Target, error: LitegaugeError) -> None:

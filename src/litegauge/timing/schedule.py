@@ -16,7 +16,7 @@ _PROCESSES = 5
 _MIN_TIME = 0.75
 _MAX_TIME = 60.0
 _MIN_RUNS = 10
-_WARMUP_TIME = 0.04
+_WARMUP_TIME = 0.02
 # Unless --min-time asks for more: further runs of a tiny model would only swell the result.
 _ENOUGH_RUNS = 5000
 

@@ -1,5 +1,6 @@
 """The first code that a worker runs. Its text is sent ahead of the package that it installs."""
 
+import gc
 import importlib.machinery
 import os
 import signal
@@ -48,5 +49,7 @@ def boot(sources: dict[str, str]) -> None:
         # Die with the parent even inside an invoke that holds the GIL (PR_SET_PDEATHSIG).
         ctypes.CDLL(None).prctl(1, signal.SIGKILL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Crashes are expected: leave no cores.
+    # No collection may land inside a timed invoke. The requests make no cycles.
+    gc.disable()
     sys.meta_path.insert(0, _Sent(sources))
     importlib.import_module(f"{PACKAGE}.server").serve(replies, LOG_MARK)

@@ -20,18 +20,17 @@ def describe() -> dict[str, Any]:
         "cpu_count": os.cpu_count() or 1,
         "python": platform.python_version(),
         "numpy": np.__version__,
-        "litert": _version("ai-edge-litert"),
-        "micro": _version("tflite-micro"),
+        "litert": _version("ai_edge_litert"),
+        "micro": _version("tflite_micro"),
     }
 
 
 def _version(distribution: str) -> str | None:
-    from importlib import metadata
-
-    try:
-        return metadata.version(distribution)
-    except metadata.PackageNotFoundError:
-        return None
+    # Importing importlib.metadata would add a tenth to the time of a short command.
+    found = (
+        path for folder in sys.path for path in Path(folder).glob(f"{distribution}-*.dist-info")
+    )
+    return next((path.stem.partition("-")[2] for path in found), None)
 
 
 def _proc(path: str, key: str) -> str | None:

@@ -27,8 +27,7 @@ class Server:
     def start(self, backend: str) -> None:
         module = importlib.import_module(f".{_MODULES.get(backend, 'litert')}", __package__)
         self._kind = module.RUNTIME
-        # No collection may land inside a timed invoke. The requests make no cycles.
-        gc.disable()
+        gc.freeze()  # Shortens the exit, which the parent waits for.
 
     def describe(self) -> dict[str, Any]:
         return machine.describe()

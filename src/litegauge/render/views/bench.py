@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from pathlib import PurePath
 
 from litegauge.records import Host
 from litegauge.render.blocks import Bars, Block, Facts, Table, Text
+from litegauge.render.words import machine, short_names
 from litegauge.timing.records import Benchmark, BenchResult, Delegation
 from litegauge.units import counted, dims, duration, listed, size
 
@@ -24,11 +24,6 @@ def view(result: BenchResult) -> Iterator[Block]:
             yield Text(f"Too slow: {row.model.name} on {row.label}: {median} is {excess}.", "bad")
         if not over and not result.failures:
             yield Text(f"Within the limit of {duration(budget)}.", "good")
-
-
-def machine(host: Host, backend: str) -> str:
-    runtime = f"TFLite Micro {host.micro}" if backend == "micro" else f"LiteRT {host.litert}"
-    return f"{host.cpu}, {counted(host.cpu_count, 'CPU')}, {runtime}"
 
 
 def _one(row: Benchmark) -> Iterator[Block]:
@@ -91,18 +86,23 @@ def _delegated(found: Delegation) -> str:
 def _several(result: BenchResult) -> Iterator[Block]:
     names = [row.model.name for row in result.benchmarks] + [each.model for each in result.failures]
     names = list(dict.fromkeys(names))
-    # The file's name is enough unless two models share one.
-    short = len({PurePath(name).name for name in names}) == len(names)
     rows: list[tuple[str, ...]] = []
-    for name in names:
+    for name, short in zip(names, short_names(names), strict=True):
         found = [_row(row) for row in result.benchmarks if row.model.name == name]
         found += [(f.label, "failed", *[""] * 4) for f in result.failures if f.model == name]
-        rows += [(PurePath(name).name if short else name, *cells) for cells in found]
+        rows += [(short, *cells) for cells in found]
     headers = ("model", "backend", "median", "+/-", "startup", "peak", "delegated")
-    yield Table(headers, "wwrrrrr", rows)
-    machines = dict.fromkeys(machine(row.host, row.backend) for row in result.benchmarks)
-    if machines:
-        yield Facts([("machine", text) for text in machines])
+    if len(names) == 1:
+        yield Text(names[0], "heading")
+        yield Table(headers[1:], "wrrrrr", [row[1:] for row in rows])
+    else:
+        yield Table(headers, "wwrrrrr", rows)
+    backends: dict[Host, list[str]] = {}
+    for row in result.benchmarks:
+        backends.setdefault(row.host, []).append(row.backend)
+    if backends:
+        named = len({host.name for host in backends}) > 1
+        yield Facts([(h.name if named else "machine", machine(h, *b)) for h, b in backends.items()])
 
 
 def _row(row: Benchmark) -> tuple[str, ...]:
@@ -114,5 +114,7 @@ def _row(row: Benchmark) -> tuple[str, ...]:
         "" if high is None else f"{high / max(latency.median_ns, 1) - 1:.1%}",
         duration(row.startup_ns),
         size(row.memory.peak_bytes) if row.memory else "",
-        "?" if taken.delegated_ops is None else f"{taken.delegated_ops}/{taken.total_ops}",
+        ("partly" if taken.complete is False else "?")
+        if taken.delegated_ops is None
+        else f"{taken.delegated_ops}/{taken.total_ops}",
     )
