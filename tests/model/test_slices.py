@@ -1,0 +1,46 @@
+import models
+import numpy as np
+import pytest
+from support import BACKENDS
+
+from litegauge import Model
+from litegauge.model.builder import Builder
+from litegauge.model.entry import select
+from litegauge.model.slices import Slicer
+from litegauge.session.target import Target
+from litegauge.session.tracer import Tracer
+from litegauge.session.worker import Worker
+from litegauge.tensors.feed import Feed
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_each_slice_gives_the_activations_of_the_whole(backend):
+    feed = Feed(Model("sample:dscnn"))
+    slicer = Slicer(feed.entry)
+    with Worker(Target(backend)) as worker:
+        (values,) = Tracer(worker, slicer).trace([feed.case(0)])
+        for index in range(13):
+            part = slicer.cut([index], values)
+            (outputs,) = worker.load(part.entry).run([part.case(values)])
+            np.testing.assert_array_equal(outputs[0], values[part.outputs[0]])
+
+
+def test_a_slice_carries_only_its_own_weights():
+    model = models.dense(64, layers=20)
+    assert Slicer(select(model)).cut([7]).entry.model.size_bytes < model.size_bytes / 15
+
+
+def test_a_slice_takes_run_time_shapes_and_folds_constants():
+    b = Builder()
+    weights = b.dequantize(np.ones((3, 4), np.float16), dtype="float32")
+    feed = Feed(b.build(b.fully_connected(b.input((-1, 4)), weights, None)), shape={0: (5, 4)})
+    slicer = Slicer(feed.entry)
+    with Worker(Target("builtin")) as worker:
+        (values,) = Tracer(worker, slicer, feed.shapes).trace([feed.case(0)])
+    part = slicer.cut([1], values).entry
+    assert [port.tensor.shape for port in (*part.inputs, *part.outputs)] == [(5, 4), (5, 3)]
+
+
+def test_ops_that_share_a_resource_cannot_run_alone():
+    slicer = Slicer(select(models.counter()))
+    assert [slicer.obstacle(index) is None for index in range(5)] == [0, 0, 0, 1, 0]

@@ -1,0 +1,137 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import models
+import numpy as np
+import pytest
+from support import BACKENDS, COMMAND, MICRO, needs_compiler, needs_linux, needs_micro
+
+import litegauge
+from litegauge.model.builder import Builder
+
+
+@pytest.fixture(scope="module")
+def delegate(tmp_path_factory):
+    library = tmp_path_factory.mktemp("delegate") / "libtest.so"
+    source = Path(__file__).with_name("delegate.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+    return library
+
+
+@needs_compiler
+def test_a_delegate_that_takes_nothing_is_not_credited(delegate):
+    result = litegauge.bench(models.dense(), backend="builtin", delegate=delegate, runs=2)
+    assert result.benchmarks[0].delegation.delegated_ops == 0
+    assert "not-delegated" in [warning.code for warning in result.warnings]
+
+
+@needs_compiler
+@pytest.mark.parametrize(
+    ("mode", "words"),
+    [
+        ("crash", "crashed with SIGSEGV while loading the model"),
+        ("hang", "timed out after 0.5 s while loading the model"),
+        ("refuse", "no such board"),
+        ("late", "crashed with SIGABRT while freeing the model"),
+    ],
+)
+def test_a_failing_runtime_gives_its_cause_and_no_latency(cli, saved, delegate, mode, words):
+    options = ("--delegate", delegate, "--delegate-option", f"mode={mode}", "--runs", 2)
+    limit = ("--timeout", 0.5) if mode == "hang" else ()
+    outcome = cli("bench", saved(models.dense()), *options, *limit)
+    assert (outcome.code, outcome.out) == (3, "")
+    assert words in outcome.err
+    assert len(outcome.err.splitlines()) == 2
+
+
+@pytest.mark.parametrize("backend", ["builtin", MICRO])
+def test_an_endless_invoke_times_out(backend):
+    with pytest.raises(litegauge.RunError, match=r"timed out after 0\.5 s while running"):
+        litegauge.bench(models.endless(), backend=backend, timeout=0.5, runs=1)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_missing_kernel_is_named(backend):
+    with pytest.raises(litegauge.RunError, match=r"no kernel for Mystery \(op 0\)"):
+        litegauge.bench(models.custom(), backend=backend, runs=1)
+
+
+def test_a_failed_invoke_names_the_op_and_verbose_shows_the_log(cli, saved):
+    b = Builder()
+    path = saved(b.build(b.gather(np.ones((3, 2), np.float32), b.input((1,), "int32", name="i"))))
+    outcome = cli("bench", path, "--range", "i=9,9", "--runs", 1)
+    assert (outcome.code, outcome.out) == (3, "")
+    assert "while running the model: op 0 (GATHER)" in outcome.err
+    assert "INFO:" not in outcome.err
+    assert "INFO:" in cli("bench", path, "--range", "i=9,9", "--runs", 1, "--verbose").err
+
+
+def test_an_accelerator_never_falls_back_to_the_cpu(cli, saved):
+    outcome = cli("bench", saved(models.dense()), "--accelerator", "npu", "--runs", 1)
+    assert (outcome.code, outcome.out) == (3, "")
+
+
+@needs_linux
+def test_without_the_micro_wheel_the_rest_works(cli, tmp_path, monkeypatch):
+    (tmp_path / "tflite_micro.py").write_text("raise ImportError('no wheel')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    outcome = cli("bench", "sample:dscnn", "--backend", "micro", "--backend", "builtin", "--runs=1")
+    assert outcome.code == 2
+    assert "only for Linux on x86-64" in outcome.err
+    assert "builtin" in outcome.out
+
+
+@needs_linux
+def test_a_python_that_is_not_one_is_refused(cli):
+    for python, words in (("/bin/false", "cannot run the worker"), ("/absent", "cannot start")):
+        outcome = cli("bench", "sample:dscnn", "--python", python)
+        assert (outcome.code, words in outcome.err) == (2, True)
+
+
+def test_another_python_reports_its_own_versions():
+    row = litegauge.bench(models.dense(), python=sys.executable, runs=1).benchmarks[0]
+    assert row.host.numpy == np.__version__
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def status(pid):
+    """The fields of /proc/PID/stat from the state on, or none if it is gone."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except OSError:
+        return []
+
+
+@needs_linux
+@needs_micro
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_parent_leaves_no_worker(saved, number):
+    command = [*COMMAND, "bench", saved(models.endless()), "--backend", "micro", "--runs", "1"]
+
+    def hear_interrupts():  # A test run in the background starts with SIGINT ignored.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=hear_interrupts) as parent:
+
+        def spinning():
+            found = {p.name: status(p.name) for p in Path("/proc").glob("[0-9]*")}
+            return [
+                p for p, f in found.items() if f and int(f[1]) == parent.pid and int(f[11]) > 50
+            ]
+
+        (worker,) = until(spinning)
+        os.kill(parent.pid, number)
+        assert b"Traceback" not in parent.stderr.read()
+    assert parent.returncode in (128 + number, -signal.SIGKILL)
+    until(lambda: status(worker)[:1] in ([], ["Z"]))
