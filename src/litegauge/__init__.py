@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 from litegauge._version import __version__
 
 if TYPE_CHECKING:
+    from litegauge.accuracy.inputs import inputs
+    from litegauge.accuracy.run import run
     from litegauge.errors import LitegaugeError, RunError, UsageError
     from litegauge.inspection import inspect
     from litegauge.micro.runner import MicroRunner
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that `litegauge --help` does not wait for numpy.
 _MODULES = {
+    "accuracy.inputs": ("inputs",),
+    "accuracy.run": ("run",),
     "errors": ("LitegaugeError", "RunError", "UsageError"),
     "inspection": ("inspect",),
     "micro.runner": ("MicroRunner",),
@@ -43,8 +47,10 @@ __all__ = [
     "UsageError",
     "__version__",
     "bench",
+    "inputs",
     "inspect",
     "load",
+    "run",
     "save",
 ]
 

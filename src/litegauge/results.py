@@ -13,6 +13,8 @@ from litegauge.records import SCHEMA_VERSION, Result
 KINDS = {
     "inspect": "inspection",
     "bench": "timing.records",
+    "inputs": "accuracy.inputs",
+    "run": "accuracy.run",
 }
 
 

@@ -1,5 +1,6 @@
 """Find the command, and turn every way that it can end into a message and an exit code."""
 
+import gc
 import importlib
 import io
 import os
@@ -16,6 +17,8 @@ _GROUPS = {
     "Commands": (
         "inspect",
         "bench",
+        "inputs",
+        "run",
     ),
 }
 
@@ -100,4 +103,8 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Unwind as for Ctrl-C, so that no worker and no partial file is left.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.exit(run())
+    # Most objects here are modules and graphs that live to the end: collecting them only delays.
+    gc.set_threshold(200_000)
+    code = run()
+    gc.freeze()
+    sys.exit(code)
