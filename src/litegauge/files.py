@@ -1,8 +1,10 @@
 """Opening the user's files with errors that name them, and writing them whole or not at all."""
 
+import csv
+import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
@@ -37,12 +39,11 @@ def check_writable(path: PathLike, *sources: object) -> None:
         if not os.access(target if target.exists() else target.parent, os.W_OK):
             raise UsageError(f"cannot write {path}: permission denied")
         for source in sources:
-            if (
-                isinstance(source, str | os.PathLike)
-                and target.is_file()
-                and Path(source).is_file()
-                and target.samefile(source)
-            ):
+            if not isinstance(source, str | os.PathLike):
+                continue
+            if not target.exists() and os.path.realpath(source) == os.path.realpath(target):
+                raise UsageError(f"{path} is named twice", "Choose another name for one of them.")
+            if target.is_file() and Path(source).is_file() and target.samefile(source):
                 raise UsageError(f"writing {path} would destroy an input", "Choose another name.")
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
@@ -74,3 +75,14 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
 def write(path: PathLike, content: bytes | memoryview | str) -> None:
     with writing(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+def write_csv(path: PathLike, rows: Iterable[Iterable[object]]) -> None:
+    """Write a table in which no text can become a spreadsheet's formula."""
+
+    def cell(value: object) -> object:
+        is_live = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{value}" if is_live else value
+
+    csv.writer(text := io.StringIO()).writerows(map(cell, row) for row in rows)
+    write(path, text.getvalue())

@@ -4,8 +4,8 @@ import itertools
 import os
 import shlex
 import sys
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -18,6 +18,7 @@ BACKENDS = ("xnnpack", "builtin", "reference", "micro", "compiled")
 ACCELERATORS = ("cpu", "gpu", "npu")
 MAX_THREADS = 1024
 DEFAULT_TIMEOUT = 60.0
+_OPTIONAL = ("delegate", "python", "host")
 
 
 class TargetOptions(TypedDict, total=False):
@@ -52,6 +53,8 @@ class Target:
         for key in ("delegate", "python"):
             if isinstance(given.get(key), os.PathLike):
                 given[key] = os.fspath(given[key])
+        # Where an option is repeated, this is how one of its values says "without".
+        given = {k: v for k, v in given.items() if k not in _OPTIONAL or v not in ("none", "")}
         if "timeout" in given:
             given["timeout"] = parse_seconds(given["timeout"])
         if given.get("accelerator", "cpu") != "cpu":
@@ -104,6 +107,12 @@ class Target:
         return " ".join(parts)
 
     @property
+    def undelegated(self) -> "Target":
+        """The same runtime, with the kernels that run whatever no delegate takes."""
+        backend = "builtin" if self.backend == "xnnpack" else self.backend
+        return replace(self, backend=backend, delegate=None, delegate_option={})
+
+    @property
     def settings(self) -> dict[str, Any]:
         values = asdict(self)
         values["timeout_s"] = values.pop("timeout")
@@ -124,27 +133,33 @@ class Target:
 
 
 def matrix(options: Mapping[str, Any]) -> list[Target]:
-    """A target for each combination of the options that are lists.
-
-    Among several backends, each takes only the options that apply to it.
-    """
+    """A target for each combination of the options that are lists."""
     axes = {
         key: list(value) or [None] if isinstance(value, list | tuple) else [value]
         for key in ("host", "python", "backend", "accelerator", "threads")
         for value in [options.get(key)]
     }
-    targets: list[Target] = []
-    for values in itertools.product(*axes.values()):
-        chosen = {**options, **dict(zip(axes, values, strict=True))}
-        backend, backends = chosen["backend"], set(axes["backend"])
-        if backend is None and len(axes["accelerator"]) > 1:
+    combinations = itertools.product(*axes.values())
+    found = together([{**options, **dict(zip(axes, each, strict=True))} for each in combinations])
+    return [target for place, target in enumerate(found) if target not in found[:place]]
+
+
+def together(sets: Sequence[Mapping[str, Any]]) -> list[Target]:
+    """A target for each set of options. Each ignores an option that only the others can use."""
+    backends = {each.get("backend") for each in sets}
+    has_delegate = [each.get("delegate") not in (None, "none", "") for each in sets]
+    targets = []
+    for each, delegated in zip(sets, has_delegate, strict=True):
+        chosen, backend = dict(each), each.get("backend")
+        if backend is None and len({other.get("accelerator") for other in sets}) > 1:
             chosen["backend"] = "compiled"
-        if backend == "micro" and (len(backends) > 1 or 1 in axes["threads"]):
+        is_swept = len(backends) > 1 or any(other.get("threads") == 1 for other in sets)
+        if backend == "micro" and is_swept:
             chosen["threads"] = None
         if backend != "compiled" and "compiled" in backends:
             chosen["accelerator"] = None
-        if backend in ("micro", "compiled") and backends - {"micro", "compiled"}:
+        cannot = backend in ("micro", "compiled") and backends - {"micro", "compiled"}
+        if cannot or (any(has_delegate) and not delegated):
             chosen["delegate"] = chosen["delegate_option"] = None
-        if (target := Target.of(chosen)) not in targets:
-            targets.append(target)
+        targets.append(Target.of(chosen))
     return targets

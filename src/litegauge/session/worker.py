@@ -87,10 +87,12 @@ class Worker:
         arena_bytes: int | None = None,
         registerers: Sequence[str] = (),
         weigh: bool = False,
+        delegated: bool = True,
     ) -> "Loaded":
         """Load a model, with its inputs resized to `shapes`. `weigh` measures memory around it."""
         self.ready()
-        fields = spec.make_spec(self.target, entry, shapes, arena_bytes, registerers)
+        target = self.target if delegated else self.target.undelegated
+        fields = spec.make_spec(target, entry, shapes, arena_bytes, registerers)
         slot, graph = next(self._slots), entry.model.graph
         transfer = len(fields["model"]) / _SLOWEST_LINK_BYTES_PER_S if self.target.host else 0
         facts = self.call(
@@ -179,7 +181,7 @@ class Loaded:
         # Resident bytes before and after the load, if it was weighed and the system tells.
         self.baseline_bytes: int | None = facts.get("baseline_bytes")
         self.loaded_bytes: int | None = facts.get("loaded_bytes")
-        self.cut_short = 0  # Timed invokes that a streaming op ended early.
+        self.cut_short = 0  # Invokes that a streaming op ended early.
         self._stateful = spec.stateful(entry.model.graph)
         self._used = False
 
@@ -191,7 +193,9 @@ class Loaded:
         """Each case's outputs. With `reset`, every case starts from the model's initial state."""
         reload = [reset and self._stateful and (self._used or i > 0) for i in range(len(cases))]
         self._used = True
-        return self.call("run", "running the model", cases=list(cases), reload=reload) or []
+        replies = self.call("run", "running the model", cases=list(cases), reload=reload) or []
+        self.cut_short += sum(reply["cut_short"] for reply in replies)
+        return [reply["outputs"] for reply in replies]
 
     def hold(self, inputs: Sequence[Array]) -> None:
         """Set the inputs that are written before each timed run."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from litegauge.model.dtypes import Array
 from litegauge.records import Notice
+from litegauge.timing import stats
 from litegauge.timing.measure import Trial
 from litegauge.timing.records import Benchmark
 from litegauge.timing.schedule import Schedule
@@ -68,11 +69,11 @@ def noise(latency: Latency, samples: Sequence[Array]) -> Iterator[Notice]:
 def drift(samples: Sequence[Array]) -> Iterator[Notice]:
     ends = [(runs[: len(runs) // 3], runs[-(len(runs) // 3) :]) for runs in samples]
     changes = [
-        quantiles(last, (0.5,))[0] / max(1, quantiles(first, (0.5,))[0]) - 1
+        stats.median(last) / max(1, stats.median(first)) - 1
         for first, last in ends
         if len(first) >= 10
     ]
-    if not changes or abs(change := quantiles(np.array(changes), (0.5,))[0]) <= _DRIFT:
+    if not changes or abs(change := stats.median(changes)) <= _DRIFT:
         return
     way, step = (
         ("slower", "The CPU may be throttling or shared: try --delay.")

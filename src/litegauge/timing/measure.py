@@ -5,16 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache
-
-import numpy as np
 
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
-from litegauge.model.entry import Entry, select
-from litegauge.model.file import Model
-from litegauge.model.graph import Graph, Subgraph, Tensor
 from litegauge.records import Host
+from litegauge.session.parts import load_empty
 from litegauge.session.progress import progress
 from litegauge.session.target import Target
 from litegauge.session.worker import Loaded, Worker
@@ -94,19 +89,11 @@ def weigh(loaded: Loaded) -> Memory | None:
     return Memory(baseline, max(0, after - baseline), max(0, peak - baseline))
 
 
-@cache
-def empty_model() -> Entry:
-    graph = Graph((Subgraph((Tensor("x", "float32", (1,)),), (), (0,), (0,)),))
-    return select(Model.from_graph(graph, "a model with no ops"))
-
-
 def call_floor(worker: Worker) -> float | None:
     """What one call from Python costs on this backend. An accelerator has no such model."""
-    if worker.target.accelerator != "cpu" or worker.target.delegate:
+    if worker.target.accelerator != "cpu":
         return None
-    loaded = worker.load(empty_model())
-    loaded.hold([np.zeros(1, np.float32)])
-    return stats.quantiles(loaded.time(300, 0.01), (0.5,))[0]
+    return stats.median(load_empty(worker).time(300, 0.01))
 
 
 def delegation(loaded: Loaded) -> Delegation:

@@ -73,19 +73,19 @@ def summarize(processes: Sequence[Array]) -> Latency:
     """Summarize the runs of each process, of which there is at least one."""
     pooled = np.concatenate(processes)
     low, high = int(pooled.min()), int(pooled.max())
-    median, p90, p99 = quantiles(pooled, (0.5, 0.9, 0.99))
+    middle, p90, p99 = quantiles(pooled, (0.5, 0.9, 0.99))
     if len(processes) > 1:
         # Runs in one process share its bias, so a process is one observation.
-        logs = np.log([max(1.0, quantiles(each, (0.5,))[0]) for each in processes])
+        logs = np.log([max(1.0, median(each)) for each in processes])
         factor = math.exp(half_width(logs, CONFIDENCE))
-        bounds: tuple[float | None, float | None] = (median / factor, median * factor)
+        bounds: tuple[float | None, float | None] = (middle / factor, middle * factor)
     else:
         bounds = median_interval(pooled)
     edges = np.linspace(low, max(p99, low + _BINS), _BINS + 1)
     counts, _ = np.histogram(np.minimum(pooled, edges[-1]), edges)
     return Latency(
         count=pooled.size,
-        median_ns=median,
+        median_ns=middle,
         median_low_ns=bounds[0],
         median_high_ns=bounds[1],
         mean_ns=float(pooled.mean()),
@@ -104,6 +104,10 @@ def quantiles(values: Array, shares: Sequence[float]) -> list[float]:
     ordered = np.sort(values)
     below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
     return [float(value) for value in below + (above - below) * (places % 1)]
+
+
+def median(values: Array | Sequence[float]) -> float:
+    return quantiles(np.asarray(values), (0.5,))[0]
 
 
 def median_interval(values: Array) -> tuple[float, float] | tuple[None, None]:

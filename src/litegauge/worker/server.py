@@ -75,13 +75,17 @@ class Server:
     def outputs(self, slot: int) -> list[Array]:
         return self._slots[slot].outputs()
 
-    def run(self, slot: int, cases: list[list[Array]], reload: list[bool]) -> Iterator[list[Array]]:
+    def sweep(self, slots: list[int], runs: int, seconds: float) -> list[Array]:
+        """Time each model in turn, with no message between them to disturb the caches."""
+        return [self._slots[slot].time(runs, seconds) for slot in slots]
+
+    def run(self, slot: int, cases: list[list[Array]], reload: list[bool]) -> Iterator[Any]:
         for inputs, fresh in zip(cases, reload, strict=True):
             if fresh:
                 self.reload(slot)
             self._slots[slot].held = inputs
-            self._slots[slot].time(1, 0)
-            yield self._slots[slot].outputs()
+            cut_short = self.time(slot, 1, 0)["cut_short"]
+            yield {"outputs": self.outputs(slot), "cut_short": cut_short}
 
     def print_allocations(self, slot: int) -> None:
         runtime: Any = self._slots[slot]
