@@ -23,9 +23,12 @@ _WEIGHTED = {
 }
 # Ops whose operands all have one type, so that `x + 1` works on floats.
 _UNIFORM = (
-    f"ADD SUB MUL DIV MAXIMUM MINIMUM POW PRELU FLOOR_DIV FLOOR_MOD SQUARED_DIFFERENCE "
-    f"CONCATENATION BATCH_MATMUL {shapes.COMPARISONS}"
+    "ADD SUB MUL DIV MAXIMUM MINIMUM POW PRELU FLOOR_DIV FLOOR_MOD SQUARED_DIFFERENCE ADD_N ATAN2 "
+    f"RIGHT_SHIFT BITWISE_XOR RANGE CONCATENATION PACK BATCH_MATMUL {shapes.COMPARISONS}"
 ).split()
+# Ops in which only the operands at these positions share a type.
+_PAIRED = {"PADV2": (0, 2), "SELECT": (1, 2), "SELECT_V2": (1, 2), "DYNAMIC_UPDATE_SLICE": (0, 1)}
+_NO_RESCALING = ("MAXIMUM", "MINIMUM", "CONCATENATION", "PACK", *_PAIRED)
 # The int8 output parameters that these kernels demand.
 _FIXED_INT8 = {
     "SOFTMAX": (1 / 256, -128),
@@ -69,10 +72,12 @@ def complete(op: str, given: Sequence[Any]) -> list[Tensor | None]:
     operands = list(given)
     if op in _WEIGHTED:
         _complete_weights(op, operands)
-    like = next((each for each in operands if isinstance(each, Tensor)), None)
-    if op not in _UNIFORM:
-        like = None
-    return [x if x is None or isinstance(x, Tensor) else _constant(op, x, like) for x in operands]
+    alike = range(len(operands)) if op in _UNIFORM else _PAIRED.get(op, ())
+    like = next((x for i, x in enumerate(operands) if i in alike and isinstance(x, Tensor)), None)
+    return [
+        x if x is None or isinstance(x, Tensor) else _constant(op, x, like if i in alike else None)
+        for i, x in enumerate(operands)
+    ]
 
 
 def _constant(op: str, values: Any, like: Tensor | None) -> Tensor:
@@ -84,9 +89,9 @@ def _constant(op: str, values: Any, like: Tensor | None) -> Tensor:
     if isinstance(values, np.ndarray) and array.dtype.name == like.type:
         return constants.tensor(values, scale=like.scale, zero_point=like.zero_point)
     low, high = float(array.min(initial=0)), float(array.max(initial=0))
-    if op in ("MAXIMUM", "MINIMUM", "CONCATENATION"):  # Their kernels do not rescale.
+    if op in _NO_RESCALING or low == high:  # Any scale holds zeros, but not every kernel takes 1.
         scale, zero_point = like.scale, like.zero_point
-    elif like.type == "int16" or op == "BATCH_MATMUL" or low == high:
+    elif like.type == "int16" or op == "BATCH_MATMUL":
         scale, zero_point = symmetric_scale(low, high, like.type), 0
     else:
         scale, zero_point = scale_and_zero_point(low, high, like.type)
@@ -138,6 +143,8 @@ def implied_options(
             implied["num_splits"] = known[1].count
         elif op == "ONE_HOT":
             implied["axis"] = -1
+        elif op in ("ADD", "SUB") and known[0].type == "int16":
+            implied["pot_scale_int16"] = False  # The old kernel takes only some scales.
         elif op == "LEAKY_RELU":
             implied["alpha"] = 0.2
     except (IndexError, ZeroDivisionError):

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from numbers import Integral, Real
 from typing import Any
+
+import numpy as np
 
 from litegauge.errors import UsageError, choices
 from litegauge.model import dtypes
@@ -86,7 +89,15 @@ def make_options(op: str, keywords: Mapping[str, Any], implied: Mapping[str, Any
             raise UsageError(f"{op} has no option '{name}'", choices(name, known))
         values[field] = _value(field, value)
     table = _TABLES.get(op.replace("_", "").lower())
-    return table and table(**{known[name]: value for name, value in values.items()})
+    options = table and table()
+    for name, value in values.items():
+        usual = getattr(options, known[name])
+        kinds = (Real if isinstance(usual, float) else Integral, np.bool_)
+        if isinstance(usual, Real) and not isinstance(value, kinds):
+            what = "a number" if isinstance(usual, float) else "a whole number or a bool"
+            raise UsageError(f"option {name} of {op} takes {what}, not {value!r}")
+        setattr(options, known[name], value)
+    return options
 
 
 def _value(field: str, value: Any) -> Any:

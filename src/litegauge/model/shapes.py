@@ -70,6 +70,7 @@ _RULES.update(
         "CALL_ONCE": lambda c: [],
         "VAR_HANDLE": lambda c: (),
         "RANK": lambda c: (),
+        "SELECT": lambda c: c.shape(1),
         "SHAPE": lambda c: (len(c.shape()),),
         "FILL": lambda c: tuple(c.ints(0)),
         "BROADCAST_TO": lambda c: tuple(c.ints(1)),
@@ -101,7 +102,10 @@ def _window(c: _Call) -> Shape:
         kernel = c.option("filterHeight"), c.option("filterWidth")
     else:
         kernel = c.shape(1)[1], c.shape(1)[2]
-        channels = c.shape(1)[0 if c.name == "CONV_2D" else 3]
+        depth = c.shape(1)[3]
+        if channels % depth if c.name == "CONV_2D" else depth % channels:
+            raise ValueError(f"the filter's last dimension does not suit {channels} channels")
+        channels = c.shape(1)[0] if c.name == "CONV_2D" else depth
     sizes = []
     for size, taps, side in zip((height, width), kernel, "HW", strict=True):
         if c.option("padding") == fb.Padding.VALID:
@@ -125,6 +129,8 @@ def _fully_connected(c: _Call) -> Shape:
 @_rule("BATCH_MATMUL")
 def _batch_matmul(c: _Call) -> Shape:
     left, right = c.shape(0), c.shape(1)
+    if left[-2 if c.option("adjX") else -1] != right[-1 if c.option("adjY") else -2]:
+        raise ValueError("the inner dimensions differ")
     rows, columns = left[-1 if c.option("adjX") else -2], right[-2 if c.option("adjY") else -1]
     return (*np.broadcast_shapes(left[:-2], right[:-2]), rows, columns)
 
@@ -170,6 +176,8 @@ def _unpack(c: _Call) -> list[Shape]:
 @_rule("CONCATENATION")
 def _concatenation(c: _Call) -> Shape:
     axis = c.axis(c.option("axis"))
+    if len({_put(c.shape(i), axis) for i in range(len(c.inputs))}) > 1:
+        raise ValueError("the inputs differ on another axis")
     return _put(c.shape(), axis, sum(c.shape(i)[axis] for i in range(len(c.inputs))))
 
 

@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -142,10 +143,11 @@ def _from_bytes(
 
 
 def _serialized(source: str, data: bytes | memoryview, port: Port, shape: Shape) -> Array:
-    try:
-        return dtypes.decode(data, "string", math.prod(shape)).reshape(shape)
-    except ValueError:
-        raise _mismatch(source, port, shape, "no such serialized string tensor") from None
+    with suppress(ValueError):
+        strings = dtypes.decode(data, "string", math.prod(shape))
+        if len(dtypes.encode(strings, "string")) == len(data):
+            return strings.reshape(shape)
+    raise _mismatch(source, port, shape, "no such serialized string tensor")
 
 
 def _from_words(item: Item, rows: list[text.Row], port: Port, shape: Shape) -> Array:

@@ -16,6 +16,8 @@ from litegauge.tensors.needs import Use
 _MAX_TRACED = 2**16
 # Ops that keep the order of the elements, and near enough their values.
 _SAME = "RESHAPE SQUEEZE EXPAND_DIMS CAST QUANTIZE DEQUANTIZE FLOOR CEIL ROUND".split()  # noqa: SIM905
+# The largest fraction that each rounding op is sure to drop.
+_ROUNDS_DOWN = {"CAST": 0.99, "FLOOR": 0.99, "ROUND": 0.49, "CEIL": 0.0}
 # Ops whose results are, or lie between, some elements of their data input.
 _PICKS = """SLICE STRIDED_SLICE SPLIT SPLIT_V UNPACK TRANSPOSE GATHER GATHER_ND EMBEDDING_LOOKUP
     TILE BROADCAST_TO FILL PAD PADV2 MIRROR_PAD REVERSE_V2 REVERSE_SEQUENCE MEAN REDUCE_MAX
@@ -66,6 +68,9 @@ def _moved(u: Use, position: int, needed: Sequence[Domain | None]) -> Domain | N
             )
             found = found.within(*bounds)
         found = replace(found, whole=found.whole or dtypes.is_integer(u.outputs[0].type))
+    if found and found.whole and u.op.name in _ROUNDS_DOWN and dtypes.is_float(tensor.type):
+        # Without the fractions above it, a scaled input would never reach the last index.
+        found = found.within(found.low, np.floor(found.high) + _ROUNDS_DOWN[u.op.name])
     return found
 
 

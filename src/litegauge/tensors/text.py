@@ -1,6 +1,8 @@
 """Numbers in text: flat values, and upstream's `name:v,v,v` lines."""
 
+import cmath
 import re
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -121,7 +123,7 @@ def numbers(rows: list[Row], found: list[list[str]], where: str, *, real: bool) 
     for row, each in zip(rows, found, strict=True):
         for place, word in enumerate(each, start=1):
             value = _number(word) if len(word) < 400 else None
-            if value is None or (abs(value) > 1.8e308 / 1.01 and _overflows(word, value)):
+            if value is None or _overflows(word, value):
                 what = "is not a number" if value is None else "is too large"
                 raise UsageError(
                     f"value {place:,} on line {row.line} of {where} {what}: '{word[:40]}'",
@@ -138,7 +140,9 @@ def numbers(rows: list[Row], found: list[list[str]], where: str, *, real: bool) 
 
 
 def _overflows(word: str, value: Any) -> bool:
-    return isinstance(value, int) or (abs(value) == np.inf and "inf" not in word.lower())
+    if isinstance(value, int):
+        return abs(value) > sys.float_info.max
+    return cmath.isinf(value) and "inf" not in word.lower()
 
 
 def _holds(kind: str, low: int, high: int) -> bool:

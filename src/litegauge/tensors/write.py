@@ -1,5 +1,6 @@
 """Write tensors case by case, in the format that the file's suffix names."""
 
+import itertools
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -55,11 +56,15 @@ def tensor_writer(
     with files.writing(path) as file, tempfile.SpooledTemporaryFile(2**22) as scratch:
         spool = Spool(scratch, list(types))
 
+        serialized = itertools.count()
+
         def add(case: Sequence[Array]) -> None:
             if form in ("npy", "npz"):
                 spool.add(case)
                 return
             for label, kind, values in zip(labels, types.values(), case, strict=True):
+                if form == "raw" and kind == "string" and next(serialized):
+                    raise UsageError(f"{path} can hold one case of strings", "Use .npz or .txt.")
                 if form == "raw":
                     file.write(dtypes.encode(values, kind))
                 else:
