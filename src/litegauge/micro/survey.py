@@ -1,0 +1,104 @@
+"""What `fit`, `export` and `shrink` all ask first: what stops this model, and what does it need?"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from litegauge.micro import caveats
+from litegauge.micro.arena import Allocator
+from litegauge.micro.faults import Fault, find_faults
+from litegauge.micro.layout import layout
+from litegauge.micro.records import Blocker, TargetFit
+from litegauge.micro.targets import up
+from litegauge.micro.trial import Trial
+from litegauge.micro.wheel import Wheel
+from litegauge.model.file import Model
+from litegauge.records import Notice
+from litegauge.session.target import Target
+from litegauge.units import listed, size
+
+MARGIN_PERCENT = 10
+MARGIN_STEP = 256
+MAX_RUN_BYTES = 256 * 2**20  # Of a model, and of any one of its tensors.
+
+
+@dataclass(frozen=True)
+class Survey:
+    allocator: Allocator
+    blockers: list[Blocker]
+    warnings: list[Notice]
+    has_wheel: bool = False
+    ran: bool = False
+    host_minimum: int | None = None
+
+    def stopping(self, targets: list[str]) -> list[Blocker]:
+        return [blocker for blocker in self.blockers if set(blocker.targets) & set(targets)]
+
+    def target(self, name: str, budget: int | None = None) -> TargetFit:
+        allocator = self.allocator
+        if allocator.unsized:
+            reason = f"The memory that {listed(allocator.unsized, 3)} would take is unknown."
+            return TargetFit(min_arena_bytes=None, exact=False, reasons=[reason])
+        arena = allocator.arena(name)
+        reasons = list(caveats.doubts(allocator, name, arena, allocator.stored_plan is not None))
+        if allocator.plan_fault:
+            reasons.append("This is the figure without the model's offline plan.")
+        padded = -(-arena.minimum * (100 + MARGIN_PERCENT) // 100)
+        return TargetFit(
+            min_arena_bytes=arena.minimum,
+            exact=not reasons,
+            reasons=reasons,
+            recommended_arena_bytes=up(padded, MARGIN_STEP),
+            shortfall_bytes=None if budget is None else max(0, arena.minimum - budget),
+            layout=layout(allocator, arena),
+        )
+
+
+def survey(model: Model, runtime: Target | None, *, search: bool = False) -> Survey:
+    """Without a `runtime`, nothing runs. With `search`, the host's minimum arena is found too."""
+    allocator = Allocator(model.graph)
+    faults, warnings = find_faults(model, allocator), list(caveats.hazards(allocator))
+    sizes = (abs(tensor.nbytes) for each in model.graph.subgraphs for tensor in each.tensors)
+    if runtime and (largest := max([model.size_bytes, *sizes])) > MAX_RUN_BYTES:
+        message = (
+            f"The model or one of its tensors takes {size(largest)}, so it was not run on this "
+            f"machine. The limit is {size(MAX_RUN_BYTES)}."
+        )
+        warnings.append(Notice("not-run", message))
+    elif runtime:
+        with Wheel(runtime) as wheel:
+            if wheel.is_present:
+                trial = Trial(wheel, model, allocator, faults, runtime.timeout)
+                trial.hold(search=search)
+                blockers, warnings = list(_grouped(trial.faults)), warnings + trial.warnings
+                return Survey(allocator, blockers, warnings, True, trial.ran, trial.minimum)
+        message = (
+            "The model was not run on TFLite Micro, whose wheel is not installed (it exists only "
+            "for Linux on x86-64). The arena figures do not need it, but a kernel may refuse "
+            "options or shapes that litegauge does not check."
+        )
+        warnings.append(Notice("no-micro-wheel", message))
+    return Survey(allocator, list(_grouped(faults)), warnings)
+
+
+def _grouped(faults: list[Fault]) -> Iterator[Blocker]:
+    """One blocker for each problem in each subgraph, in the order of their first ops."""
+    groups = defaultdict(list)
+    for fault in sorted(faults, key=lambda fault: fault.node.place if fault.node else (-1, -1)):
+        number = fault.node.place[0] if fault.node else 0
+        groups[number, fault.code, fault.problem, fault.fix, fault.targets].append(fault)
+    for (number, code, problem, fix, targets), group in groups.items():
+        nodes = [fault.node for fault in group if fault.node]
+        indices = [node.place[1] for node in nodes]
+        names = listed(dict.fromkeys(node.op.name for node in nodes), 3)
+        where = f"op{'s' * (len(nodes) > 1)} {listed(indices, 12)} ({names})"
+        where += f" of subgraph {number}" if number else ""
+        yield Blocker(
+            code=code,
+            message=f"{where}: {problem}" if nodes else problem,
+            fix=fix,
+            subgraph=number,
+            operators=indices,
+            targets=list(targets),
+            confirmed=all(fault.confirmed for fault in group),
+        )
