@@ -1,0 +1,125 @@
+"""How far two correct kernels may be apart on one op, given the same inputs."""
+
+import math
+from collections.abc import Mapping
+from numbers import Real
+
+import numpy as np
+
+from litegauge.accuracy.metrics import distance, numbers, peak
+from litegauge.errors import UsageError
+from litegauge.model import dtypes
+from litegauge.model.dtypes import Array
+from litegauge.model.graph import ABSENT, Operator, Subgraph, Tensor
+from litegauge.records import Record
+
+# Ops that copy or select values, and so have nothing to round.
+MOVERS = frozenset(
+    """BATCH_TO_SPACE_ND BROADCAST_TO CONCATENATION DEPTH_TO_SPACE DYNAMIC_UPDATE_SLICE EXPAND_DIMS
+    FILL GATHER GATHER_ND MAXIMUM MAX_POOL_2D MINIMUM MIRROR_PAD PACK PAD PADV2 REDUCE_MAX
+    REDUCE_MIN RESHAPE RESIZE_NEAREST_NEIGHBOR REVERSE_SEQUENCE REVERSE_V2 SELECT SELECT_V2 SLICE
+    SPACE_TO_BATCH_ND SPACE_TO_DEPTH SPLIT SPLIT_V SQUEEZE STRIDED_SLICE TILE TRANSPOSE UNPACK
+    ZEROS_LIKE""".split()  # noqa: SIM905
+)
+# Ops that add up products of an input and weights.
+PRODUCTS = frozenset(
+    """BATCH_MATMUL CONV_2D CONV_3D CONV_3D_TRANSPOSE DEPTHWISE_CONV_2D FULLY_CONNECTED
+    TRANSPOSE_CONV""".split()  # noqa: SIM905
+)
+# Ops that feed their own rounded results back in.
+RECURRENT = frozenset(
+    """BIDIRECTIONAL_SEQUENCE_LSTM BIDIRECTIONAL_SEQUENCE_RNN LSTM RNN SVDF
+    UNIDIRECTIONAL_SEQUENCE_LSTM UNIDIRECTIONAL_SEQUENCE_RNN""".split()  # noqa: SIM905
+)
+_SUMS = frozenset(("ADD", "ADD_N", "AVERAGE_POOL_2D", "CUMSUM", "MEAN", "RESIZE_BILINEAR", "SUM"))
+_CURVES = frozenset(
+    "COS ELU GELU HARD_SWISH LOG LOGISTIC LOG_SOFTMAX SIN SOFTMAX TANH".split()  # noqa: SIM905
+)
+
+FLOAT_SHARE = 1e-4  # Of the largest output.
+HALF_SHARE = 1e-2  # The same, for 16-bit floats.
+HYBRID_SHARE = 5e-2  # The same, where a kernel quantizes float inputs on the fly.
+TERM_SHARE = 1e-5  # Of the largest term of a sum, which may be far larger than the sum.
+CURVE_ERROR = 1e-6  # An approximation of a curve is off by this much even where the curve is 0.
+
+
+class Tolerance(Record, frozen=True):
+    """An element passes if |test - base| <= atol + rtol * |base|, in stored values."""
+
+    atol: float = 0.0
+    rtol: float = 0.0
+
+    def exceeded(self, base: Array, test: Array) -> Array:
+        """Which elements fail, as a flat mask. NaN or infinity on one side always does."""
+        return self.exceeded_by(distance(base, test), base)
+
+    def exceeded_by(self, gaps: Array, base: Array) -> Array:
+        """The same, for a `distance` that is already known."""
+        if not self.rtol:
+            return gaps > self.atol
+        sizes = np.nan_to_num(np.abs(numbers(base)), posinf=0)
+        failed: Array = gaps > self.atol + self.rtol * sizes
+        return failed
+
+
+def override(strict: bool | None, atol: float | None, rtol: float | None) -> Tolerance | None:
+    """The tolerance that --strict, --atol and --rtol put in place of every default, if any."""
+    for flag, value in (("--atol", atol), ("--rtol", rtol)):
+        if value is not None and not (isinstance(value, Real) and 0 <= float(value) < math.inf):
+            raise UsageError(f"{flag} must be a finite number of at least 0, not {value!r}")
+        if value is not None and strict:
+            raise UsageError(f"--strict allows no difference, but {flag} sets one", "Drop one.")
+    if not strict and atol is None and rtol is None:
+        return None
+    return Tolerance(float(atol or 0), float(rtol or 0))
+
+
+def for_op(subgraph: Subgraph, op: Operator, output: int, values: Mapping[int, Array]) -> Tolerance:
+    """The default for the tensor `output` of `op` in one case.
+
+    `values` holds the base's values by tensor index: that output and the op's run-time inputs.
+    """
+    tensor, base = subgraph.tensors[output], values[output]
+    sources = subgraph.present(op.inputs)
+    if base.dtype.kind in "biuOSU":
+        return Tolerance(_steps(op, sources, tensor))
+    if op.name in MOVERS:
+        return Tolerance()
+    share = HALF_SHARE if base.itemsize <= 2 else FLOAT_SHARE
+    share = HYBRID_SHARE if is_hybrid(subgraph, op) else share
+    atol = share * peak(base) + TERM_SHARE * _largest_term(subgraph, op, values)
+    return Tolerance(atol + CURVE_ERROR * (op.name in _CURVES or op.name in RECURRENT))
+
+
+def is_hybrid(subgraph: Subgraph, op: Operator) -> bool:
+    """Whether the op multiplies float activations by integer weights."""
+    types = {tensor.type for tensor in subgraph.present(op.inputs)}
+    has_weights = op.name in PRODUCTS or op.name in RECURRENT
+    return has_weights and "float32" in types and bool(types & {"int8", "uint8", "int4", "int2"})
+
+
+def _steps(op: Operator, sources: list[Tensor], output: Tensor) -> float:
+    if not output.quantized:
+        return 0
+    scalings = {(each.scale, each.zero_point) for each in (*sources, output) if each.quantized}
+    if op.name in MOVERS and len(scalings) == 1:
+        return 0
+    return 3 if op.name in RECURRENT else 1
+
+
+def _largest_term(subgraph: Subgraph, op: Operator, values: Mapping[int, Array]) -> float:
+    def size(index: int) -> float:
+        tensor = subgraph.tensors[index]
+        if index == ABSENT or not dtypes.is_float(tensor.type):
+            return 0.0
+        return peak(values[index]) if index in values else _constant_peak(tensor)
+
+    if op.name in PRODUCTS:
+        pair = op.inputs[1:3] if "TRANSPOSE" in op.name else op.inputs[:2]
+        return math.prod(map(size, pair))
+    return max(map(size, op.inputs), default=0.0) if op.name in _SUMS else 0.0
+
+
+def _constant_peak(tensor: Tensor) -> float:
+    is_dense = tensor.data is not None and "sparsity" not in tensor.extra
+    return peak(tensor.values) if is_dense else 0.0
