@@ -65,6 +65,12 @@ def test_a_seven_row_lookup_runs_with_no_flags(backend):
     assert set(litegauge.run(lookup(), backend=backend).arrays["rows"].ravel()) == set(range(7))
 
 
+def test_generated_multiples_stay_modest_when_the_stored_shape_says_nothing():
+    b = Builder()
+    y = b.tile(b.input((4, 5, 6)), b.input([3], "int32"), shape=(-1, -1, -1), name="y")
+    assert litegauge.run(b.build(y)).arrays["y"].shape == (4, 5, 6)
+
+
 def test_run_generates_what_inputs_does():
     ids = litegauge.inputs(lookup(), cases=3, seed=5).arrays["ids"]
     rows = litegauge.run(lookup(), cases=3, seed=5, backend="compiled").arrays["rows"]

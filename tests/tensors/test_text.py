@@ -51,6 +51,10 @@ def test_several_cases(read, text):
     assert read(text, "int32") == [[1, 2, 3, 4], [5, 6, 7, 8]]
 
 
+def test_complex_numbers_as_numpy_and_upstream_write_them(read):
+    assert read("(1+2j),1-2i,3j,4", "complex64") == [[1 + 2j, 1 - 2j, 3j, 4]]
+
+
 def test_bools_as_words(read):
     assert read("TRUE,false,1,0", "bool") == [[True, False, True, False]]
 
@@ -86,6 +90,9 @@ def test_floats_for_a_quantized_input_need_quantize(read):
         ),
         ("1,2,1_0,4", "float32", "is not a number: '1_0'"),
         ("oops,2,3,4\n1,2,3,4", "float32", "value 1 on line 1 .* is not a number"),
+        ("#DIV/0!,2,3,4\n1,2,3,4", "float32", "value 1 on line 1 .* is not a number: '#DIV/0!'"),
+        ("1,2,3,4\n#N/A,2,3,4", "float32", "value 1 on line 2 .* is not a number"),
+        ("1,(2.5),3,4", "complex64", "value 2 on line 1 .* is not a number"),
         ("1,,2,3,4", "float32", "value 2 on line 1 .* is missing"),
         ("1,000;2;3;4", "float32", "the comma in '1,000' .* is ambiguous"),
         ("0,1,2,3\n.5,.5,.5,.5", "float32", "could be column numbers"),

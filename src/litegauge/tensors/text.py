@@ -16,6 +16,7 @@ from litegauge.model.dtypes import Array
 _CLEAN = str.maketrans({**dict.fromkeys("\"'[]", " "), "\N{MINUS SIGN}": "-"})
 _SEPARATORS = str.maketrans(",;", "  ")
 _EDGES = ",; \t\"'[]\N{NO-BREAK SPACE}\x1a"
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # But for a spreadsheet's #N/A or #DIV/0!.
 _BOOLS = {"true": 1, "false": 0}
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+(,\d+)?(e[-+]?\d+)?", re.IGNORECASE)
 
@@ -31,7 +32,7 @@ def split(text: str, source: str) -> dict[str | None, list[Row]]:
     if "\0" in text:
         raise UsageError(f"{source} is not UTF-8 text", "Save it as UTF-8; name raw bytes .bin.")
     lines = (Row(number, line.strip()) for number, line in enumerate(text.splitlines(), start=1))
-    rows = [row for row in lines if row.text.strip(_EDGES) and not row.text.startswith("#")]
+    rows = [row for row in lines if row.text.strip(_EDGES) and not _COMMENT.match(row.text)]
     if not rows:
         raise UsageError(f"{source} holds no values")
     if ":" not in rows[-1].text:
@@ -69,7 +70,8 @@ def _number(word: str) -> Any:
     if (word := word.strip().lower()) in _BOOLS:
         return _BOOLS[word]
     if word.isascii() and "_" not in word:
-        for kind in (int, float, complex):
+        # complex() alone would read an accountant's negative number, (1.5), as positive.
+        for kind in (int, float, complex) if word.rstrip(")")[-1:] in "ij" else (int, float):
             try:
                 return kind(
                     word.replace("i", "j") if kind is complex and word[-1:] == "i" else word
