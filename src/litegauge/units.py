@@ -57,6 +57,13 @@ def size(count: float) -> str:
     return f"{count:,.0f} B"
 
 
+def magnitude(count: float) -> str:
+    for unit, scale in (("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3)):
+        if abs(count) >= scale * 0.9995:
+            return f"{_figures(count / scale)}{unit}"
+    return f"{count:.0f}"
+
+
 def dims(shape: Iterable[int]) -> str:
     """A shape as --shape takes it; a dynamic dimension shows as '?'."""
     return "x".join("?" if n < 0 else str(n) for n in shape) or "scalar"

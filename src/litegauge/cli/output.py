@@ -19,7 +19,18 @@ if TYPE_CHECKING:
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 # The options that name files which --save must never replace.
-_FILES = ("model", "models", "other", "inputs", "input", "expected", "output", "device_log")
+_FILES = (
+    "model",
+    "models",
+    "other",
+    "inputs",
+    "input",
+    "expected",
+    "output",
+    "device_log",
+    "csv",
+    "trace",
+)
 
 
 def say(level: str, message: str, hint: str = "") -> None:

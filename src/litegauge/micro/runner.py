@@ -1,8 +1,9 @@
 """Drive TFLite Micro one step at a time, as upstream's MicroBenchmarkRunner does."""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import TracebackType
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +15,7 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, find, select
 from litegauge.model.file import Model, ModelLike
+from litegauge.session.parts import Parts
 from litegauge.session.spec import MAX_ARENA_BYTES
 from litegauge.session.target import Target
 from litegauge.session.worker import Worker
@@ -22,6 +24,14 @@ from litegauge.tensors.bind import bind
 from litegauge.tensors.feed import Feed
 from litegauge.tensors.read import Item
 from litegauge.units import parse_bytes
+
+
+class OpEvent(NamedTuple):
+    """One op of one run. Of ops that share a resource, the first has the time of them all."""
+
+    index: int  # type: ignore[assignment]
+    name: str
+    duration_ns: int | None
 
 
 class MicroRunner:
@@ -33,7 +43,9 @@ class MicroRunner:
             print(runner.output(), runner.allocations())
 
     Without `arena_bytes` the arena is ample. `registerers` are C functions of the wheel that add
-    custom ops. Inputs start as zeros, and are written again before each run.
+    custom ops. Inputs start as zeros, and are written again before each run. After each run,
+    `profiler` is called with an OpEvent for each op. The wheel has no hook for that, so the op is
+    timed as a slice on the same inputs, outside the run's own time.
     """
 
     def __init__(
@@ -41,6 +53,7 @@ class MicroRunner:
         model: ModelLike,
         arena_bytes: int | str | None = None,
         *,
+        profiler: Callable[[OpEvent], object] | None = None,
         registerers: Sequence[str] = (),
         python: PathLike | None = None,
         host: str | None = None,
@@ -51,12 +64,10 @@ class MicroRunner:
         if arena is not None and not 0 < arena <= MAX_ARENA_BYTES:
             raise UsageError(f"an arena must have 1 to {MAX_ARENA_BYTES:,} bytes, not {arena:,}")
         options = {"backend": "micro", "python": python, "host": host, "timeout": timeout}
-        self._worker = Worker(Target.of(options))
+        self._worker = Worker(Target.of(options), registerers)
         weakref.finalize(self, self._worker.kill)
         try:
-            self._loaded = self._worker.load(
-                self._entry, arena_bytes=arena, registerers=registerers
-            )
+            self._loaded = self._worker.load(self._entry, arena_bytes=arena)
             self._inputs = [
                 np.zeros(port.tensor.shape, dtypes.numpy_type(port.tensor.type))
                 for port in self._entry.inputs
@@ -65,6 +76,8 @@ class MicroRunner:
             self._worker.kill()
             raise
         self._is_held = self._has_run = False
+        self._profiler = profiler
+        self._parts: Parts | None = None
 
     @property
     def num_inputs(self) -> int:
@@ -97,11 +110,14 @@ class MicroRunner:
 
     def run(self) -> int:
         """Invoke once, and return the nanoseconds that it took."""
-        if not self._is_held:
+        if is_new := not self._is_held:
             self._loaded.hold(self._inputs)
         self._is_held, self._has_run = True, False
         elapsed = int(self._loaded.time(1)[0])
         self._has_run = True
+        if self._profiler:
+            for event in self._events(is_new):
+                self._profiler(event)
         return elapsed
 
     def outputs(self) -> list[Array]:
@@ -132,6 +148,17 @@ class MicroRunner:
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
         self._worker.__exit__(kind, error, trace)
+
+    def _events(self, is_new: bool) -> list[OpEvent]:
+        if self._parts is None:
+            self._parts = Parts(self._loaded, None, self._inputs, {})
+        elif is_new:
+            self._parts.hold(self._inputs)
+        *times, floor = (int(each[-1]) for each in self._parts.sweep(2, 0.002, whole=False))
+        firsts = (part.indices[0] for part in self._parts.parts)
+        found = {index: max(ns - floor, 0) for index, ns in zip(firsts, times, strict=True)}
+        operators = self._entry.subgraph.operators
+        return [OpEvent(index, op.name, found.get(index)) for index, op in enumerate(operators)]
 
     def _set(self, port: Port, values: Array) -> None:
         self._inputs[port.position] = np.array(values, order="C").reshape(port.tensor.shape)

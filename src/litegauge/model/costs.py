@@ -2,11 +2,13 @@
 
 import math
 
-from litegauge.model.graph import Operator, Subgraph
+from litegauge.model.graph import ABSENT, Operator, Subgraph
 
 # Ops that multiply, but by an amount that the stored shapes do not settle.
 _UNKNOWN = ("STABLEHLO_CONVOLUTION", "STABLEHLO_DOT_GENERAL", "STABLEHLO_CUSTOM_CALL")
 _RECURRENT = ("LSTM", "RNN")
+# Where the table stands among a lookup's inputs.
+_TABLES = {"GATHER": slice(0, 1), "GATHER_ND": slice(0, 1), "EMBEDDING_LOOKUP": slice(1, 2)}
 
 
 def macs(subgraph: Subgraph, op: Operator) -> int | None:
@@ -61,3 +63,12 @@ def weight_bytes(subgraph: Subgraph, op: Operator) -> int:
     """The stored size of the constants that the op reads."""
     tensors = subgraph.present(tuple(set(op.inputs)))
     return sum(len(t.data) if t.data else t.nbytes for t in tensors if t.constant)
+
+
+def moved_bytes(subgraph: Subgraph, op: Operator) -> int:
+    """The bytes that the op must read and write. A lookup reads only the rows that it takes."""
+    written = sum(tensor.nbytes for tensor in subgraph.present(op.outputs))
+    sizes = {i: subgraph.tensors[i].nbytes for i in op.inputs if i != ABSENT}
+    for table in op.inputs[_TABLES.get(op.name, slice(0))]:
+        sizes[table] = min(sizes.get(table, 0), written)
+    return written + sum(sizes.values())

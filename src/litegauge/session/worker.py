@@ -26,8 +26,9 @@ class Worker:
     corrupted its heap may answer first and crash at exit.
     """
 
-    def __init__(self, target: Target) -> None:
-        self.target = target
+    def __init__(self, target: Target, registerers: Sequence[str] = ()) -> None:
+        """`registerers` are C functions of the micro wheel that add custom ops."""
+        self.target, self._registerers = target, registerers
         self.alive = True
         self._requests = 0
         self._started = False
@@ -85,14 +86,13 @@ class Worker:
         shapes: Sequence[Sequence[int]] | None = None,
         *,
         arena_bytes: int | None = None,
-        registerers: Sequence[str] = (),
         weigh: bool = False,
         delegated: bool = True,
     ) -> "Loaded":
         """Load a model, with its inputs resized to `shapes`. `weigh` measures memory around it."""
         self.ready()
         target = self.target if delegated else self.target.undelegated
-        fields = spec.make_spec(target, entry, shapes, arena_bytes, registerers)
+        fields = spec.make_spec(target, entry, shapes, arena_bytes, self._registerers)
         slot, graph = next(self._slots), entry.model.graph
         transfer = len(fields["model"]) / _SLOWEST_LINK_BYTES_PER_S if self.target.host else 0
         facts = self.call(

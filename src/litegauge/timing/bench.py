@@ -13,6 +13,7 @@ from litegauge.model.defects import find_defects
 from litegauge.model.file import Model, ModelLike
 from litegauge.records import Notice
 from litegauge.session.host import local_host
+from litegauge.session.setup import feed_for
 from litegauge.session.target import Target, matrix
 from litegauge.tensors.feed import Feed, InputOptions
 from litegauge.timing.checks import doubts
@@ -96,9 +97,8 @@ class _Job:
             self.budget_ns = round(parse_seconds(budget, need_unit=True) * 1e9)
 
     def prepare(self, source: Any, targets: list[Target]) -> Feed | None:
-        options = {k: v for k, v in given(self.params).items() if k in InputOptions.__annotations__}
         try:
-            feed = Feed(Model(source), **options)
+            feed = feed_for(source, given(self.params), *targets)
         except LitegaugeError as error:
             name = getattr(source, "name", "model") if isinstance(source, Model | bytes) else source
             for target in targets:

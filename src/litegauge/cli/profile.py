@@ -1,0 +1,35 @@
+from typing import Any
+
+import click
+
+import litegauge
+from litegauge.cli import options
+from litegauge.cli.output import presented
+
+_SORTS = click.Choice(("index", "time", "macs", "bytes"), case_sensitive=False)
+
+
+@click.command("profile")
+@options.model
+@click.option("--sort", type=_SORTS, help="Order of the rows (default: index).")
+@click.option("--top", type=int, metavar="N", help="Show only the N slowest ops.")
+@click.option("--csv", type=options.FILE, metavar="FILE", help="Write the rows as CSV.")
+@click.option("--trace", type=options.FILE, metavar="FILE", help="Write a trace for Perfetto.")
+@click.option("--runs", type=int, metavar="N", help="Time each op exactly N times.")
+@click.option("--min-time", metavar="SECONDS", help="Time at least this long (default: 1).")
+@click.option("--device-log", type=options.FILE, metavar="FILE", help="Read a board's profile.")
+@click.option("--tick-rate", type=float, metavar="HZ", help="Ticks a second in that log.")
+@options.target()
+@options.generated
+@options.given
+@presented
+def command(model: str, **keywords: Any) -> Any:
+    """Show the time of each op.
+
+    \b
+    Examples:
+      litegauge profile model.tflite --top 5
+      litegauge profile model.tflite --backend micro --csv ops.csv --trace trace.json
+      litegauge profile model.tflite --device-log serial.txt --tick-rate 64e6
+    """
+    return litegauge.profile(model, **keywords)
