@@ -6,11 +6,13 @@ from litegauge.model.graph import Tensor
 from litegauge.model.operands import placeholder
 from litegauge.model.quantize import dequantize, quantize, scale_and_zero_point, symmetric_scale
 from litegauge.testing.mocks import mock_buffers, mock_model, mock_tensor
+from litegauge.testing.outputs import assert_outputs_close
 
 __all__ = [
     "Builder",
     "Node",
     "Tensor",
+    "assert_outputs_close",
     "bias",
     "dequantize",
     "mock_buffers",
