@@ -1,20 +1,26 @@
 """Save any result as JSON, and load it again."""
 
 import importlib
-from typing import Any
 
 import msgspec
 
-from litegauge import files
-from litegauge.errors import UsageError
-from litegauge.records import SCHEMA_VERSION, Result
+from litegauge import files, stored
+from litegauge.records import Result
 
 # Each kind of result, and the module that defines it. They are imported only when needed.
 KINDS = {
     "inspect": "inspection",
     "bench": "timing.records",
+    "profile": "timing.profile",
+    "compare": "timing.compare",
     "inputs": "accuracy.inputs",
     "run": "accuracy.run",
+    "diff": "accuracy.diff",
+    "diff-tensors": "accuracy.diff_tensors",
+    "kernels": "accuracy.kernels",
+    "fit": "micro.fit",
+    "shrink": "micro.shrink",
+    "export": "micro.export",
 }
 
 
@@ -37,23 +43,4 @@ def save(result: Result, path: files.PathLike) -> None:
 
 def load(path: files.PathLike) -> Result:
     """Read a result that `save`, --save or --json wrote with this or an earlier litegauge."""
-    import json  # Unlike msgspec, it reads the UTF-16 and byte-order marks that Windows adds.
-
-    with files.reading(path) as file:
-        try:
-            document: Any = json.load(file)
-        except (ValueError, RecursionError) as error:
-            raise UsageError(f"{path} is not a saved result: {error}") from None
-    version = document.get("schema_version") if isinstance(document, dict) else None
-    if type(version) is not int or version < 1:
-        raise UsageError(f"{path} is not a saved result: it has no schema_version")
-    kind = str(document.get("kind"))
-    if version > SCHEMA_VERSION or kind not in KINDS:
-        raise UsageError(
-            f"{path} is a '{kind}' result of format {version}, which this litegauge cannot read",
-            "Upgrade litegauge.",
-        )
-    try:
-        return msgspec.convert(document, result_type(kind))
-    except msgspec.ValidationError as error:
-        raise UsageError(f"{path} is a damaged {kind} result: {error}") from None
+    return stored.read(path, lambda kind: result_type(kind) if kind in KINDS else None)

@@ -1,0 +1,43 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import litegauge
+from litegauge.cli import options
+from litegauge.cli.output import presented, show
+
+if TYPE_CHECKING:
+    from litegauge.records import Result
+
+
+def _as_markdown(result: "Result") -> None:
+    from litegauge.render import markdown, view
+
+    click.echo(markdown.text(view(result)), nl=False)
+
+
+@click.command("compare")
+@click.argument("model", metavar="A", type=options.FILE)
+@click.argument("other", metavar="[B]", type=options.FILE, required=False)
+@click.option("--by-op", is_flag=True, help="Attribute the change to ops.")
+@click.option("--fail-if-slower", metavar="2%", help="Exit with 1 if B is slower by more.")
+@click.option("--threshold", metavar="1%", help="A smaller change is noise (default: 1%).")
+@click.option("--max-time", metavar="SECONDS", help="Stop after this long (default: 9).")
+@click.option("--processes", type=int, metavar="N", help="Exactly N processes on each side.")
+@click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
+@click.option("--force", is_flag=True, help="Compare saved results of unlike hosts or methods.")
+@options.for_each_side
+@presented
+def command(model: str, other: str | None, markdown: bool, **keywords: Any) -> Any:
+    """Find out whether B is really faster or slower than A.
+
+    A and B are two models, or two results saved by bench. An option that is given twice applies
+    to A, then to B; "none" leaves out a delegate, Python or host.
+
+    \b
+    Examples:
+      litegauge compare old.tflite new.tflite --fail-if-slower 2%
+      litegauge compare model.tflite --backend builtin --backend xnnpack --by-op
+      litegauge compare model.tflite --python old/bin/python --python new/bin/python
+    """
+    return litegauge.compare(model, other, **keywords), _as_markdown if markdown else show
