@@ -1,0 +1,189 @@
+"""benchmark_model: upstream's flags and log lines around one measurement."""
+
+from collections.abc import Sequence
+
+from litegauge import files
+from litegauge.compat import delegates, log, op_profile
+from litegauge.compat.benchmark_files import OUTPUT_FLAGS, write_files
+from litegauge.compat.benchmark_flags import FLAGS
+from litegauge.compat.flags import Flags, read
+from litegauge.compat.given import given_feed
+from litegauge.compat.graph_source import choose_entry, open_graph
+from litegauge.compat.layers import make_inputs
+from litegauge.compat.measurement import Measurement, phases, take
+from litegauge.compat.stat import phase_text
+from litegauge.errors import LitegaugeError, RunError, UsageError
+from litegauge.model.defects import find_defects
+from litegauge.model.dtypes import Array
+from litegauge.model.file import Model
+from litegauge.session.target import Target
+from litegauge.session.worker import Loaded, Worker
+from litegauge.timing.listeners import Audience
+from litegauge.timing.loop import MAX_RUNS, Phase
+from litegauge.timing.operators import time_operators
+
+_ALWAYS_ECHOED = ("graph", "signature_to_run_for")
+
+
+def main(arguments: Sequence[str]) -> int:
+    log.info("STARTING!")
+    flags = Flags(FLAGS)
+    try:
+        if read(flags, "benchmark_model", arguments):
+            benchmark(flags, prepare(flags))
+            return 0
+    except LitegaugeError as error:
+        log.failure(error)
+    log.error("Benchmarking failed.")
+    return 1
+
+
+def prepare(flags: Flags) -> Model:
+    """Refuse what can be refused before any work, and read the model."""
+    flags.check_available()
+    model = open_graph(flags["graph"])
+    paths = [flags[name] for name in (*OUTPUT_FLAGS, "result_file_path")]
+    if flags["enable_op_profiling"]:
+        paths.append(op_profile.destination(flags)[1])
+    values = (each.replace("::", "\0") for each in flags["input_layer_value_files"].split(","))
+    sources = [each.partition(":")[2].replace("\0", ":") for each in values]
+    for place, path in enumerate(paths):
+        if path:
+            files.check_writable(path, flags["graph"], *sources, *filter(None, paths[:place]))
+    return model
+
+
+def initialize(flags: Flags, model: Model) -> None:
+    """Only check that the model loads."""
+    with Worker(_target(flags)) as worker:
+        _load(flags, model, worker)
+
+
+def benchmark(flags: Flags, model: Model, audience: Audience | None = None) -> Measurement:
+    """Measure, print and write. No time is printed before the worker has ended cleanly."""
+    audience = audience or Audience()
+    _echo(flags)
+    target, plan = _target(flags), phases(flags)
+    with Worker(target) as worker:
+        loaded, inputs = _load(flags, model, worker)
+        log.info(f"The input model file size (MB): {model.size_bytes / 1e6:g}")
+        log.info(f"Initialized session in {loaded.startup_ns // 1000 / 1000:g}ms.")
+        loaded.hold(inputs)
+        audience.tell("on_benchmark_start", flags)
+        log.info(_announcement(plan[0]))
+        found = take(
+            loaded, inputs, plan, audience, keep_outputs=any(flags[n] for n in OUTPUT_FLAGS)
+        )
+    _summarize(flags, found, plan[1])
+    if flags["enable_op_profiling"]:
+        timings = None
+        if found.regular_ns.size:
+            feed = given_feed(found.entry, inputs)
+            seconds = min(flags["min_secs"], flags["max_secs"])
+            runs = None if seconds > 0 else min(found.regular_ns.size, 1000)
+            timings = time_operators(feed, target, runs, seconds)
+            for index, reason in timings.refused.items():
+                log.warn(f"Op {index} is not in the profile, as it cannot run alone: {reason}")
+        op_profile.report(flags, found, timings)
+    write_files(flags, found)
+    audience.tell("on_benchmark_end", found)
+    return found
+
+
+def _load(flags: Flags, model: Model, worker: Worker) -> tuple[Loaded, list[Array]]:
+    log.info(f"Loaded model {flags['graph']}")
+    log.notices(find_defects(model.graph))
+    entry = choose_entry(flags, model)
+    inputs = make_inputs(flags, entry)
+    loaded = worker.load(entry, [each.shape for each in inputs], weigh=True)
+    _check_delegation(flags, loaded)
+    return loaded, inputs
+
+
+def _echo(flags: Flags) -> None:
+    log.info(f"Log parameter values verbosely: [{flags['verbose']:d}]")
+    for name, flag in flags.known.items():
+        if flag.label and (flags["verbose"] or name in flags.given or name in _ALWAYS_ECHOED):
+            form = {bool: "d", float: "g"}.get(type(flag.default), "")
+            log.info(f"{flag.label}: [{flags[name]:{form}}]")
+
+
+def _target(flags: Flags) -> Target:
+    target = delegates.target_of(flags, flags["max_secs"])
+    if not flags["disable_delegate_clustering"]:
+        return target
+    if target.backend == "compiled":
+        raise UsageError("--disable_delegate_clustering cannot go with XNNPACK's options")
+    flag = "disable_delegate_clustering"
+    return delegates.tuned(target, flag, experimental_disable_delegate_clustering=True)
+
+
+def _check_delegation(flags: Flags, loaded: Loaded) -> None:
+    """Say how much the first explicit delegate took, which upstream may require to be all."""
+    facts, is_required = loaded.delegation, flags["require_full_delegation"]
+    name = "EXTERNAL" if flags["external_delegate_path"] else "XNNPACK"
+    if name == "XNNPACK" and not flags["use_xnnpack"]:
+        if is_required:
+            log.warn("--require_full_delegation has no effect without an explicit delegate")
+        return
+    if "partitions" not in facts:
+        if is_required and not facts.get("complete"):
+            raise RunError("Disallowed CPU fallback: the runtime does not confirm full delegation")
+        return
+    partitions = facts["partitions"][: facts["external"] if name == "EXTERNAL" else None]
+    is_whole = [len(each) for each in partitions] == [len(loaded.entry.subgraph.operators)]
+    if is_required and not is_whole:
+        raise RunError("Disallowed CPU fallback detected.")
+    if not partitions:
+        log.info(
+            f"Though {name} delegate is explicitly applied, the model graph will not be executed "
+            "by the delegate."
+        )
+    else:
+        how = "completely" if is_whole else "partially"
+        kernels = "" if is_whole else f" w/ {len(partitions)} delegate kernels"
+        log.info(
+            f"Explicitly applied {name} delegate, and the model graph will be {how} executed by "
+            f"the delegate{kernels}."
+        )
+
+
+def _announcement(phase: Phase) -> str:
+    return (
+        f"Running benchmark for at least {phase.min_runs} iterations and at least "
+        f"{phase.min_time:g} seconds but terminate if exceeding {phase.max_time:g} seconds."
+    )
+
+
+def _summarize(flags: Flags, found: Measurement, regular: Phase) -> None:
+    log.info(phase_text(found.warmup_ns))
+    log.plain()
+    log.info(_announcement(regular))
+    log.info(phase_text(found.regular_ns))
+    log.plain()
+    if MAX_RUNS in (found.warmup_ns.size, found.regular_ns.size):
+        log.warn(f"A phase stopped at the limit of {MAX_RUNS:,} runs")
+    warmup = found.warmup
+    log.info(
+        f"Inference timings in us: Init: {found.startup_us}, First inference: {warmup.first}, "
+        f"Warmup (avg): {warmup.avg:g}, Inference (avg): {found.regular.avg:g}"
+    )
+    if (memory := found.memory) is None:
+        return
+    log.info(
+        "Note: these are figures of the worker process, in which Python and the runtime took "
+        f"{memory.baseline_bytes / 2**20:.0f} MB before the model was loaded."
+    )
+    log.info(
+        "Memory footprint delta from the start of the tool (MB): "
+        f"init={memory.load_bytes / 2**20:g} overall={memory.peak_bytes / 2**20:g}"
+    )
+    if not flags["report_peak_memory_footprint"]:
+        return
+    log.info(f"Overall peak memory footprint (MB) via periodic monitoring: {found.peak_mib:g}")
+    if "RssAnon" in (kib := found.status_kib):
+        # The misspellings are upstream's, and parsers match them.
+        log.info("Memory status at the end of exeution:")
+        log.info(f"- VmRSS              : {kib['VmRSS'] // 1024} MB")
+        log.info(f"+ RssAnnon           : {kib['RssAnon'] // 1024} MB")
+        log.info(f"+ RssFile + RssShmem : {(kib['VmRSS'] - kib['RssAnon']) // 1024} MB")
