@@ -23,10 +23,7 @@ _WRAPPED = 2**31  # A 32-bit difference this large is a timer that ran backwards
 _RATE_SPREAD = 0.05  # How closely the log's milliseconds must pin the tick rate down.
 
 _NOISE = re.compile(r"\x1b\[[0-9;]*[A-Z]|[\"\0]")
-_TAG, _COUNT, _GAP = r"(?<![\w-])([A-Z][\w-]*)", r"(-?\d{1,12})(?!\d)", r" *[,;\t] *"
-_LOG = re.compile(rf"{_TAG} +TOOK +{_COUNT} +TICKS(?: *\({_COUNT} *MS\))?")
-_CSV = re.compile(rf"(?<=\d){_GAP}{_TAG}{_GAP}{_COUNT}")
-_PER_TAG = re.compile(rf"{_TAG}{_GAP}{_COUNT}")
+_COUNT, _GAP = r"(-?\d{1,12})(?!\d)", r" *[,;\t] *"
 
 
 @dataclass(frozen=True)
@@ -52,12 +49,16 @@ def read_device_log(path: files.PathLike, entry: Entry, tick_rate: float | None)
     text = _NOISE.sub("", data.decode(errors="replace").upper())
     # Other tags are the firmware's own, or the set-up's.
     known = {*OP_CODES, *(op.name.upper() for _, _, op in entry.model.graph.operators())}
-    logged = [line for line in _LOG.findall(text) if line[0] in known]
-    listed_events = [line for line in _CSV.findall(text) if line[0] in known]
+    names = "|".join(map(re.escape, sorted(filter(None, known), key=len, reverse=True)))
+    tag = rf"(?<![\w-])({names})"
+    logged = re.findall(rf"{tag} +TOOK +{_COUNT} +TICKS(?: *\({_COUNT} *MS\))?", text)
+    listed_events = re.findall(rf"(?<=\d){_GAP}{tag}{_GAP}{_COUNT}", text)
+    totals = list(_tag_totals(text, tag))
     warnings: list[Notice] = []
-    groups, invokes = _invokes(entry, text, (logged, listed_events), warnings)
+    groups, invokes = _invokes(entry, (logged, listed_events), totals, warnings)
     if not invokes:
-        raise _no_invoke(path, entry, [line[0] for line in logged or listed_events], text)
+        tags = [line[0] for line in logged or listed_events]
+        raise _no_invoke(path, entry, tags or [name for table in totals for name in table])
     sound = [row for row in invokes if all(0 <= ticks < _WRAPPED for ticks in row)]
     if not sound:
         hint = "Check that GetCurrentTimeTicks() counts up through all 32 bits."
@@ -80,7 +81,10 @@ def read_device_log(path: files.PathLike, entry: Entry, tick_rate: float | None)
 
 
 def _invokes(
-    entry: Entry, text: str, forms: tuple[list[tuple[str, ...]], ...], warnings: list[Notice]
+    entry: Entry,
+    forms: tuple[list[tuple[str, ...]], ...],
+    totals: list[dict[str, int]],
+    warnings: list[Notice],
 ) -> tuple[list[tuple[int, ...]], list[list[int]]]:
     """The ops of each column, and a row of ticks for each complete invoke."""
     operators = entry.subgraph.operators
@@ -102,7 +106,7 @@ def _invokes(
     by_name: dict[str, list[int]] = {}
     for index, op in enumerate(operators):
         by_name.setdefault(op.name.upper(), []).append(index)
-    tables = [table for table in _tag_totals(text) if table.keys() == by_name.keys()]
+    tables = [table for table in totals if table.keys() == by_name.keys()]
     message = (
         "The log has only totals by op type, each table taken as one invoke. "
         "For a row per op, call Log() or LogCsv() on the profiler."
@@ -111,13 +115,13 @@ def _invokes(
     return [*map(tuple, by_name.values())], [[t[name] for name in by_name] for t in tables if t]
 
 
-def _tag_totals(text: str) -> Iterator[dict[str, int]]:
+def _tag_totals(text: str, tag: str) -> Iterator[dict[str, int]]:
     for block in text.split("UNIQUE TAG")[1:]:
         body, _, end = block.partition("TOTAL NUMBER OF TICKS")
-        table = {tag: int(ticks) for tag, ticks in _PER_TAG.findall(body)}
+        table = {name: int(ticks) for name, ticks in re.findall(tag + _GAP + _COUNT, body)}
         total = re.match(_GAP + _COUNT, end)
         # Printed twice without clearing, the rows double but the total does not.
-        if total and sum(table.values()) == int(total[1]):
+        if total and sum(table.values()) <= int(total[1]):
             yield table
 
 
@@ -150,9 +154,8 @@ class _Grammar:
                 yield f"{letter}(?:{'|'.join(ways)})" if ways else letter
 
 
-def _no_invoke(path: files.PathLike, entry: Entry, tags: list[str], text: str) -> UsageError:
+def _no_invoke(path: files.PathLike, entry: Entry, tags: list[str]) -> UsageError:
     names = [op.name for op in entry.subgraph.operators]
-    tags = tags or [tag for table in _tag_totals(text) for tag in table]
     if not tags:
         return UsageError(
             f"{path} holds no MicroProfiler output",

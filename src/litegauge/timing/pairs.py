@@ -6,8 +6,10 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from litegauge.errors import LitegaugeError, RunError
+from litegauge.model.dtypes import Array
 from litegauge.records import Host
 from litegauge.session.progress import progress
 from litegauge.session.target import Target
@@ -19,13 +21,15 @@ from litegauge.timing.ratio import pair_log_ratio
 from litegauge.timing.records import Memory
 
 MIN_PAIRS, MAX_PAIRS = 4, 1000
-_PAIR_SECONDS = 0.12  # Each process has a bias of its own, so more pairs beat longer ones.
-_MIN_TURNS = 2
+_PAIR_SECONDS = 0.2  # Each process has a bias of its own, so more pairs beat longer ones.
+# Most of that bias is where the model's memory happened to land. Loading it again, with the
+# earlier copies still in place, draws it anew at a fraction of the cost of a process.
+_TURNS_PER_LOAD = 2
 _BLOCK_NS = 2e6
-_WARMUP = (500, 0.005)  # Most runs, most seconds.
+_WARMUP = (100, 0.001)  # Most runs, most seconds.
 # An idle thread pool spins for a while on the CPUs that the other side is about to use.
 _THREADED_BLOCK_NS = 30e6
-_LONG_RUN_NS = 50e6  # Beyond this, refilling the caches after a switch is lost in the run.
+_LONG_RUN_NS = 20e6  # Beyond this, refilling the caches after a switch is lost in the run.
 
 
 @dataclass
@@ -40,6 +44,10 @@ class Contestant:
     memory: list[Memory | None] = field(default_factory=list)
     cut_short: bool = False
     undelegated: bool = False  # An external delegate was given, and took no op.
+
+    @cached_property
+    def inputs(self) -> list[Array]:
+        return self.feed.case(0)
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -66,48 +74,60 @@ def pairs(sides: Sequence[Contestant], count: int | None, seconds: float) -> Ite
 
 def _pair(sides: Sequence[Contestant], chance: random.Random) -> dict[str, list[float]]:
     threads = max(side.target.threads for side in sides)
-    block_ns = _THREADED_BLOCK_NS if threads > 1 else _BLOCK_NS
     with ExitStack() as stack:
         workers = []
         for side in sides:
             with side.blamed():
                 workers.append(stack.enter_context(Worker(side.target)))
-        turns = [_Turns(s, w, threads, block_ns) for s, w in zip(sides, workers, strict=True)]
+        turns = [_Turns(s, w, threads) for s, w in zip(sides, workers, strict=True)]
         end = time.perf_counter() + _PAIR_SECONDS
-        while len(turns[0].blocks) < _MIN_TURNS or time.perf_counter() < end:
+        while not turns[0].blocks or time.perf_counter() < end:
             for turn in chance.sample(turns, 2):
-                turn.take()
+                turn.load()
+            for _ in range(_TURNS_PER_LOAD):
+                for turn in chance.sample(turns, 2):
+                    turn.take()
         for turn in turns:
             turn.finish()
     return {turn.side.name: turn.blocks for turn in turns}
 
 
 class _Turns:
-    """One side's process, loaded and warm."""
+    """One side's process."""
 
-    def __init__(self, side: Contestant, worker: Worker, cpus: int, block_ns: float) -> None:
-        self.side = side
+    def __init__(self, side: Contestant, worker: Worker, cpus: int) -> None:
+        self.side, self._worker, self._is_threaded = side, worker, cpus > 1
+        self._copies: list[Loaded] = []
+        self._latency = 0
         self.blocks: list[float] = []  # The median of each.
         with side.blamed():
             worker.call("pin", "choosing its CPUs", count=cpus)
-            self._loaded: Loaded = worker.load(side.feed.entry, side.feed.shapes, weigh=True)
-            self._loaded.hold(side.feed.case(0))
-            latency = max(int(self._loaded.time(*_WARMUP)[-1]), 1)
-        self._runs = math.ceil(block_ns / latency)
-        # The first runs of a block pay for the switch from the other process.
-        self._lead = 0 if latency > _LONG_RUN_NS else max(1, self._runs // (2 if cpus > 1 else 8))
+
+    def load(self) -> None:
+        side, is_first = self.side, not self._copies
+        with side.blamed():
+            self._copies.append(
+                self._worker.load(side.feed.entry, side.feed.shapes, weigh=is_first)
+            )
+            self._copies[-1].hold(side.inputs)
+            self._latency = max(int(self._copies[-1].time(*_WARMUP)[-1]), 1)
+            if is_first:
+                side.memory.append(weigh(self._copies[0]))
 
     def take(self) -> None:
+        block_ns = _THREADED_BLOCK_NS if self._is_threaded else _BLOCK_NS
+        runs = math.ceil(block_ns / self._latency)
+        # The first runs of a block pay for the switch from the other process.
+        lead = max(1, runs // (2 if self._is_threaded else 8)) * (self._latency < _LONG_RUN_NS)
         with self.side.blamed():
-            samples = self._loaded.time(self._lead + self._runs, 1.0)
-        self.blocks.append(stats.median(samples[min(self._lead, len(samples) - 1) :]))
+            samples = self._copies[-1].time(lead + runs, 1.0)
+        self.blocks.append(stats.median(samples[min(lead, len(samples) - 1) :]))
 
     def finish(self) -> None:
-        side, loaded = self.side, self._loaded
+        side, first = self.side, self._copies[0]
         with side.blamed():
             side.medians.append(stats.median(self.blocks))
-            side.memory.append(weigh(loaded))
-            side.host = side.host or loaded.worker.host()
-            side.cut_short |= loaded.cut_short > 0
-            side.undelegated = bool(side.target.delegate) and loaded.delegation.get("external") == 0
-            loaded.worker.close()
+            side.host = side.host or self._worker.host()
+            side.cut_short |= first.cut_short > 0
+            side.undelegated = bool(side.target.delegate) and first.delegation.get("external") == 0
+            self._worker.close()

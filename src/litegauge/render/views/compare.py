@@ -71,11 +71,11 @@ def view(result: CompareResult) -> Iterator[Block]:
 
 def _verdict(result: CompareResult) -> Text:
     ratio, low, high = result.ratio, result.ratio_low, result.ratio_high
-    span = f"B takes {low - 1:+.1%} to {high - 1:+.1%} time"
+    span = f"B's time is {low - 1:+.1%} to {high - 1:+.1%} from A's"
     match result.verdict:
         case "same":
             noise = f"{result.settings['threshold'] * 100:g}%"
-            return Text(f"Same: {span}, which is within the noise threshold of {noise}.", "heading")
+            return Text(f"Same: {span}, inside the noise threshold of {noise}.", "heading")
         case "slower" if ratio >= 2:
             return Text(
                 f"Slower: B takes {ratio:.3g} times as long ({low:.3g} to {high:.3g}).", "bad"
