@@ -149,7 +149,6 @@ def test_outputs_that_differ_in_shape_come_as_a_list():
     assert where([1, 1], [0, 1]) == [[[0], [1]], [[1]]]
 
 
-@pytest.mark.xfail(raises=litegauge.RunError, reason="LiteRT's GetTensor refuses an empty tensor")
 def test_an_output_may_be_empty():
     assert where([1, 1], [0, 0], [0, 1]) == [[[0], [1]], [], [[1]]]
 

@@ -48,8 +48,10 @@ class LiteRT(Runtime):
         self._native.SetTensor(self.spec.inputs[position], values, self.spec.subgraph)
 
     def read(self, position: int) -> Array:
-        values: Array = self._native.GetTensor(self.spec.outputs[position], self.spec.subgraph)
-        return np.asarray(values)
+        place = self.spec.outputs[position], self.spec.subgraph
+        if 0 in (shape := self._native.TensorSize(*place).tolist()):
+            return np.empty(shape, self._native.TensorType(*place))  # GetTensor refuses these.
+        return np.asarray(self._native.GetTensor(*place))
 
     def delegation(self) -> dict[str, Any]:
         if self.spec.subgraph:
