@@ -10,7 +10,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import IO, cast
@@ -25,6 +26,8 @@ CHORE_SECONDS = 120.0
 _LOG_LINES = 500
 
 log = logging.getLogger("litegauge.runtime")
+# Ctrl-C reaches only the main thread. Setting another thread's event ends the processes it made.
+abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
 
 @cache
@@ -38,6 +41,9 @@ class Process:
     """Starts at once. Nothing blocks on it for longer than the deadline that `expect` sets."""
 
     def __init__(self, command: list[str]) -> None:
+        self._abandoned = abandoned.get() or threading.Event()
+        if self._abandoned.is_set():
+            raise CancelledError
         self.timed_out = False
         self._deadline: float | None = None
         self._lines: deque[tuple[int, str]] = deque(maxlen=_LOG_LINES)
@@ -47,6 +53,7 @@ class Process:
         started: Future[subprocess.Popen[bytes]] = Future()
         threading.Thread(target=self._spawn_and_drain, args=(command, started), daemon=True).start()
         self._child = started.result()
+        self.pid = self._child.pid
         self.stdin = cast(IO[bytes], self._child.stdin)
         self.stdout = cast(IO[bytes], self._child.stdout)
         self._ended = threading.Event()
@@ -84,8 +91,9 @@ class Process:
 
     def _watch(self) -> None:
         while not self._ended.wait(0.1):
-            if (deadline := self._deadline) is not None and time.monotonic() > deadline:
-                self.timed_out = True
+            deadline = self._deadline
+            self.timed_out = deadline is not None and time.monotonic() > deadline
+            if self.timed_out or self._abandoned.is_set():
                 self._signal()
                 return
 

@@ -85,6 +85,7 @@ def make_spec(
         "arena_bytes": (arena_bytes or ample_arena(graph)) if micro else 0,
         "resource_variables": resource_variables(graph),
         "registerers": list(registerers),
+        "tuning": dict(target.tuning),
     }
 
 

@@ -44,6 +44,7 @@ class Target:
     python: str | None = None
     host: str | None = None
     timeout: float = DEFAULT_TIMEOUT  # Seconds for one load or one invoke.
+    tuning: Mapping[str, Any] = field(default_factory=dict)  # Keywords for the wheel itself.
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Target":
@@ -116,6 +117,7 @@ class Target:
     def settings(self) -> dict[str, Any]:
         values = asdict(self)
         values["timeout_s"] = values.pop("timeout")
+        del values["tuning"]
         return values
 
     @property

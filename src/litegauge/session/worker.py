@@ -40,6 +40,7 @@ class Worker:
             reason = getattr(error, "strerror", error)
             hint = "Install the OpenSSH client." if target.host else "Check --python."
             raise UsageError(f"cannot start {target.command[0]}: {reason}", hint) from None
+        self.pid = self._process.pid
         self._send("start", {"backend": target.backend}, CHORE_SECONDS)
 
     def __enter__(self) -> "Worker":

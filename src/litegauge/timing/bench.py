@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from litegauge.model.defects import find_defects
 from litegauge.model.file import Model, ModelLike
 from litegauge.records import Notice
 from litegauge.session.host import local_host
+from litegauge.session.parallel import at_once
 from litegauge.session.setup import feed_for
 from litegauge.session.target import Target, matrix
 from litegauge.tensors.feed import Feed, InputOptions
@@ -22,10 +24,12 @@ from litegauge.timing.measure import measure
 from litegauge.timing.params import Params, added, given
 from litegauge.timing.records import Benchmark, BenchResult, Failure
 from litegauge.timing.schedule import schedule
-from litegauge.units import parse_seconds
+from litegauge.units import listed, parse_seconds
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+_Outcome = tuple[Benchmark, list[Notice]] | LitegaugeError
 
 
 def bench(
@@ -64,9 +68,7 @@ def bench(
     targets = matrix(given(params))
     job = _Job(params, Audience(listeners), alone=len(sources) * len(targets) == 1)
     feeds = [feed for source in sources if (feed := job.prepare(source, targets))]
-    for feed in feeds:
-        for target in targets:
-            job.measure(feed, target)
+    job.measure_all([(feed, target) for feed in feeds for target in targets])
     settings = job.plan.settings | {"max_median_ns": job.budget_ns, "params": added(params)}
     return BenchResult(
         model=feeds[0].entry.model.info if feeds else None,
@@ -112,21 +114,52 @@ class _Job:
         self._warn(Path(model.name).name, notices)
         return feed
 
-    def measure(self, feed: Feed, target: Target) -> None:
-        name = feed.entry.model.name
-        subject = f"{Path(name).name} on {target.label}"
+    def measure_all(self, work: list[tuple[Feed, Target]]) -> None:
+        """Remote hosts go at the same time, unless listeners expect one benchmark after another.
+        This machine goes last, when it no longer has the others to drive."""
+        outcomes: dict[int, _Outcome] = {}
+
+        def visit(host: str | None) -> None:
+            for place, (feed, target) in enumerate(work):
+                if target.host == host:
+                    outcomes[place] = self._measure(feed, target)
+
+        hosts = list(dict.fromkeys(target.host for _, target in work if target.host))
+        if len(hosts) > 1 and self.audience.is_empty:
+            at_once([partial(visit, host) for host in hosts])
+            self._check_apart([each[0] for each in outcomes.values() if isinstance(each, tuple)])
+        for place, (feed, target) in enumerate(work):
+            name = feed.entry.model.name
+            outcome = outcomes.get(place) or self._measure(feed, target)
+            if isinstance(outcome, LitegaugeError):
+                self._fail(name, target, outcome)
+            else:
+                self.rows.append(outcome[0])
+                self._warn(f"{Path(name).name} on {target.label}", outcome[1])
+
+    def _measure(self, feed: Feed, target: Target) -> _Outcome:
         swept = ("backend", "threads", "accelerator", "python", "host")
         params = self.params.copy(**{key: getattr(target, key) for key in swept})
         try:
             row, trials = measure(feed, target, self.plan, params, self.audience)
         except LitegaugeError as error:
-            self._fail(name, target, error)
-            return
+            return error
         if self.budget_ns is not None and row.latency.median_ns > self.budget_ns:
             row = msgspec.structs.replace(row, over_budget=True)
-        self.rows.append(row)
-        self._warn(subject, doubts(row, trials, self.plan))
         self.audience.tell("on_benchmark_end", row)
+        return row, list(doubts(row, trials, self.plan))
+
+    def _check_apart(self, rows: list[Benchmark]) -> None:
+        addresses: dict[str, set[str]] = {}
+        for row in rows:
+            addresses.setdefault(row.host.name, set()).add(row.settings["host"])
+        for name, found in addresses.items():
+            if len(found) > 1:
+                message = (
+                    f"{listed(sorted(found))} each call themselves '{name}'. If that is one "
+                    "machine, their runs disturbed each other: measure them one at a time."
+                )
+                self.warnings.append(Notice("same-machine", message))
 
     def _fail(self, name: str, target: Target, error: LitegaugeError) -> None:
         if self.alone:

@@ -68,6 +68,10 @@ class Audience:
                     hooks.append(hook)
 
     @property
+    def is_empty(self) -> bool:
+        return not any(self._hooks.values())
+
+    @property
     def follows_runs(self) -> bool:
         """Whether runs must go one at a time, so that a hook brackets the real run."""
         return bool(self._hooks["on_single_run_start"] or self._hooks["on_single_run_end"])

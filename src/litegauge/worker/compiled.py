@@ -15,7 +15,7 @@ class Compiled(Runtime):
         # Naming one accelerator alone makes LiteRT fail rather than use the CPU for some ops.
         options = api.Options(
             hardware_accelerators=api.HardwareAccelerator[spec.accelerator.upper()],
-            cpu_options=api.CpuOptions(num_threads=spec.threads),
+            cpu_options=api.CpuOptions(num_threads=spec.threads, **spec.tuning),
         )
         kind = api.CompiledModel
         load = kind.from_file if isinstance(spec.model, str) else kind.from_buffer

@@ -23,6 +23,7 @@ class LiteRT(Runtime):
             **{source: spec.model},
             num_threads=spec.threads,
             experimental_op_resolver_type=_RESOLVERS[spec.backend],
+            **spec.tuning,
         )
         # Only this object under the Python class can address a subgraph other than 0.
         self._native = native = self._owner._interpreter

@@ -30,6 +30,7 @@ class Spec:
     arena_bytes: int
     resource_variables: int
     registerers: list[str]
+    tuning: dict[str, Any]  # Keywords for the wheel's Interpreter or CpuOptions.
 
 
 class Runtime(ABC):

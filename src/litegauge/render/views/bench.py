@@ -97,12 +97,12 @@ def _several(result: BenchResult) -> Iterator[Block]:
         yield Table(headers[1:], "wrrrrr", [row[1:] for row in rows])
     else:
         yield Table(headers, "wwrrrrr", rows)
-    backends: dict[Host, list[str]] = {}
+    backends: dict[tuple[str, Host], list[str]] = {}
     for row in result.benchmarks:
-        backends.setdefault(row.host, []).append(row.backend)
+        place = row.settings.get("host") or "this machine"
+        backends.setdefault((place, row.host), []).append(row.backend)
     if backends:
-        named = len({host.name for host in backends}) > 1
-        yield Facts([(h.name if named else "machine", machine(h, *b)) for h, b in backends.items()])
+        yield Facts([(place, machine(host, *used)) for (place, host), used in backends.items()])
 
 
 def _row(row: Benchmark) -> tuple[str, ...]:
