@@ -1,5 +1,6 @@
 """What the benchmark scripts share. Each takes the folder of public models as its argument."""
 
+import contextlib
 import statistics
 import subprocess
 import sys
@@ -51,3 +52,20 @@ def report(what, figure, *, at_most=None, at_least=None):
     if at_least is not None:
         verdict = f"at least {at_least:g}: {'met' if figure >= at_least else 'MISSED'}"
     print(f"{what:62} {figure:9.4g}  {verdict}".rstrip(), flush=True)
+
+
+@contextlib.contextmanager
+def _busy_core():
+    work = "import numpy as n\nx = n.ones(2**22)\nwhile True: x += 1"
+    with subprocess.Popen([sys.executable, "-c", work]) as neighbour:
+        try:
+            yield
+        finally:
+            neighbour.kill()
+
+
+def machine_states():
+    """Yield once as the machine is, and once while a process streams memory on another core."""
+    yield "idle"
+    with _busy_core():
+        yield "busy"
