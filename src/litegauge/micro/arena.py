@@ -12,7 +12,7 @@ from litegauge.micro.kernels import kernel_of
 from litegauge.micro.lifetimes import lifetimes
 from litegauge.micro.needs import Needs, needs, struct_bytes
 from litegauge.micro.nodes import Malformed, Node, Place, arena_bytes, prepare
-from litegauge.micro.offline import BadPlan, Plan, read_plan
+from litegauge.micro.offline import BadPlan, Plan, read_plan, stand_in
 from litegauge.micro.planner import Buffer
 from litegauge.micro.targets import ALIGNMENT, TARGETS, up
 from litegauge.model.graph import Graph, Tensor
@@ -76,6 +76,7 @@ class Allocator:
                     self.needs[target][node] = needs(kernel, node, mcu)
             except Malformed as fault:
                 self.unsized[node] = str(fault)
+        self._planned: tuple[list[Buffer], list[int]] = [], []
         self._handles: dict[Place, object] = {}
         self._assigned = dict(self._first_assignments())
 
@@ -129,7 +130,9 @@ class Allocator:
         buffers = self.buffers(target, plan)
         records = 12 * (requests + _SPARE_REQUESTS) + 4 * len(subgraphs) + 24 * (tensors + requests)
         planning = up(tail.size) + up(records) + up(40 * len(buffers))
-        offsets = planner.greedy(buffers)
+        if buffers != self._planned[0]:  # Targets often differ only in their tails.
+            self._planned = buffers, planner.greedy(buffers)
+        offsets = self._planned[1]
         head = planner.height(buffers, offsets)
         for side in (subgraphs[0].inputs, subgraphs[0].outputs):
             tail.add("tensors", 4 * len(side))
@@ -154,6 +157,5 @@ class Allocator:
     def _variable_tensors(self, plan: Plan) -> Iterator[int]:
         for number, subgraph in enumerate(self.graph.subgraphs):
             for index, tensor in enumerate(subgraph.tensors):
-                # Whatever the subgraph, the runtime looks the index up among subgraph 0's.
-                if tensor.variable and not ((0, index) in plan and (number, index) in plan):
+                if tensor.variable and stand_in(self.graph, (number, index)) not in plan:
                     yield arena_bytes(tensor)

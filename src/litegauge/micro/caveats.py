@@ -6,6 +6,7 @@ from litegauge.micro import convolutions, planner, support
 from litegauge.micro.arena import Allocator, Arena
 from litegauge.micro.faults import has_placeholder
 from litegauge.micro.lifetimes import walked
+from litegauge.micro.needs import Needs
 from litegauge.micro.nodes import Node, scale_count
 from litegauge.micro.targets import TARGETS
 from litegauge.model.defects import find_defects
@@ -15,17 +16,18 @@ from litegauge.units import dims, listed
 _LARGEST_MEASURED = 8 * 2**20
 
 
-def doubts(allocator: Allocator, target: str, arena: Arena, has_plan: bool) -> Iterator[str]:
+def doubts(allocator: Allocator, target: str, arena: Arena) -> Iterator[str]:
     """The reasons for which the figure is only a safe one."""
     nodes, subgraphs = allocator.nodes, allocator.graph.subgraphs
+    needs = allocator.needs[target]
     if found := [node for node in nodes if convolutions.is_indeterminate(node, TARGETS[target])]:
         yield (
             f"CMSIS-NN sizes the scratch buffer of {listed(found, 2)} from an uninitialised "
             "stride. This figure has the larger of the two sizes that it can ask for."
         )
-    if arena.limited_by == "preparing" and arena.costliest and _may_overlap(arena.costliest):
+    if arena.limited_by == "preparing" and (node := arena.costliest) and _may_overlap(node, needs):
         yield (
-            f"The arena peaks while {arena.costliest} prepares, where TFLite Micro can get by "
+            f"The arena peaks while {node} prepares, where TFLite Micro may get by "
             "with a few dozen bytes fewer by overlapping two allocations unchecked."
         )
     if not nodes and not arena.buffers:
@@ -39,16 +41,17 @@ def doubts(allocator: Allocator, target: str, arena: Arena, has_plan: bool) -> I
     ports = (tensor for each in subgraphs for tensor in each.present(each.inputs + each.outputs))
     if any(tensor.type == "resource" for tensor in ports):
         yield "Resource handles that pass between subgraphs are unmeasured."
-    if has_plan and len(subgraphs) > 1:
+    if len(subgraphs) > 1 and any(buffer.fixed is not None for buffer in arena.buffers):
         yield "Offline plans for several subgraphs are unmeasured."
     if arena.minimum > _LARGEST_MEASURED:
         yield "Arenas above 8 MiB are unmeasured."
 
 
-def _may_overlap(node: Node) -> bool:
+def _may_overlap(node: Node, needs: dict[Node, Needs]) -> bool:
+    """Whether the op's last buffer can land on temporaries that it no longer reads."""
     if node.op.name == "FULLY_CONNECTED":
         return node.quantized and scale_count(node.w) > 1
-    return node.op.name == "ADD_N" and node.int8
+    return bool(needs[node].buffers) and "CONV" not in node.op.name
 
 
 def hazards(allocator: Allocator) -> Iterator[Notice]:
@@ -87,12 +90,13 @@ def hazards(allocator: Allocator) -> Iterator[Notice]:
         yield Notice(
             "plan-overlap",
             f"The offline plan puts {listed(clashing, 3)} over another tensor that is still in "
-            "use. Unless that is meant, replace the plan with 'litegauge shrink'.",
+            "use. Unless that is meant, outputs will be wrong: plan the model again.",
         )
 
 
 def _clashing(allocator: Allocator) -> Iterator[str]:
-    if not allocator.stored_plan:
+    # What an unknown op may share is unknown too: an NPU's compiler overlaps tensors on purpose.
+    if not allocator.stored_plan or allocator.unsized:
         return
     placed = []
     for buffer in allocator.buffers(next(iter(TARGETS)), allocator.stored_plan):

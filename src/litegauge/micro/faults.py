@@ -15,6 +15,7 @@ from litegauge.model.schema import fb
 from litegauge.units import dims
 
 _CMSIS = tuple(name for name, mcu in TARGETS.items() if mcu.cmsis)
+_REFERENCE = tuple(name for name, mcu in TARGETS.items() if not mcu.cmsis)
 _FIX_SHAPES = "Export the model with fixed input shapes, so that every shape is a constant."
 _EXPORT_AGAIN = "Export the model again."
 
@@ -32,6 +33,11 @@ class Fault:
     refused: bool = True
     confirmed: bool = False
 
+    @property
+    def stops_wheel(self) -> bool:
+        """The wheel is built with the reference kernels."""
+        return any(target in _REFERENCE for target in self.targets)
+
 
 def find_faults(model: Model, allocator: Allocator) -> list[Fault]:
     faults = []
@@ -44,15 +50,15 @@ def find_faults(model: Model, allocator: Allocator) -> list[Fault]:
             faults.append(Fault("malformed", node, flaw, _EXPORT_AGAIN, refused=False))
         elif not unsized and node.outputs and node.optional(shapes.data_input(node.op)):
             faults += [*_types(node), *_shapes(node), *_storage(node), *_cmsis(node)]
+            faults += _crashes(node, allocator)
+        inner = allocator.graph.subgraphs[node.place[0]].present(node.op.intermediates)
+        if any(tensor.count for tensor in inner):
+            problem = "TFLite Micro takes only empty intermediate tensors"
+            faults.append(Fault("malformed", node, problem, "Give them the shape [0]."))
     used = {tensor for node in allocator.nodes for tensor in node.operands}
     for tensor in (tensor for each in allocator.graph.subgraphs for tensor in each.tensors):
         if tensor not in used and tensor.type in support.UNSIZED_TYPES:
             faults.append(_unsized(None, tensor))
-    for node in allocator.nodes:
-        tensors = allocator.graph.subgraphs[node.place[0]].present(node.op.intermediates)
-        if any(tensor.count for tensor in tensors):
-            problem = "TFLite Micro takes only empty intermediate tensors"
-            faults.append(Fault("malformed", node, problem, "Give them the shape [0]."))
     if allocator.plan_fault:
         problem = f"the offline memory plan {allocator.plan_fault}"
         faults.append(Fault("offline-plan", None, problem, "Replace it with 'litegauge shrink'."))
@@ -154,6 +160,19 @@ def _cmsis(node: Node) -> Iterator[Fault]:
         return
     problem = f"the CMSIS-NN {name} kernel does not support {problem}"
     yield Fault(code, node, problem, f"{fix}.", _CMSIS, refused=False)
+
+
+def _crashes(node: Node, allocator: Allocator) -> Iterator[Fault]:
+    """Valid models on which AllocateTensors follows a null pointer."""
+    if node.op.name == "SVDF" and node.optional(3) is None:
+        problem = "the reference SVDF kernel crashes without a bias"
+        yield Fault("crash", node, problem, "Give it a bias of zeros.", _REFERENCE)
+    if node.place not in allocator.times.running:
+        targets = tuple(name for name, needs in allocator.needs.items() if needs[node].scratch)
+        if targets:
+            problem = "the allocator crashes on scratch buffers in a subgraph that it does not plan"
+            fix = "Convert the model again, with one signature and no unused subgraphs."
+            yield Fault("crash", node, problem, fix, targets, refused=False)
 
 
 def _has_outside_weights(model: Model) -> bool:

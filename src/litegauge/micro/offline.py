@@ -2,13 +2,15 @@
 
 import struct
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TypeAlias
 
+from litegauge.micro.graft import with_metadata
 from litegauge.micro.nodes import Place
+from litegauge.model.file import Model
 from litegauge.model.graph import Graph
 
 KEY = "OfflineMemoryAllocation"
+_VERSION = 1
 _AT_RUN_TIME = -1
 
 Plan: TypeAlias = Mapping[Place, int]  # A tensor that it leaves out is placed at run time.
@@ -34,14 +36,34 @@ def read_plan(graph: Graph) -> Plan | None:
             raise BadPlan(f"is cut off after {len(data):,} bytes")
         offsets = struct.unpack_from(f"<{count}i", data, 12)
         plan = {place: at for place, at in zip(places, offsets, strict=True) if at != _AT_RUN_TIME}
-    for (number, index), offset in (plan or {}).items():
-        if offset < 0 and not graph.subgraphs[number].tensors[index].constant:
-            raise BadPlan(f"puts tensor {index} at offset {offset:,}, outside the arena")
+    if plan:
+        _check(graph, plan)
     return plan
 
 
-def with_plan(graph: Graph, plan: Plan) -> Graph:
-    offsets = [plan.get(place, _AT_RUN_TIME) for place in _places(graph)]
-    data = struct.pack(f"<{3 + len(offsets)}i", 1, len(graph.subgraphs), len(offsets), *offsets)
-    others = (entry for entry in graph.metadata if entry[0] != KEY)
-    return replace(graph, metadata=(*others, (KEY, memoryview(data))))
+def _check(graph: Graph, plan: Plan) -> None:
+    for place in _places(graph):
+        tensor = graph.subgraphs[place[0]].tensors[place[1]]
+        if plan.get(place, 0) < 0 and not tensor.constant:
+            raise BadPlan(f"puts '{tensor.name}' at offset {plan[place]:,}, outside the arena")
+        if tensor.variable and place not in plan and stand_in(graph, place) in plan:
+            raise BadPlan(f"leaves the variable '{tensor.name}' without memory")
+
+
+def stand_in(graph: Graph, place: Place) -> Place:
+    """The plan's entry that decides whether a variable goes in the tail.
+
+    The runtime forgets to skip the entries of the subgraphs before the variable's own.
+    """
+    number, index = 0, place[1]
+    while index >= len(graph.subgraphs[number].tensors):
+        number, index = number + 1, index - len(graph.subgraphs[number].tensors)
+    return number, index
+
+
+def with_plan(model: Model, plan: Plan) -> Model:
+    """The model with this plan in place of any that it has."""
+    offsets = [plan.get(place, _AT_RUN_TIME) for place in _places(model.graph)]
+    words = [_VERSION, len(model.graph.subgraphs), len(offsets), *offsets]
+    data = with_metadata(model.data, KEY, struct.pack(f"<{len(words)}i", *words))
+    return Model(data, name=model.name)

@@ -87,9 +87,9 @@ def fft_input(node: Node, mcu: Mcu) -> list[int]:
 def detection(node: Node, mcu: Mcu) -> list[int]:
     boxes, most = node.x.shape[1], node.setting("max_detections")
     _, scored, classes = node.input(1).shape
-    widths = [1, 16, 4, 4, 4 * most, 4 * most, 4, 4 * most]
+    widths = [4, 4, 4 * most, 4 * most, 4, 4 * most]
     widths += [4 * max(node.setting("num_classes"), most), 4 * min(boxes, most)]
-    return [4 * scored * classes, *(boxes * width for width in widths)]
+    return [boxes, 16 * boxes, 4 * scored * classes, *(boxes * width for width in widths)]
 
 
 _DECODERS = {0: 36, 1: 28, 2: 40}  # Lookup table, Huffman, pruning.

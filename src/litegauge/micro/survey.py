@@ -9,7 +9,7 @@ from litegauge.micro.arena import Allocator
 from litegauge.micro.faults import Fault, find_faults
 from litegauge.micro.layout import layout
 from litegauge.micro.records import Blocker, TargetFit
-from litegauge.micro.targets import up
+from litegauge.micro.targets import TARGETS, chosen, up
 from litegauge.micro.trial import Trial
 from litegauge.micro.wheel import Wheel
 from litegauge.model.file import Model
@@ -27,12 +27,15 @@ class Survey:
     allocator: Allocator
     blockers: list[Blocker]
     warnings: list[Notice]
-    has_wheel: bool = False
-    ran: bool = False
+    has_wheel: bool = False  # Whether the model was tried on it.
     host_minimum: int | None = None
 
     def stopping(self, targets: list[str]) -> list[Blocker]:
         return [blocker for blocker in self.blockers if set(blocker.targets) & set(targets)]
+
+    def usable(self, target: str | None) -> list[str]:
+        """The targets that a --target option stands for, less those that are blocked."""
+        return [name for name in chosen(target) if not self.stopping([name])]
 
     def target(self, name: str, budget: int | None = None) -> TargetFit:
         allocator = self.allocator
@@ -40,9 +43,11 @@ class Survey:
             reason = f"The memory that {listed(allocator.unsized, 3)} would take is unknown."
             return TargetFit(min_arena_bytes=None, exact=False, reasons=[reason])
         arena = allocator.arena(name)
-        reasons = list(caveats.doubts(allocator, name, arena, allocator.stored_plan is not None))
+        reasons = list(caveats.doubts(allocator, name, arena))
         if allocator.plan_fault:
             reasons.append("This is the figure without the model's offline plan.")
+        if any(_stops_allocation(blocker) for blocker in self.stopping([name])):
+            reasons.append("A blocker stops the allocation, and its fix will change the figure.")
         padded = -(-arena.minimum * (100 + MARGIN_PERCENT) // 100)
         return TargetFit(
             min_arena_bytes=arena.minimum,
@@ -71,7 +76,7 @@ def survey(model: Model, runtime: Target | None, *, search: bool = False) -> Sur
                 trial = Trial(wheel, model, allocator, faults, runtime.timeout)
                 trial.hold(search=search)
                 blockers, warnings = list(_grouped(trial.faults)), warnings + trial.warnings
-                return Survey(allocator, blockers, warnings, True, trial.ran, trial.minimum)
+                return Survey(allocator, blockers, warnings, True, trial.minimum)
         message = (
             "The model was not run on TFLite Micro, whose wheel is not installed (it exists only "
             "for Linux on x86-64). The arena figures do not need it, but a kernel may refuse "
@@ -79,6 +84,11 @@ def survey(model: Model, runtime: Target | None, *, search: bool = False) -> Sur
         )
         warnings.append(Notice("no-micro-wheel", message))
     return Survey(allocator, list(_grouped(faults)), warnings)
+
+
+def _stops_allocation(blocker: Blocker) -> bool:
+    """Most kernels refuse a type only when invoked, after their memory has been measured."""
+    return blocker.code in ("hybrid", "crash") or len(blocker.targets) < len(TARGETS)
 
 
 def _grouped(faults: list[Fault]) -> Iterator[Blocker]:

@@ -8,7 +8,6 @@ from litegauge.errors import LitegaugeError, RunError, UsageError
 from litegauge.micro.arena import Allocator
 from litegauge.micro.faults import Fault
 from litegauge.micro.nodes import Node
-from litegauge.micro.targets import TARGETS
 from litegauge.micro.wheel import TimedOut, Wheel
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
@@ -23,6 +22,7 @@ from litegauge.session.worker import Worker
 from litegauge.tensors.feed import Feed
 from litegauge.units import listed
 
+MAX_SEARCH_OPS = 2_000  # The search loads a model many times, and each load is quadratic in them.
 _UNPREDICTED = "Change the op's types, shapes or options to ones that its kernel takes."
 
 
@@ -36,7 +36,6 @@ class Trial:
     faults: list[Fault]
     timeout: float
     warnings: list[Notice] = field(default_factory=list)
-    ran: bool = False  # Whether the whole model was invoked.
     minimum: int | None = None
 
     def hold(self, *, search: bool) -> None:
@@ -51,12 +50,11 @@ class Trial:
         feed = _feed(self.model)
         inputs = feed.case(0) if feed else None
         error = self.wheel.attempt(entry, inputs)
-        self.ran = inputs is not None and not error
         suspects = [fault.node for fault in self.faults if fault.node and fault.refused]
         self._judge(self.allocator.nodes if error else suspects)
-        if self.ran and inputs is not None:
+        if inputs is not None and not error:
             if search and not self._is_blocked:
-                self.minimum = self.wheel.minimum(entry, inputs)
+                self._search(entry, inputs)
         elif error and self._is_blocked:
             self.faults = [f if f.node else replace(f, confirmed=True) for f in self.faults]
         elif error and feed and _may_be_the_values(feed, error):
@@ -66,12 +64,22 @@ class Trial:
             fix = "Run 'litegauge inspect' for defects, and export the model again."
             self.faults.append(Fault("refused", None, _cause(error), fix, confirmed=True))
 
+    def _search(self, entry: Entry, inputs: list[Array]) -> None:
+        if (count := len(self.allocator.nodes)) <= MAX_SEARCH_OPS:
+            self.minimum = self.wheel.minimum(entry, inputs)
+            return
+        message = (
+            f"The model ran on this machine, but its smallest arena here was not searched for: it "
+            f"has {count:,} ops, and the limit is {MAX_SEARCH_OPS:,}. The targets' figures stand."
+        )
+        self.warnings.append(Notice("not-searched", message))
+
     @property
     def _is_blocked(self) -> bool:
-        return any(len(fault.targets) == len(TARGETS) for fault in self.faults)
+        return any(fault.stops_wheel for fault in self.faults)
 
     def _judge(self, nodes: list[Node]) -> None:
-        predicted = {f.node for f in self.faults if len(f.targets) == len(TARGETS)}
+        predicted = {f.node for f in self.faults if f.stops_wheel}
         outcomes: dict[Hashable, str | None] = {}
         verdicts: dict[Node | None, str] = {}  # The cause of a failure, or '' if the op ran.
         for done, node in enumerate(nodes):
@@ -88,7 +96,7 @@ class Trial:
             )
             self.warnings.append(Notice("newer-kernel", message))
         self.faults = [
-            replace(f, confirmed=bool(verdicts.get(f.node)) and len(f.targets) == len(TARGETS))
+            replace(f, confirmed=bool(verdicts.get(f.node)) and f.stops_wheel)
             for f in self.faults
             if not (f.refused and verdicts.get(f.node) == "")
         ]
