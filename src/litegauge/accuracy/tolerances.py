@@ -1,8 +1,9 @@
 """How far two correct kernels may be apart on one op, given the same inputs."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Real
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import ABSENT, Operator, Subgraph, Tensor
 from litegauge.records import Record
+
+Ops = Sequence[tuple[Subgraph, Operator]]
 
 # Ops that copy or select values, and so have nothing to round.
 MOVERS = frozenset(
@@ -37,10 +40,13 @@ _CURVES = frozenset(
 )
 
 FLOAT_SHARE = 1e-4  # Of the largest output.
+CHAIN_SHARE = 1e-3  # The same, after several float ops.
 HALF_SHARE = 1e-2  # The same, for 16-bit floats.
 HYBRID_SHARE = 5e-2  # The same, where a kernel quantizes float inputs on the fly.
 TERM_SHARE = 1e-5  # Of the largest term of a sum, which may be far larger than the sum.
 CURVE_ERROR = 1e-6  # An approximation of a curve is off by this much even where the curve is 0.
+
+_PEAKS: WeakKeyDictionary[Tensor, float] = WeakKeyDictionary()  # Weights serve every case.
 
 
 class Tolerance(Record, frozen=True):
@@ -91,6 +97,41 @@ def for_op(subgraph: Subgraph, op: Operator, output: int, values: Mapping[int, A
     return Tolerance(atol + CURVE_ERROR * (op.name in _CURVES or op.name in RECURRENT))
 
 
+def for_ops(ops: Ops, tensor: Tensor, base: Array) -> Tolerance:
+    """The default for a tensor that several ops make in a row, as in the body of a loop."""
+    if base.dtype.kind in "biuOSU":
+        return Tolerance(float(tensor.quantized))
+    share = HALF_SHARE if base.itemsize <= 2 else CHAIN_SHARE
+    share = HYBRID_SHARE if any(is_hybrid(*each) for each in ops) else share
+    return Tolerance(share * peak(base) + CURVE_ERROR)
+
+
+def for_graph(ops: Ops, tensor: Tensor, chained: Array, spread: float | None) -> Tolerance:
+    """The default between a model's output and that of the same runtime's ops run one by one.
+
+    Integer arithmetic gives the same either way. A runtime that fuses float ops rounds them
+    differently, and may then move an output as far as rounding is seen to: by `spread`.
+    """
+    floats = (
+        dtypes.is_float(each.type)
+        for subgraph, op in ops
+        if op.name not in ("QUANTIZE", "DEQUANTIZE") and op.name not in MOVERS
+        for each in subgraph.present(op.outputs)
+    )
+    if not any(floats):
+        return Tolerance()
+    return Tolerance(max(for_ops(ops, tensor, chained).atol, 2 * (spread or 0)))
+
+
+def amplifies(ops: Ops) -> bool:
+    """Whether these ops round to whole steps, which later ones can magnify without bound."""
+    return any(
+        is_hybrid(subgraph, op)
+        or (op.name not in MOVERS and any(t.quantized for t in subgraph.present(op.outputs)))
+        for subgraph, op in ops
+    )
+
+
 def is_hybrid(subgraph: Subgraph, op: Operator) -> bool:
     """Whether the op multiplies float activations by integer weights."""
     types = {tensor.type for tensor in subgraph.present(op.inputs)}
@@ -121,5 +162,7 @@ def _largest_term(subgraph: Subgraph, op: Operator, values: Mapping[int, Array])
 
 
 def _constant_peak(tensor: Tensor) -> float:
-    is_dense = tensor.data is not None and "sparsity" not in tensor.extra
-    return peak(tensor.values) if is_dense else 0.0
+    if tensor not in _PEAKS:
+        is_dense = tensor.data is not None and "sparsity" not in tensor.extra
+        _PEAKS[tensor] = peak(tensor.values) if is_dense else 0.0
+    return _PEAKS[tensor]

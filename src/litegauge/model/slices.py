@@ -1,5 +1,6 @@
 """One op cut out of a model is a model. Slices give per-op time, error and support."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -36,6 +37,8 @@ class Slicer:
         # Tensors that follow from constants alone, such as weights behind a DEQUANTIZE.
         self.folded: set[int] = set()
         tensors = self._subgraph.tensors
+        read = (i for op in self._subgraph.operators for i in set(op.inputs) if i != ABSENT)
+        self._users = Counter(i for i in read if tensors[i].variable)
         for op in self._subgraph.operators:
             sources = [index for index in op.inputs if index != ABSENT]
             is_pure = sources and not (op.custom or op.subgraphs or op.name in RANDOM_OPS)
@@ -63,6 +66,8 @@ class Slicer:
         op = self._subgraph.operators[index]
         if op.name == "CALL_ONCE":
             return "it sets up state for other ops"
+        if any(self._users[i] > 1 for i in op.inputs):
+            return "it shares a variable with other ops"
         touched = self._subgraph.present((*op.inputs, *op.outputs))
         for number in self._graph.reachable(replace(self._subgraph, operators=(op,))):
             touched += self._graph.subgraphs[number].tensors
@@ -70,13 +75,21 @@ class Slicer:
             return "it shares a resource with other ops"
         return None if self._subgraph.present(op.outputs) else "it has no output"
 
+    def inside(self, index: int) -> list[tuple[Subgraph, Operator]]:
+        """The ops that this op calls, directly or not, each with its subgraph."""
+        if not (op := self._subgraph.operators[index]).subgraphs:
+            return []
+        called = self._graph.reachable(replace(self._subgraph, operators=(op,)))
+        parts = (self._graph.subgraphs[number] for number in called)
+        return [(part, each) for part in parts for each in part.operators]
+
     def cut(self, indices: Sequence[int], values: Activations | None = None) -> Slice:
         """A model of these ops alone, in which each of their outputs is an output.
 
         Tensors take the types and shapes that they have in `values`, since a stored one may be a
         placeholder or wrong, and `folded` ones become constants. Variables start afresh.
         """
-        source, values = self._subgraph, values or {}
+        source, is_known, values = self._subgraph, values is not None, values or {}
         operators = [source.operators[index] for index in indices]
         used = (i for op in operators for i in (*op.inputs, *op.outputs, *op.intermediates))
         number = {old: new for new, old in enumerate(dict.fromkeys(i for i in used if i != ABSENT))}
@@ -91,7 +104,7 @@ class Slicer:
             for i in read
             if i not in made and not (tensors[i].constant or tensors[i].variable)
             # What nothing writes, such as a custom op's scratch space, has no values to give.
-            if i in values or not values
+            if i in values or not is_known
         )
         outputs = tuple(i for i in made if _readable(tensors[i]))
         main = Subgraph(

@@ -16,10 +16,12 @@ class Tracer:
         self._exposed = slicer.exposed()
         self.loaded = worker.load(self._exposed.entry, shapes)
 
-    def trace(self, cases: Sequence[Sequence[Array]]) -> list[dict[int, Array]]:
+    def trace(
+        self, cases: Sequence[Sequence[Array]], *, reset: bool = True
+    ) -> list[dict[int, Array]]:
         """For each case, the inputs and every op's outputs, by tensor index."""
         return [
             dict(zip(self._exposed.outputs, outputs, strict=True))
             | dict(zip(self._exposed.inputs, inputs, strict=True))
-            for inputs, outputs in zip(cases, self.loaded.run(cases), strict=True)
+            for inputs, outputs in zip(cases, self.loaded.run(cases, reset=reset), strict=True)
         ]

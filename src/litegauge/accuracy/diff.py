@@ -1,0 +1,258 @@
+"""diff: find the first op at which two runtimes, two models or a device disagree."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+from litegauge.accuracy import reproducer as reproducers
+from litegauge.accuracy.backends import compare_backends
+from litegauge.accuracy.device import compare_dump
+from litegauge.accuracy.dump import Dump, DumpLike
+from litegauge.accuracy.findings import DiffResult as DiffResult
+from litegauge.accuracy.findings import worst
+from litegauge.accuracy.job import BaseFailed, Job
+from litegauge.accuracy.ledger import Ledger
+from litegauge.accuracy.matching import Twin
+from litegauge.accuracy.stepper import Cuts, Stepper
+from litegauge.accuracy.tolerances import override
+from litegauge.accuracy.twins import compare_models
+from litegauge.errors import LitegaugeError, RunError, UsageError, check_keywords
+from litegauge.files import PathLike
+from litegauge.model.costs import macs
+from litegauge.model.defects import find_defects
+from litegauge.model.entry import Entry, select
+from litegauge.model.file import Model, ModelLike
+from litegauge.records import Notice
+from litegauge.session import spec
+from litegauge.session.host import local_host
+from litegauge.session.target import Target, matrix
+from litegauge.tensors.feed import Feed, InputOptions
+from litegauge.tensors.given import open_shape
+from litegauge.tensors.read import label
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+MAX_OPERATORS = 10_000
+DEFAULT_CASES = 32
+_FEWEST_CASES = 4
+_MACS = 10**9  # A large model gets fewer cases by default: as many as add up to this.
+_BACKENDS = ("reference", "builtin", "xnnpack", "micro", "compiled")  # The best base first.
+_OWN = ("other", "base", "expected", "cases", "stateful", "strict", "atol", "rtol", "reproducer")
+
+
+class DiffOptions(InputOptions, total=False):
+    """The options that choose the inputs and the runtimes under test."""
+
+    backend: str | Sequence[str] | None
+    threads: int | None
+    delegate: PathLike | None
+    delegate_option: Mapping[str, str] | None
+    accelerator: str | None
+    python: PathLike | None
+    host: str | None
+    timeout: float | str | None
+
+
+def diff(
+    model: ModelLike,
+    other: ModelLike | None = None,
+    *,
+    base: str | None = None,
+    expected: DumpLike | None = None,
+    cases: int | None = None,
+    stateful: bool = False,
+    strict: bool = False,
+    atol: float | None = None,
+    rtol: float | None = None,
+    reproducer: PathLike | None = None,
+    **options: "Unpack[DiffOptions]",
+) -> DiffResult:
+    """Compare a model on the `base` backend with other backends, `other` or `expected`.
+
+    The options that choose a runtime apply to the backends under test. The base runs here, on
+    one thread. `strict`, `atol` and `rtol` replace the default tolerances.
+    """
+    check_keywords("diff", options, [*DiffOptions.__annotations__, *_OWN])
+    if other is not None and expected is not None:
+        raise UsageError("a second model and --expected are two comparisons", "Run each alone.")
+    tolerance = override(strict, atol, rtol)
+    first = Target.of({"backend": base or _BACKENDS[0], "timeout": options.get("timeout")})
+    entry = select(Model(model), options.get("signature"))
+    twin = None if other is None else Twin(entry, Model(other), options.get("signature"))
+    for each in (entry, *([twin.entry] if twin else [])):
+        if (count := len(each.subgraph.operators)) > MAX_OPERATORS:
+            raise UsageError(f"{each.model.name} has {count:,} ops; the limit is {MAX_OPERATORS:,}")
+    dump = None if expected is None else Dump(entry, expected, cases, options.get("quantize"))
+    feed = _feed(entry, twin, dump, cases, options)
+    if reproducer is not None:
+        reproducers.check_folder(reproducer, model, other, expected, *feed.files)
+
+    mode: Literal["backends", "models", "expected"] = "backends"
+    compare: Callable[[Job], None] = compare_backends
+    if twin:
+        mode, compare = "models", partial(compare_models, twin=twin)
+    elif dump:
+        mode, compare = "expected", partial(compare_dump, dump=dump)
+    named = _named_targets(options)
+    if (twin or dump) and named and not base:
+        bases = named[:1]
+    else:
+        bases = [first] if base else [replace(first, backend=each) for each in _BACKENDS[:4]]
+    cuts = Cuts(entry, feed.shapes, stateful)
+
+    def job_for(target: Target) -> Job:
+        if dump:
+            usual = [replace(first, backend=each) for each in _BACKENDS[:4]]
+            peers = [each for each in (*named, *usual) if each != target]
+            targets = [each for place, each in enumerate(peers) if each not in peers[:place]]
+        elif twin:
+            targets = named or matrix({**options, "backend": target.backend})
+        else:
+            targets = named or [t for t in matrix({**options, "backend": _BACKENDS}) if t != target]
+        return Job(feed, cuts, target, targets, bool(named and not dump), tolerance)
+
+    job = _answer(compare, job_for, bases)
+    faulty = [place for place, each in enumerate(job.comparisons) if each.verdict == "mismatch"]
+    faulty.sort(key=lambda place: getattr(job.comparisons[place].first_mismatch, "index", 2**31))
+    written = _reproduce(job, faulty, reproducer) if reproducer is not None else None
+    passing = [each.passing_atol for each in job.comparisons]
+    settings = Target.of({**options, "backend": None}).settings | feed.settings
+    settings |= {
+        "base": job.base.backend,
+        "backend": list(dict.fromkeys(each.backend for each in job.targets)),
+        "expected": label(expected) if isinstance(expected, str | os.PathLike) else None,
+        "stateful": stateful,
+        "strict": strict,
+        "atol": tolerance and tolerance.atol,
+        "rtol": tolerance and tolerance.rtol,
+    }
+    return DiffResult(
+        model=entry.model.info,
+        settings=settings,
+        host=local_host(),
+        warnings=_warnings(job, twin),
+        mode=mode,
+        verdict=worst(each.verdict for each in job.comparisons),
+        first_mismatch=job.comparisons[faulty[0]].first_mismatch if faulty else None,
+        passing_atol=None if None in passing else max(each or 0.0 for each in passing),
+        base=job.base.label,
+        other=twin and twin.entry.model.info,
+        cases=feed.count,
+        inputs=feed.inputs,
+        comparisons=job.comparisons,
+        skipped=job.skipped,
+        reproducer=written,
+    )
+
+
+def _feed(
+    entry: Entry, twin: Twin | None, dump: Dump | None, cases: int | None, options: DiffOptions
+) -> Feed:
+    chosen = {key: value for key, value in options.items() if key in InputOptions.__annotations__}
+    if twin:
+        chosen["range"] = twin.ranges(cast(InputOptions, chosen))
+    subgraph = entry.subgraph
+    work = sum(macs(subgraph, op) or 0 for op in subgraph.operators)
+    count = max(_FEWEST_CASES, min(DEFAULT_CASES, _MACS // max(work, 1))) if entry.inputs else 1
+    # Micro cannot resize, so rows given for an open batch dimension are cases.
+    resizable = any(-1 in open_shape(port)[1:] for port in entry.inputs)
+    make = partial(Feed, entry.model, resizable=resizable, **cast(InputOptions, chosen))
+    return make(cases=cases, default_cases=1 if dump else count)
+
+
+def _named_targets(options: Mapping[str, Any]) -> list[Target]:
+    """The runtimes under test, if the options single any out."""
+    is_named = options.get("backend") or options.get("delegate") or options.get("delegate_option")
+    is_named = is_named or options.get("accelerator") not in (None, "cpu")
+    return matrix(options) if is_named else []
+
+
+def _answer(
+    compare: Callable[[Job], None], job_for: Callable[[Target], Job], bases: Sequence[Target]
+) -> Job:
+    """Compare with the first base that accepts the model."""
+    refusals: list[tuple[Target, RunError]] = []
+    for base in bases:
+        job = job_for(base)
+        if refusals and job.required and base in job.targets and compare is compare_backends:
+            continue
+        try:
+            compare(job)
+        except UsageError:
+            if not refusals or base.backend != "micro":
+                raise
+            continue  # This last resort may not be installed.
+        except BaseFailed as failure:
+            if failure.refused:
+                refusals.append((base, failure.error))
+                continue
+            if compare is not compare_backends or not _crashed_alone(job, failure.error):
+                raise failure.error from None
+        if not job.comparisons:
+            raise _nothing(job)
+        if refusals and job.comparisons:
+            message = f"The base is {base.label}, because {refusals[0][1].message}"
+            job.warnings.append(Notice("other-base", f"{message.rstrip('.')}."))
+        return job
+    raise refusals[0][1]
+
+
+def _crashed_alone(job: Job, error: RunError) -> bool:
+    """If another runtime gets through the cases, record the base's crash as the finding."""
+    for target in job.targets if "crashed" in error.message else ():
+        with suppress(LitegaugeError):
+            with Stepper(target, job.cuts) as stepper:
+                for _, case in job.cases():
+                    stepper.whole(case)
+            ledger = Ledger(job.cuts.entry, job.base.label)
+            ledger.crashed = True
+            ledger.fail(None, f"{error.message}; {target.label} runs the model", lambda: None)
+            job.comparisons, job.evidence = [ledger.comparison(job.base, runtime_host=None)], [None]
+            return True
+    return False
+
+
+def _nothing(job: Job) -> RunError:
+    if not job.skipped:
+        message = "nothing was compared: in every case a streaming op waited for more input"
+        return RunError(message, "Use --stateful with more --cases.")
+    reasons = job.skipped
+    return RunError(
+        f"nothing was compared with {job.base.label}: {reasons[0].reason}",
+        "\n".join(each.reason for each in reasons[1:]) or "Choose another --backend.",
+    )
+
+
+def _reproduce(job: Job, faulty: Sequence[int], folder: PathLike) -> str | None:
+    for place in faulty:
+        if evidence := job.evidence[place]:
+            found = job.comparisons[place]
+            summary = f"{found.label} against {job.base.label}: {found.finding}"
+            reproducers.write_reproducer(folder, summary=summary, **vars(evidence))
+            return label(folder)
+    why = "the base gave no values to expect" if faulty else "there is no mismatch"
+    job.warnings.append(Notice("no-reproducer", f"No reproducer was written: {why}."))
+    return None
+
+
+def _warnings(job: Job, twin: Twin | None) -> list[Notice]:
+    graph = job.cuts.entry.model.graph
+    found = [*find_defects(graph), *job.feed.warnings, *job.warnings]
+    if twin:
+        model = twin.entry.model
+        found += [Notice(n.code, f"{model.name}: {n.message}") for n in find_defects(model.graph)]
+    has_state = any(t.variable for each in graph.subgraphs for t in each.tensors)
+    if (has_state or spec.resource_variables(graph)) and not job.cuts.stateful:
+        message = (
+            "The model keeps state, and each case started afresh. "
+            "Add --stateful to check how it carries state from case to case."
+        )
+        found.append(Notice("stateful", message))
+    if not twin and [job.base] == job.targets and job.comparisons[0].backend:
+        message = f"{job.base.label} was compared with itself. Choose another --backend."
+        found.append(Notice("same-backend", message))
+    return found

@@ -1,0 +1,176 @@
+"""diff-tensors: compare two tensor files, with no model."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from litegauge.accuracy.findings import Verdict, worst
+from litegauge.accuracy.ledger import Check
+from litegauge.accuracy.metrics import Errors, Tally, holds_scores, peak
+from litegauge.accuracy.tolerances import FLOAT_SHARE, HALF_SHARE, Tolerance, override
+from litegauge.errors import UsageError, choices
+from litegauge.files import PathLike
+from litegauge.model.dtypes import Array
+from litegauge.model.graph import Tensor
+from litegauge.records import Result
+from litegauge.session.host import local_host
+from litegauge.tensors.read import Item, read_tensors
+from litegauge.units import dims, listed
+
+Tensors: TypeAlias = PathLike | Mapping[str, ArrayLike] | Array
+_BLOCK = 2**20  # Elements compared at a time.
+
+
+class TensorDiff(Errors, frozen=True, kw_only=True):
+    """One tensor of both files, taken as a single case. `finding` describes a mismatch."""
+
+    name: str
+    shape: list[int]
+    verdict: Verdict
+    finding: str | None
+
+
+class DiffTensorsResult(Result, frozen=True, kw_only=True):
+    """A tensor that only one file holds, or whose sizes differ, is a mismatch.
+
+    With `passing_atol` as --atol there would be no mismatch; it is None if no tolerance would do.
+    """
+
+    base: str
+    test: str
+    verdict: Verdict
+    passing_atol: float | None
+    tensors: list[TensorDiff]
+    only_in_base: list[str]
+    only_in_test: list[str]
+
+    @property
+    def exit_code(self) -> int:
+        return int(self.verdict == "mismatch")
+
+
+def diff_tensors(
+    base: Tensors,
+    test: Tensors,
+    *,
+    strict: bool = False,
+    atol: float | None = None,
+    rtol: float | None = None,
+) -> DiffTensorsResult:
+    """Compare the tensors of two files, or of mappings from names to arrays, by name.
+
+    By default integers may differ by 1, and floats by 0.01% of the base's largest magnitude.
+    """
+    tolerance = override(strict, atol, rtol)
+    ours, theirs = _read(base, "base"), _read(test, "test")
+    sources = [next(iter(each.values())).source for each in (ours, theirs)]
+    if len(ours) == len(theirs) == 1 and (None in ours or None in theirs):
+        name = next(iter(ours)) or next(iter(theirs))
+        ours, theirs = ({name: next(iter(each.values()))} for each in (ours, theirs))
+    if not ours.keys() & theirs.keys():
+        raise _nothing(ours, theirs, sources)
+    found = [_compare(item, theirs[n], n, tolerance) for n, item in ours.items() if n in theirs]
+    only = [[str(name) for name in a if name not in b] for a, b in ((ours, theirs), (theirs, ours))]
+    is_hopeless = any(only) or any(each.non_finite or not fits for each, fits in found)
+    return DiffTensorsResult(
+        model=None,
+        settings={
+            "strict": strict,
+            "atol": tolerance and tolerance.atol,
+            "rtol": tolerance and tolerance.rtol,
+        },
+        host=local_host(),
+        warnings=[],
+        base=sources[0],
+        test=sources[1],
+        verdict="mismatch" if any(only) else worst(each.verdict for each, _ in found),
+        passing_atol=None if is_hopeless else max(each.max_error for each, _ in found),
+        tensors=[each for each, _ in found],
+        only_in_base=only[0],
+        only_in_test=only[1],
+    )
+
+
+def _read(source: Tensors, role: str) -> dict[str | None, Item]:
+    if isinstance(source, str | os.PathLike):
+        return {item.name: item for item in read_tensors(source)}
+    named: Mapping[Any, Any] = source if isinstance(source, Mapping) else {None: source}
+    try:
+        arrays = {key and str(key): np.asarray(values) for key, values in named.items()}
+    except ValueError:
+        raise UsageError(f"the {role} values are not regular arrays") from None
+    if not arrays:
+        raise UsageError(f"{role} holds no tensors")
+    return {name: Item(role, name, (values,)) for name, values in arrays.items()}
+
+
+def _nothing(
+    ours: Mapping[str | None, Item], theirs: Mapping[str | None, Item], sources: list[str]
+) -> UsageError:
+    held = [
+        listed(f"'{n}'" if n else "one unnamed tensor" for n in each) for each in (ours, theirs)
+    ]
+    hint = choices(str(next(iter(theirs))), [name for name in ours if name])
+    return UsageError(
+        f"nothing was compared: {sources[0]} holds {held[0]}, but {sources[1]} holds {held[1]}",
+        hint if hint.startswith("Did") else "Tensors are matched by name.",
+    )
+
+
+def _values(item: Item, other: Item) -> Array:
+    """Raw bytes take the type of the array that they are compared with."""
+    if isinstance(item.content, bytes | memoryview) and isinstance(other.content, tuple):
+        dtype = other.content[0].dtype
+        if dtype.kind in "biufc" and len(item.content) % dtype.itemsize == 0:
+            return np.frombuffer(item.content, dtype)
+    values = item.values()
+    if values.dtype.kind in "VMm" and "float" not in values.dtype.name:
+        raise UsageError(f"{item} holds {values.dtype} values, which are not a tensor's")
+    return np.char.encode(values) if values.dtype.kind == "U" else values
+
+
+def _compare(
+    ours: Item, theirs: Item, name: str | None, tolerance: Tolerance | None
+) -> tuple[TensorDiff, bool]:
+    """The difference, and whether the two have the same layout."""
+    base, test = _values(ours, theirs), _values(theirs, ours)
+    # Text holds no type. Its digits are those of the float32 values in the other file.
+    if isinstance(ours.content, list) and test.dtype == np.float32 and base.dtype == float:
+        base = _narrowed(base)
+    if isinstance(theirs.content, list) and base.dtype == np.float32 and test.dtype == float:
+        test = _narrowed(test)
+    name = "values" if name is None else name
+    extents = [[n for n in each.shape if n != 1] for each in (base, test)]
+    fits = base.size == test.size and (extents[0] == extents[1] or min(map(len, extents)) < 2)
+    shape = max(base.shape, test.shape, key=len) if fits else base.shape
+    scores = fits and holds_scores(shape, base.dtype.name) and base.size <= _BLOCK
+    tally, check = Tally(scores=scores), Check()
+    finding = None if fits else f"'{name}' has the shape {dims(test.shape)}, not {dims(shape)}"
+    if fits:
+        tally.add(base.reshape(shape), test.reshape(shape))
+        tensor = Tensor(name, base.dtype.name, shape)
+        finding = check.judge(base, test, tensor, lambda: tolerance or _usual(base, test))
+    errors = tally.errors()
+    figures = {key: getattr(errors, key) for key in errors.__struct_fields__}
+    verdict = check.verdict if fits else "mismatch"
+    return TensorDiff(
+        name=name, shape=list(shape), verdict=verdict, finding=finding, **figures
+    ), fits
+
+
+def _narrowed(values: Array) -> Array:
+    with np.errstate(over="ignore"):
+        return values.astype(np.float32)
+
+
+def _usual(base: Array, test: Array) -> Tolerance:
+    kinds = {base.dtype.kind, test.dtype.kind}
+    if kinds & set("bSO"):
+        return Tolerance()
+    if kinds <= set("iu"):
+        return Tolerance(1)
+    is_half = any(each.dtype.kind not in "iu" and each.itemsize <= 2 for each in (base, test))
+    return Tolerance((HALF_SHARE if is_half else FLOAT_SHARE) * peak(base))

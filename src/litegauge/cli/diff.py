@@ -1,0 +1,51 @@
+from typing import Any
+
+import click
+
+import litegauge
+from litegauge.cli import options
+from litegauge.cli.output import presented
+
+tolerances = options.group(
+    click.option("--strict", is_flag=True, help="Call any difference a mismatch."),
+    click.option("--atol", type=float, metavar="X", help="Allow this much, in stored values."),
+    click.option("--rtol", type=float, metavar="X", help="Allow this share of each base value."),
+)
+
+
+@click.command("diff")
+@options.model
+@click.argument("other", type=options.FILE, required=False)
+@click.option(
+    "--base",
+    type=click.Choice(options.BACKENDS, case_sensitive=False),
+    metavar="B",
+    help="The backend to trust (default: reference).",
+)
+@click.option("--expected", type=options.FILE, metavar="FILE", help="Check a device's tensors.")
+@click.option("--cases", type=int, metavar="N", help="Cases (default: up to 32, or all given).")
+@click.option("--stateful", is_flag=True, help="Keep the model's state from case to case.")
+@tolerances
+@click.option(
+    "--reproducer",
+    type=options.FILE,
+    metavar="DIR",
+    help="Write the first bad op as a model, a pytest file and C arrays.",
+)
+@options.target("backend", backend="default: all")
+@options.generated
+@options.given
+@presented
+def command(model: str, other: str | None, **keywords: Any) -> Any:
+    """Find the first op at which backends, models or a device disagree.
+
+    The verdict is identical, rounding or mismatch. Only a mismatch exits with 1.
+
+    \b
+    Examples:
+      litegauge diff model.tflite
+      litegauge diff model.tflite --backend micro --reproducer bug
+      litegauge diff float.tflite int8.tflite --inputs real.npy
+      litegauge diff model.tflite --inputs in.npz --expected board.txt
+    """
+    return litegauge.diff(model, other, **keywords)
