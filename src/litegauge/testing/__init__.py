@@ -1,20 +1,25 @@
 """Small models and exact tensors for kernel and firmware tests, without TensorFlow."""
 
+from litegauge.accuracy.fuzz.case import KernelCase
 from litegauge.model.builder import Builder, Node
 from litegauge.model.constants import bias, pack_int4, quantized, tensor, weights
 from litegauge.model.graph import Tensor
 from litegauge.model.operands import placeholder
 from litegauge.model.quantize import dequantize, quantize, scale_and_zero_point, symmetric_scale
+from litegauge.testing.agreement import assert_backends_agree, kernel_cases
 from litegauge.testing.mocks import mock_buffers, mock_model, mock_tensor
 from litegauge.testing.outputs import assert_outputs_close
 
 __all__ = [
     "Builder",
+    "KernelCase",
     "Node",
     "Tensor",
+    "assert_backends_agree",
     "assert_outputs_close",
     "bias",
     "dequantize",
+    "kernel_cases",
     "mock_buffers",
     "mock_model",
     "mock_tensor",

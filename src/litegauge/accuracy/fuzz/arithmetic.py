@@ -21,7 +21,7 @@ _RANGES: dict[str, Callable[..., Array]] = {
     "RELU": lambda x: x.clip(0),
     "RELU6": lambda x: x.clip(0, 6),
     "HARD_SWISH": lambda x: x * (x + 3).clip(0, 6) / 6,
-    "ELU": lambda x: np.where(x < 0, np.expm1(x), x),
+    "ELU": lambda x: np.expm1(x.clip(max=0)) + x.clip(0),
     "EXP": np.exp,
     "LOG": np.log,
     "SQRT": np.sqrt,

@@ -80,12 +80,13 @@ def build(case: KernelCase) -> Built:
 def _operand(tensor: Tensor) -> str:
     if tensor.constant and tensor.type == "int32" and not tensor.quantized:
         return str(tensor.values.tolist())
+    shape = "const " * tensor.constant + dims(tensor.shape)
     if not tensor.quantized:
-        return dims(tensor.shape)
+        return shape
     if tensor.quantization and len(tensor.quantization.scales) > 1:
-        return f"{dims(tensor.shape)} (per channel)"
+        return f"{shape} (per channel)"
     zero = f", zero {tensor.zero_point}" if tensor.zero_point else ""
-    return f"{dims(tensor.shape)} (scale {tensor.scale:.3g}{zero})"
+    return f"{shape} (scale {tensor.scale:.3g}{zero})"
 
 
 class Selection:

@@ -21,13 +21,14 @@ Fault: TypeAlias = Literal["mismatch", "error", "crash", "timeout"]
 FAULTS: tuple[Fault, ...] = ("mismatch", "error", "crash", "timeout")
 # Some kernels notice only during the invoke that they lack a type or a shape.
 _NO_KERNEL = re.compile(r"support|implement|\btypes?\b|\bonly\b", re.IGNORECASE)
+_PLACE = re.compile(r"^failed while [\w ]+: (op 0 \(\w+\): )?")
 
 
 @dataclass(frozen=True)
 class Outcome:
     """`outputs` is empty unless the backend ran the case."""
 
-    kind: Literal["ran", "identical", "rounding", "unsupported"] | Fault
+    kind: Literal["ran", "identical", "rounding", "unsupported", "skipped"] | Fault
     message: str = ""
     outputs: Sequence[Array] = ()
     error: float = 0.0
@@ -39,6 +40,12 @@ class Runner:
     def __init__(self, target: Target) -> None:
         self.target = target
         self.worker = Worker(target)
+
+    def __enter__(self) -> "Runner":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.worker.kill()
 
     def check(self) -> None:
         """Raise if the runtime or the delegate cannot start, which no case is to blame for."""
@@ -61,7 +68,10 @@ class Runner:
             else:
                 outcome = Outcome("ran", outputs=loaded.run([case.inputs])[0])
         except RunError as error:
-            outcome = self._failed(error, is_refusal=bool(_NO_KERNEL.search(error.message)))
+            # Some of micro's kernels give no reason when they lack a type.
+            is_silent = self.target.backend == "micro" and "it failed to invoke" in error.message
+            reason = error.message.removeprefix(self.target.label)
+            outcome = self._failed(error, is_refusal=is_silent or bool(_NO_KERNEL.search(reason)))
         try:
             if self.worker.alive:
                 loaded.unload()
@@ -74,7 +84,7 @@ class Runner:
         if not self.worker.alive:
             return Outcome("timeout" if message.startswith("timed out") else "crash", message)
         if is_refusal:
-            return Outcome("unsupported", message.partition(": ")[2] or message)
+            return Outcome("unsupported", _PLACE.sub("", message).strip())
         return Outcome("error", message)
 
 
@@ -104,3 +114,11 @@ def judge(case: Built, base: Outcome, test: Outcome, fixed: Tolerance | None) ->
 
 def _alike(base: Array, test: Array) -> bool:
     return (base.shape, base.dtype) == (test.shape, test.dtype)
+
+
+def attempt(case: Built, base: Runner, test: Runner, fixed: Tolerance | None) -> Outcome | None:
+    """The outcome on `test`, which may be the base itself; None if the base gives no answer."""
+    expected = base.run(case)
+    if test is base:
+        return expected
+    return judge(case, expected, test.run(case), fixed) if expected.kind == "ran" else None

@@ -1,0 +1,41 @@
+from typing import Any
+
+import click
+
+import litegauge
+from litegauge.cli import options
+from litegauge.cli.output import presented
+
+
+@click.command("kernels")
+@click.option("--op", multiple=True, metavar="NAME", help="Only this op. Repeatable.")
+@click.option("--type", multiple=True, metavar="TYPE", help="float32, int8 or int16. Repeatable.")
+@click.option("--cases", type=int, metavar="N", help="For each op and type (default: 20).")
+@click.option("--seed", type=int, metavar="N", help="Seed of the cases (default: 0).")
+@click.option(
+    "--base",
+    type=click.Choice(options.BACKENDS, case_sensitive=False),
+    metavar="B",
+    help="The backend to compare with (default: reference).",
+)
+@options.target("backend", backend="default: all but compiled")
+@click.option("--strict", is_flag=True, help="Allow no difference at all.")
+@click.option("--atol", type=float, metavar="X", help="Allow this much, in stored values.")
+@click.option("--rtol", type=float, metavar="X", help="Allow this share of the base's value.")
+@click.option(
+    "--reproducer", type=options.FILE, metavar="DIR", help="Write each failure to a folder here."
+)
+@presented
+def command(**keywords: Any) -> Any:
+    """Check kernels against each other on generated one-op models.
+
+    Exits with 1 if a kernel disagrees with the base, fails or crashes. A case that a backend has
+    no kernel for is not a failure.
+
+    \b
+    Examples:
+      litegauge kernels
+      litegauge kernels --backend micro --op conv_2d --type int8 --cases 500
+      litegauge kernels --delegate ./libmine.so --reproducer failures
+    """
+    return litegauge.kernels(**keywords)
