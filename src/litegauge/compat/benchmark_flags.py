@@ -17,7 +17,7 @@ FLAGS = (
     Flag("benchmark_name", "", "Benchmark name", note="only echoed"),
     Flag("output_prefix", "", "Output prefix", note="only echoed"),
     Flag("warmup_runs", 1, "Min warmup runs", note="the least number of warmup runs"),
-    Flag("warmup_min_secs", 0.5, "Min warmup runs duration (seconds)", note="the least warmup"),
+    Flag("warmup_min_secs", 0.5, "Min warmup runs duration (seconds)", note="its least time"),
     Flag("verbose", False, note="also echo the flags that are not set"),
     Flag("dry_run", False, "Run w/o invoking kernels", note="load the model, but never invoke"),
     Flag(
@@ -36,11 +36,16 @@ FLAGS = (
     ),
     Flag("graph", "", "Graph", "different", "the model (required)"),
     Flag("signature_to_run_for", "", "Signature to run", note="required if there are several"),
-    Flag("list_signatures", False, "List signatures from the provided model", note="then fail"),
+    Flag(
+        "list_signatures",
+        False,
+        "List signatures from the provided model",
+        note="print the keys, then fail",
+    ),
     Flag("input_layer", "", "Input layers", note="the names of all inputs: a,b"),
     Flag("input_layer_shape", "", "Input shapes", note="their shapes: 1,224,224,3:1,20"),
-    Flag("input_layer_value_range", "", "Input value ranges", "different", "a,0,9:b,-1,1"),
-    Flag("input_layer_value_files", "", "Input value files", note="a:path,b:path; :: is a colon"),
+    Flag("input_layer_value_range", "", "Input value ranges", "different", "bounds: a,0,9:b,-1,1"),
+    Flag("input_layer_value_files", "", "Input value files", note="raw bytes: a:path,b:path"),
     Flag("allow_fp16", False, "Allow fp16", "unavailable", _NO_OPTION),
     Flag(
         "require_full_delegation",
@@ -49,7 +54,12 @@ FLAGS = (
         note="fail unless the explicit delegate takes the whole model",
     ),
     Flag("enable_op_profiling", False, "Enable op profiling", "different", "time each op"),
-    Flag("op_profiling_output_mode", "stdout", "Op profiling output mode", note="or csv, proto"),
+    Flag(
+        "op_profiling_output_mode",
+        "stdout",
+        "Op profiling output mode",
+        note="stdout, csv or proto",
+    ),
     Flag("op_profiling_output_file", "", "Op profiling output file", note="takes the op profile"),
     Flag(
         "profiling_output_csv_file",
@@ -75,7 +85,9 @@ FLAGS = (
         "Disable delegate clustering",
         note="keep the ops' order when a delegate partitions them",
     ),
-    Flag("output_filepath", "", "File path to export outputs layer to", note="raw outputs"),
+    Flag(
+        "output_filepath", "", "File path to export outputs layer to", note="takes the raw outputs"
+    ),
     Flag(
         "output_proto_filepath",
         "",

@@ -1,6 +1,7 @@
 """benchmark_model: upstream's flags and log lines around one measurement."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from litegauge import files
 from litegauge.compat import delegates, log, op_profile
@@ -64,6 +65,9 @@ def benchmark(flags: Flags, model: Model, audience: Audience | None = None) -> M
     audience = audience or Audience()
     _echo(flags)
     target, plan = _target(flags), phases(flags)
+    if flags["enable_op_profiling"] and target.tuning.get("xnnpack_weight_cache_path"):
+        # Each slice is another model, and would read or replace the cached weights.
+        raise UsageError("--enable_op_profiling cannot go with a weight cache", "Drop one.")
     with Worker(target) as worker:
         loaded, inputs = _load(flags, model, worker)
         log.info(f"The input model file size (MB): {model.size_bytes / 1e6:g}")
@@ -104,7 +108,7 @@ def _echo(flags: Flags) -> None:
     log.info(f"Log parameter values verbosely: [{flags['verbose']:d}]")
     for name, flag in flags.known.items():
         if flag.label and (flags["verbose"] or name in flags.given or name in _ALWAYS_ECHOED):
-            form = {bool: "d", float: "g"}.get(type(flag.default), "")
+            form = {"bool": "d", "float": "g"}.get(type(flag.default).__name__, "")
             log.info(f"{flag.label}: [{flags[name]:{form}}]")
 
 
@@ -114,8 +118,7 @@ def _target(flags: Flags) -> Target:
         return target
     if target.backend == "compiled":
         raise UsageError("--disable_delegate_clustering cannot go with XNNPACK's options")
-    flag = "disable_delegate_clustering"
-    return delegates.tuned(target, flag, experimental_disable_delegate_clustering=True)
+    return replace(target, tuning={"experimental_disable_delegate_clustering": True})
 
 
 def _check_delegation(flags: Flags, loaded: Loaded) -> None:

@@ -2,10 +2,12 @@
 
 import json
 import os
+import select
 import signal
 import socket
 import struct
 import sys
+import threading
 from contextlib import suppress
 from typing import Any
 
@@ -23,13 +25,22 @@ _RESULTS = struct.Struct(f"@{_STAT}{_STAT}qQd")
 
 def main() -> None:
     """The arguments are the mode, the flags that earlier calls set, and this call's arguments."""
-    # Ctrl-C is the host's to handle. If that ends it, the socket closes.
+    # Ctrl-C is the host's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # An ignored SIGCHLD is inherited, and would hide a worker's crash at exit.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    threading.Thread(target=_end_with_host, daemon=True).start()
     mode, earlier, *arguments = sys.argv[1:]
     with socket.socket(fileno=os.dup(0)) as link, suppress(ConnectionError):
         link.sendall(b"0" if _serve(link, mode, json.loads(earlier), arguments) else b"1")
+
+
+def _end_with_host() -> None:
+    """Exit once the socket closes, even in the middle of a phase. The worker then exits too."""
+    watch = select.poll()
+    watch.register(0, select.POLLHUP)
+    watch.poll()
+    os._exit(1)
 
 
 def _serve(link: socket.socket, mode: str, earlier: dict[str, Any], arguments: list[str]) -> bool:

@@ -1,11 +1,11 @@
 """The delegate flags, which benchmark_model and inference_diff share, and the target they mean."""
 
 from dataclasses import replace
-from typing import Any
 
 from litegauge.compat import log
 from litegauge.compat.flags import INT_MAX, Flag, Flags, Value
 from litegauge.errors import UsageError
+from litegauge.files import check_writable
 from litegauge.session.target import DEFAULT_TIMEOUT, MAX_THREADS, Target
 
 # TFLITE_XNNPACK_DELEGATE_FLAG_QS8 and _QU8 are on by default, and _FORCE_FP16 joins them.
@@ -107,12 +107,6 @@ def target_of(flags: Flags, seconds: float = 0.0) -> Target:
     return _with_xnnpack_options(target, flags)
 
 
-def tuned(target: Target, flag: str, **keywords: Any) -> Target:
-    if not hasattr(target, "tuning"):
-        raise UsageError(f"--{flag} is not available in litegauge")
-    return replace(target, tuning=keywords)  # type: ignore[arg-type]
-
-
 def _options(text: str) -> dict[str, str]:
     pairs = [pair.partition(":") for pair in text.split(";") if pair]
     for key, colon, _ in pairs:
@@ -134,9 +128,8 @@ def _with_xnnpack_options(target: Target, flags: Flags) -> Target:
     if target.delegate:
         raise UsageError(f"--{names[0]} cannot go with --external_delegate_path")
     forced = _XNNPACK_QUANTIZED | _XNNPACK_FORCE_FP16 if flags["xnnpack_force_fp16"] else None
-    return tuned(
-        replace(target, backend="compiled"),
-        names[0],
-        xnnpack_flags=forced,
-        xnnpack_weight_cache_path=flags["xnnpack_weight_cache_file_path"],
-    )
+    cache = flags["xnnpack_weight_cache_file_path"]
+    if cache:
+        check_writable(cache, *(flags[n] for n in ("graph", "model_file") if n in flags.known))
+    tuning = {"xnnpack_flags": forced, "xnnpack_weight_cache_path": cache}
+    return replace(target, backend="compiled", tuning=tuning)

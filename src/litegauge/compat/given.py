@@ -11,7 +11,7 @@ def given_feed(entry: Entry, inputs: Sequence[Array]) -> Feed:
     pairs = zip(entry.inputs, inputs, strict=True)
     return Feed(
         entry.model,
-        signature=entry.signature and entry.signature.key,
+        signature=entry.signature.key if entry.signature else None,
         shape={
             port.position: each.shape for port, each in pairs if each.shape != port.tensor.shape
         },

@@ -37,7 +37,7 @@ class InputGenerator:
             self.load_model(model, signature)
 
     def load_model(self, model: ModelLike, signature: str | None = None) -> None:
-        """The signature is `serving_default` by default, or subgraph 0 if the model has none."""
+        """The default is the only signature, or `serving_default`; with none, subgraph 0."""
         self._entry = default_entry(Model(model), signature)
         self._inputs = []
 
@@ -68,8 +68,10 @@ class InputGenerator:
 
 
 def default_entry(model: Model, signature: str | None = None) -> Entry:
-    is_default = signature is None and model.graph.signatures
-    return select(model, _DEFAULT_SIGNATURE if is_default else signature)
+    keys = [each.key for each in model.graph.signatures]
+    if signature is None and keys:
+        signature = keys[0] if len(keys) == 1 else _DEFAULT_SIGNATURE
+    return select(model, signature)
 
 
 def by_name(ports: tuple[Port, ...]) -> list[Port]:
@@ -80,7 +82,7 @@ def generate(entry: Entry, distribution: str, seed: int | None = None) -> list[A
     """An array for each input, in the model's order."""
     if (kind := str(distribution).upper()) not in _DISTRIBUTIONS:
         raise UsageError(f"Unsupported distribution {distribution}.", choices(kind, _DISTRIBUTIONS))
-    key = entry.signature and entry.signature.key
+    key = entry.signature.key if entry.signature else None
     arrays = Feed(entry.model, signature=key, distribution=kind, seed=seed).case(0)
     ports = [port for port in by_name(entry.inputs) if port.tensor.type in RANGES and seed is None]
     # One stream of rand() serves all inputs, but each type has a Gaussian engine of its own.

@@ -56,7 +56,7 @@ def _run(flags: Flags) -> None:
         check_capacity(dumps[1], "named", [(p.tensor.type, p.tensor.count) for p in entry.outputs])
     distribution = flags["input_distribution"] or "GAUSSIAN"
     inputs = _read(source, entry) if source else generate(entry, distribution)
-    key = entry.signature and entry.signature.key
+    key = entry.signature.key if entry.signature else None
     result = run(entry.model, backend=_BACKENDS[kind], signature=key, inputs=inputs)
     log.notices(result.warnings, err=True)
     outputs = [result.arrays[port.name] for port in entry.outputs]

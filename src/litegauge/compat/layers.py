@@ -163,7 +163,8 @@ def _draw(layer: _Layer, port: Port, twister: Twister) -> Array:
     values = np.empty(count, dtypes.numpy_type(kind))
     parts = values.view(np.float32) if kind == "complex64" else values
     # Upstream keeps the bounds as float32.
-    low, high = (float(np.float32(n)) for n in layer.range or _INTEGERS.get(kind, (-0.5, 0.5)))
+    bounds = layer.range or _INTEGERS.get(kind) or (-0.5, 0.5)
+    low, high = (float(np.float32(n)) for n in bounds)
     for block in np.split(parts, range(_BLOCK, len(parts), _BLOCK)):
         if kind in _FLOATS:
             width = np.float64 if kind == "float64" else np.float32

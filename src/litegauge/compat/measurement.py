@@ -50,7 +50,8 @@ class Measurement:
 
     @property
     def peak_mib(self) -> float | None:
-        return self.memory and (self.memory.baseline_bytes + self.memory.peak_bytes) / 2**20
+        memory = self.memory
+        return (memory.baseline_bytes + memory.peak_bytes) / 2**20 if memory else None
 
 
 def phases(flags: Flags) -> tuple[Phase, Phase]:
@@ -84,7 +85,7 @@ def take(
         samples = [run_phase(loaded, each, audience) for each in plan]
     except RunError as error:
         raise _explained(error, loaded.entry) from None
-    memory, status = weigh(loaded), _status(loaded.worker._process._child.pid)
+    memory, status = weigh(loaded), _status(loaded.worker.pid)
     if keep_outputs and not any(map(len, samples)):
         raise UsageError("there are no outputs to write, because nothing was run")
     kinds = [port.tensor.type for port in loaded.entry.inputs]

@@ -44,7 +44,6 @@ _TYPE_COLUMNS = (
     ("[mem KB]", 10, "mem KB"),
     ("[times called]", 9, "times called"),
 )
-_Cell = str | int | float
 
 
 @dataclass(frozen=True)
@@ -136,7 +135,7 @@ def _shares(amounts: list[int], total: int, is_csv: bool) -> Iterator[tuple[str,
 def _table(
     title: str,
     columns: Sequence[tuple[str, int, str]],
-    rows: Sequence[Sequence[_Cell]],
+    rows: Sequence[Sequence[object]],
     is_csv: bool,
 ) -> Iterator[str]:
     yield f"{'=' * 30} {title} {'=' * 30}"
@@ -153,7 +152,7 @@ def _table(
     yield ""
 
 
-def _text(cell: _Cell, is_csv: bool) -> str:
+def _text(cell: object, is_csv: bool) -> str:
     if isinstance(cell, float):
         return f"{cell:g}" if is_csv else f"{cell:.3f}"
     text = printable(str(cell))

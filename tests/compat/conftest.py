@@ -1,0 +1,34 @@
+import struct
+
+import pytest
+
+
+def _varint(data, place):
+    value = shift = 0
+    while True:
+        value |= (data[place] & 127) << shift
+        place, shift = place + 1, shift + 7
+        if data[place - 1] < 128:
+            return value, place
+
+
+@pytest.fixture
+def wire():
+    """Decode a protocol buffer with no schema, as lists of values by field number."""
+
+    def decode(data, *path):
+        fields, place = {}, 0
+        while place < len(data):
+            tag, place = _varint(data, place)
+            if tag & 7 in (0, 2):
+                value, place = _varint(data, place)
+                if tag & 7:
+                    value, place = data[place : place + value], place + value
+            else:
+                form = {1: "<d", 5: "<f"}[tag & 7]
+                (value,) = struct.unpack_from(form, data, place)
+                place += struct.calcsize(form)
+            fields.setdefault(tag >> 3, []).append(value)
+        return decode(fields[path[0]][0], *path[1:]) if path else fields
+
+    return decode
