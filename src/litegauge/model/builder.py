@@ -30,7 +30,8 @@ class Builder:
 
     def __init__(self, name: str = "main") -> None:
         self._name = name
-        self._family = [self]
+        # Empty while it is alone: a cycle would keep its weights until a garbage collection.
+        self._family: list[Builder] = []
         self._tensors: list[Tensor] = []
         self._operators: list[Operator] = []
         self._inputs: list[int] = []
@@ -39,6 +40,7 @@ class Builder:
 
     def subgraph(self, name: str = "") -> "Builder":
         """Start another subgraph of this model. Pass it as an option of IF, WHILE and the like."""
+        self._family = self._family or [self]
         child = Builder(name or f"subgraph_{len(self._family)}")
         child._family = self._family
         self._family.append(child)
@@ -179,7 +181,7 @@ class Builder:
             for key, value in (metadata or {}).items()
         )
         subgraphs, signatures = [], []
-        for number, part in enumerate(self._family):
+        for number, part in enumerate(self._family or [self]):
             results = tuple(part._outputs.values())
             tensors, inputs = tuple(part._tensors), tuple(part._inputs)
             subgraphs.append(Subgraph(tensors, tuple(part._operators), inputs, results, part._name))

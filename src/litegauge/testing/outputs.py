@@ -25,7 +25,7 @@ def assert_outputs_close(
     ours, theirs = _named(actual, expected), _named(expected, actual)
     if ours.keys() != theirs.keys():
         raise AssertionError(f"expected {', '.join(theirs)}; found {', '.join(ours) or 'none'}")
-    if not ours:
+    if not ours or all(isinstance(side, list | tuple) and not side for side in (actual, expected)):
         raise AssertionError("there are no outputs to compare")
     for name, wanted in theirs.items():
         if isinstance(wanted, Mapping) or _is_list(wanted, ours[name]):  # Ragged cases.
