@@ -129,7 +129,8 @@ def test_signatures(benchmark, tmp_path):
     out = tmp_path / "out.bin"
     for key, values in (("zero", [0, 0]), ("double", [0.62944734, -0.729045987])):
         flags = (f"--signature_to_run_for={key}", f"--output_filepath={out}")
-        assert benchmark(signatures(), *flags).code == 0
+        whole = ("--use_xnnpack=true", "--require_full_delegation=true")
+        assert "completely executed" in benchmark(signatures(), *flags, *whole).out
         assert out.read_bytes() == np.array(values, "<f4").tobytes()
     failed(benchmark(signatures()), "--signature_to_run_for")
     failed(benchmark(signatures(), "--signature_to_run_for=zer"), "Did you mean 'zero'?")
@@ -182,9 +183,10 @@ def test_xnnpack_flags(benchmark, tmp_path):
     assert "will be completely executed by the delegate" in log
     cache = tmp_path / "weights.cache"
     flags = ("--xnnpack_force_fp16=true", f"--xnnpack_weight_cache_file_path={cache}")
-    rounded, _ = outputs("--use_xnnpack=true", *flags)
+    rounded, _ = outputs("--use_xnnpack=true", flags[0])
     assert 1e-5 < np.abs(rounded - exact).max() < 1e-2
-    assert cache.stat().st_size > 32 * 32 * 2
+    assert (outputs("--use_xnnpack=true", flags[1])[0] == exact).all()
+    assert cache.stat().st_size > 32 * 32 * 4
     unchanged, log = outputs(flags[0], "--disable_delegate_clustering=true")
     assert (unchanged == exact).all()
     assert "WARN: --xnnpack_force_fp16 has no effect without --use_xnnpack=true" in log

@@ -59,7 +59,7 @@ def test_no_flag_that_cannot_be_honoured_passes_in_silence(capfd):
 def test_the_docs_give_every_flag_its_status():
     page = (Path(__file__).parents[2] / "docs/upstream.md").read_text()
     documented = {}
-    for title, body in re.findall(r"^#+ (.*)\n((?:[^#].*\n|\n)*)", page, re.M):
+    for title, body in re.findall(r"^#+ (.*)\n((?:[^#\n].*\n|\n)*)", page, re.M):
         for cell, status, why in re.findall(r"^\| (`--.*?) \| (\w+) \|(.*)\|$", body, re.M):
             assert why.strip() or status == "same"
             rows = documented.setdefault(title.strip("`"), [])

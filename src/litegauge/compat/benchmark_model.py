@@ -7,13 +7,14 @@ from litegauge import files
 from litegauge.compat import delegates, log, op_profile
 from litegauge.compat.benchmark_files import OUTPUT_FLAGS, write_files
 from litegauge.compat.benchmark_flags import FLAGS
+from litegauge.compat.delegation import check_delegation
 from litegauge.compat.flags import Flags, read
 from litegauge.compat.given import given_feed
 from litegauge.compat.graph_source import choose_entry, open_graph
 from litegauge.compat.layers import make_inputs
 from litegauge.compat.measurement import Measurement, phases, take
 from litegauge.compat.stat import phase_text
-from litegauge.errors import LitegaugeError, RunError, UsageError
+from litegauge.errors import LitegaugeError, UsageError
 from litegauge.model.defects import find_defects
 from litegauge.model.dtypes import Array
 from litegauge.model.file import Model
@@ -99,8 +100,9 @@ def _load(flags: Flags, model: Model, worker: Worker) -> tuple[Loaded, list[Arra
     log.notices(find_defects(model.graph))
     entry = choose_entry(flags, model)
     inputs = make_inputs(flags, entry)
-    loaded = worker.load(entry, [each.shape for each in inputs], weigh=True)
-    _check_delegation(flags, loaded)
+    shapes = [each.shape for each in inputs]
+    loaded = worker.load(entry, shapes, weigh=True)
+    check_delegation(flags, loaded, shapes)
     return loaded, inputs
 
 
@@ -119,36 +121,6 @@ def _target(flags: Flags) -> Target:
     if target.backend == "compiled":
         raise UsageError("--disable_delegate_clustering cannot go with XNNPACK's options")
     return replace(target, tuning={"experimental_disable_delegate_clustering": True})
-
-
-def _check_delegation(flags: Flags, loaded: Loaded) -> None:
-    """Say how much the first explicit delegate took, which upstream may require to be all."""
-    facts, is_required = loaded.delegation, flags["require_full_delegation"]
-    name = "EXTERNAL" if flags["external_delegate_path"] else "XNNPACK"
-    if name == "XNNPACK" and not flags["use_xnnpack"]:
-        if is_required:
-            log.warn("--require_full_delegation has no effect without an explicit delegate")
-        return
-    if "partitions" not in facts:
-        if is_required and not facts.get("complete"):
-            raise RunError("Disallowed CPU fallback: the runtime does not confirm full delegation")
-        return
-    partitions = facts["partitions"][: facts["external"] if name == "EXTERNAL" else None]
-    is_whole = [len(each) for each in partitions] == [len(loaded.entry.subgraph.operators)]
-    if is_required and not is_whole:
-        raise RunError("Disallowed CPU fallback detected.")
-    if not partitions:
-        log.info(
-            f"Though {name} delegate is explicitly applied, the model graph will not be executed "
-            "by the delegate."
-        )
-    else:
-        how = "completely" if is_whole else "partially"
-        kernels = "" if is_whole else f" w/ {len(partitions)} delegate kernels"
-        log.info(
-            f"Explicitly applied {name} delegate, and the model graph will be {how} executed by "
-            f"the delegate{kernels}."
-        )
 
 
 def _announcement(phase: Phase) -> str:
