@@ -81,6 +81,10 @@ class Worker:
             return host_record(self.call("describe", "describing its machine"))
         return local_host()
 
+    def cpu_ns(self) -> int:
+        """The CPU time that the process has had so far."""
+        return int(self.call("cpu_time", "reading its clock"))
+
     def load(
         self,
         entry: Entry,

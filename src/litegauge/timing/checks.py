@@ -6,6 +6,7 @@ import numpy as np
 
 from litegauge.model.dtypes import Array
 from litegauge.records import Notice
+from litegauge.session.target import Target
 from litegauge.timing import stats
 from litegauge.timing.measure import Trial
 from litegauge.timing.records import Benchmark
@@ -17,10 +18,14 @@ _WIDE_INTERVAL = 0.05  # Of the median, each way.
 _WIDE_SPREAD = 0.25  # The interquartile range, over the median.
 _DRIFT = 0.10  # From the first third of a process's runs to the last.
 _NEAR_FLOOR = 0.10  # The call floor's share of the median.
+_OWN_CPU = 0.85  # CPU time over the time of the runs.
+_LONG_ENOUGH_NS = 200e6  # Shorter than this, some systems' CPU clocks are too coarse.
 
 
 def doubts(row: Benchmark, trials: Sequence[Trial], plan: Schedule) -> Iterator[Notice]:
     samples = [trial.samples for trial in trials]
+    timed = sum(int(each.sum()) for each in samples)
+    yield from contention(trials[0].loaded.worker.target, sum(t.cpu_ns for t in trials), timed)
     yield from noise(row.latency, samples)
     yield from drift(samples)
     median, floor = row.latency.median_ns, row.call_floor_ns
@@ -49,6 +54,17 @@ def doubts(row: Benchmark, trials: Sequence[Trial], plan: Schedule) -> Iterator[
             "Use the mean for the cost per frame, and the maximum for the worst case.",
         )
     yield from _unmet(row, trials, plan)
+
+
+def contention(target: Target, cpu_ns: float, timed_ns: float) -> Iterator[Notice]:
+    """A long run that is always interrupted looks steady, so the spread alone would miss this."""
+    may_wait = target.delegate or target.accelerator != "cpu"
+    if not may_wait and timed_ns > _LONG_ENOUGH_NS and cpu_ns < _OWN_CPU * timed_ns:
+        yield Notice(
+            "shared-cpu",
+            f"The runtime had a CPU for only {cpu_ns / timed_ns:.0%} of the timed runs, so other "
+            "programs' time is in these figures. Close them.",
+        )
 
 
 def noise(latency: Latency, samples: Sequence[Array]) -> Iterator[Notice]:

@@ -32,6 +32,7 @@ class Trial:
     warmup: Array
     samples: Array
     seconds: float
+    cpu_ns: int  # That the worker had during the samples.
     memory: Memory | None
 
 
@@ -73,11 +74,12 @@ def _trial(loaded: Loaded, plan: Schedule, audience: Audience, task: str, number
     warmup = run_phase(
         loaded, plan.warmup, audience, lambda _: progress(task, number, plan.processes)
     )
-    start = time.perf_counter()
+    cpu_ns, start = loaded.worker.cpu_ns(), time.perf_counter()
     samples = run_phase(
         loaded, plan.regular, audience, lambda share: progress(task, number + share, plan.processes)
     )
-    return Trial(loaded, warmup, samples, time.perf_counter() - start, weigh(loaded))
+    seconds, cpu_ns = time.perf_counter() - start, loaded.worker.cpu_ns() - cpu_ns
+    return Trial(loaded, warmup, samples, seconds, cpu_ns, weigh(loaded))
 
 
 def weigh(loaded: Loaded) -> Memory | None:

@@ -8,13 +8,14 @@ import numpy as np
 from litegauge.errors import RunError, UsageError
 from litegauge.model.dtypes import Array
 from litegauge.model.slices import Slice
-from litegauge.records import Host
+from litegauge.records import Host, Notice
 from litegauge.session.parts import Parts
 from litegauge.session.progress import progress
 from litegauge.session.target import Target
 from litegauge.session.worker import Loaded, Worker
 from litegauge.tensors.feed import Feed
 from litegauge.timing import stats
+from litegauge.timing.checks import contention
 from litegauge.timing.measure import delegation
 from litegauge.timing.records import Delegation
 
@@ -45,6 +46,7 @@ class Timings:
     delegation: Delegation
     host: Host
     cut_short: bool  # Whether a streaming op ended an invoke early.
+    contention: list[Notice]
 
 
 def time_operators(
@@ -71,7 +73,9 @@ def time_operators(
                 if len(refused) == known or (crashes := crashes + 1) > _MAX_CRASHES:
                     raise
                 continue
-            rounds = _rounds(parts, whole, runs, min_time, MAX_SAMPLES // max(count, 1))
+            before = worker.cpu_ns()
+            rounds, timed_ns = _rounds(parts, whole, runs, min_time, MAX_SAMPLES // max(count, 1))
+            shared = list(contention(target, worker.cpu_ns() - before, timed_ns))
             host = worker.host()
         *each, empty, total = rounds.T
         floor = stats.median(empty)
@@ -79,7 +83,8 @@ def time_operators(
             Timed(part.indices, part.slice, np.maximum(samples - floor, 0))
             for part, samples in zip(parts.parts, each, strict=True)
         ]
-        return Timings(timed, refused, total, floor, delegation(whole), host, whole.cut_short > 0)
+        is_cut = whole.cut_short > 0
+        return Timings(timed, refused, total, floor, delegation(whole), host, is_cut, shared)
 
 
 def _check(target: Target, count: int, runs: int | None) -> None:
@@ -100,18 +105,24 @@ def _check(target: Target, count: int, runs: int | None) -> None:
         )
 
 
-def _rounds(parts: Parts, whole: Loaded, runs: int | None, min_time: float, most: int) -> Array:
-    """A row for each round. Its columns are the parts, the empty model and the whole one."""
+def _rounds(
+    parts: Parts, whole: Loaded, runs: int | None, min_time: float, most: int
+) -> tuple[Array, int]:
+    """A row for each round, and the time of all the runs that were made.
+
+    The columns are the parts, the empty model and the whole one.
+    """
     visit = _THREADED_VISIT if whole.worker.target.threads > 1 else _VISIT
     least, most = (runs, runs) if runs else (_MIN_ROUNDS, min(most, _ENOUGH_ROUNDS))
     rows: list[Array] = []
-    start, elapsed = time.perf_counter(), 0.0
+    start, elapsed, timed_ns = time.perf_counter(), 0.0, 0
     while len(rows) < least or (len(rows) < most and elapsed < min_time):
         share = len(rows) / least if runs or not min_time else elapsed / min_time
         progress("Timing the ops", min(share, len(rows) / least), 1)
         visits = parts.sweep(*visit, whole=True)
+        timed_ns += int(np.concatenate(visits).sum())
         rows.append(
             np.array([v[-1] if len(v) < 3 else stats.median(v[len(v) // 2 :]) for v in visits])
         )
         elapsed = time.perf_counter() - start
-    return np.array(rows, float)
+    return np.array(rows, float), timed_ns

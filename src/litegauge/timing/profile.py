@@ -141,6 +141,7 @@ def _measured(
 
 
 def _doubts(found: Timings, target: Target, total: float, summed: float) -> Iterator[Notice]:
+    yield from found.contention
     if found.refused:
         yield Notice(
             "not-timed",
@@ -155,7 +156,9 @@ def _doubts(found: Timings, target: Target, total: float, summed: float) -> Iter
             f"{duration(total)}, so the rows are rough. Time a larger batch with --shape.",
         )
     elif abs(summed / net - 1) > _GAP:
-        if found.cut_short:
+        if found.contention:
+            why = "Long runs are interrupted more often than short ones."
+        elif found.cut_short:
             why = "A streaming op ends some invokes early, but the rows count every op."
         elif target.threads > 1:
             why = "Alone, each op pays for waking its threads. Try --threads 1."

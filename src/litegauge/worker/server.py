@@ -35,6 +35,9 @@ class Server:
     def memory(self) -> tuple[int, int] | None:
         return machine.memory()
 
+    def cpu_time(self) -> int:
+        return time.process_time_ns()
+
     def pin(self, count: int) -> list[int] | None:
         return machine.pin(count)
 
