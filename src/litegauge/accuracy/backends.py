@@ -57,7 +57,9 @@ class Side:
         for output in (i for i in own if i in base and i in made):
             row.inherited.add(own[output], made[output])
             allowed = partial(self._tolerance, index, output, base)
-            if not (problem := row.own.judge(base[output], own[output], tensors[output], allowed)):
+            sources = [base[i] for i in self.cuts.ops[index].inputs if i in base]
+            values = _excused(base[output], own[output], sources)
+            if not (problem := row.own.judge(base[output], values, tensors[output], allowed)):
                 continue
             inside = self.cuts.slicer.inside(index)
             if not (self.job.tolerance or row.own.hopeless) and tolerances.amplifies(inside):
@@ -141,6 +143,24 @@ class Side:
             self.job.warnings.append(Notice("not-isolated", message))
 
 
+def _excused(base: Array, test: Array, inputs: Sequence[Array]) -> Array:
+    """`test`, with the base's values wherever kernels are free to differ.
+
+    Some clamp an infinity to the largest float, and some turn a NaN that they read into a number.
+    """
+    if base.dtype.kind != "f" or base.shape != test.shape or base.dtype != test.dtype:
+        return test
+    if np.isfinite(base).all() and np.isfinite(test).all() and not any(map(_has_nan, inputs)):
+        return test
+    top = np.finfo(base.dtype).max
+    is_free = np.clip(base, -top, top) == np.clip(test, -top, top)
+    return base if any(map(_has_nan, inputs)) else np.where(is_free, base, test)
+
+
+def _has_nan(values: Array) -> bool:
+    return values.dtype.kind == "f" and bool(np.isnan(values).any())
+
+
 def same(a: Array | None, b: Array | None) -> bool:
     return a is b or (a is not None and b is not None and np.array_equal(a, b))
 
@@ -200,6 +220,7 @@ def _run_case(
             for position, pair in enumerate(zip(outputs, whole, strict=True)):
                 side.ledger.output(position, *pair)
             side.case(number, whole, base)
+        return True
     except UsageError as error:
         job.skip(stepper, error)
     except RunError as error:
@@ -207,4 +228,4 @@ def _run_case(
             job.skip(stepper, error)
         else:
             side.fail(RunError(error.message + job.place(number)), case, base)
-    return stepper.worker.alive
+    return False

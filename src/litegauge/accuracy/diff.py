@@ -40,7 +40,8 @@ MAX_OPERATORS = 10_000
 DEFAULT_CASES = 32
 _FEWEST_CASES = 4
 _MACS = 10**9  # A large model gets fewer cases by default: as many as add up to this.
-_BACKENDS = ("reference", "builtin", "xnnpack", "micro", "compiled")  # The best base first.
+# The best base comes first. On a CPU, backend compiled runs the kernels of xnnpack.
+_BACKENDS = ("reference", "builtin", "xnnpack", "micro")
 _OWN = ("other", "base", "expected", "cases", "stateful", "strict", "atol", "rtol", "reproducer")
 
 
@@ -101,12 +102,12 @@ def diff(
     if (twin or dump) and named and not base:
         bases = named[:1]
     else:
-        bases = [first] if base else [replace(first, backend=each) for each in _BACKENDS[:4]]
+        bases = [first] if base else [replace(first, backend=each) for each in _BACKENDS]
     cuts = Cuts(entry, feed.shapes, stateful)
 
     def job_for(target: Target) -> Job:
         if dump:
-            usual = [replace(first, backend=each) for each in _BACKENDS[:4]]
+            usual = [replace(first, backend=each) for each in _BACKENDS]
             peers = [each for each in (*named, *usual) if each != target]
             targets = [each for place, each in enumerate(peers) if each not in peers[:place]]
         elif twin:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
+from msgspec import field
+
 from litegauge.accuracy.metrics import Errors
 from litegauge.records import Host, ModelInfo, Record, Result
 from litegauge.tensors.feed import InputInfo
@@ -38,8 +40,8 @@ class OpDiff(Record, frozen=True, kw_only=True):
     """One op of MODEL. `tensor`, `type` and `unit` ('steps' or 'real') are its first output's.
 
     `own` is the difference when both sides get the same inputs, and `inherited` is what the
-    differences in its inputs do to its output. `tolerance` is the absolute one that came closest
-    to failing. An op with the verdict 'unchecked' has no own error, and `note` says why.
+    differences in its inputs do to its output. `tolerance` is the absolute one that applied to
+    the worst case. An op with the verdict 'unchecked' has no own error, and `note` says why.
     `other_index`, `snr_db` (of the own error) and `clipped_share` are for two models.
     """
 
@@ -95,9 +97,9 @@ class Comparison(Record, frozen=True, kw_only=True):
     outputs: list[OutputDiff]
     operators: list[OpDiff]
     graph: list[GraphDiff]
-    ranking: list[int] = []
-    unmatched_other: list[OpRef] = []
-    equals: list[str] = []
+    ranking: list[int] = field(default_factory=list)
+    unmatched_other: list[OpRef] = field(default_factory=list)
+    equals: list[str] = field(default_factory=list)
 
 
 class Skipped(Record, frozen=True):

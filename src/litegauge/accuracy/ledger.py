@@ -51,7 +51,7 @@ class Check:
         self.max = self._sum = 0.0
         self._elements = self._differing = 0
         self.tolerance: float | None = None
-        self._tightest = -1.0
+        self._worst = False, 0.0
 
     def add(self, base: Array, test: Array) -> Array | None:
         """Count one case, and return its `distance` unless there is none to judge."""
@@ -77,23 +77,25 @@ class Check:
     ) -> str | None:
         """Count one case, and say what is wrong with it, if anything."""
         gaps = self.add(base, test)
+        name = f"'{tensor.name}'" if tensor.name else "its output"
         if base.size != test.size:
             self.failed = True
-            return f"'{tensor.name}' has the shape {dims(test.shape)}, not {dims(base.shape)}"
+            return f"{name} has the shape {dims(test.shape)}, not {dims(base.shape)}"
         if gaps is None or not gaps.any():
             return None
         allowed = tolerance()
-        if (tightness := float(gaps.max()) / (allowed.atol or 1e-300)) > self._tightest:
-            self._tightest, self.tolerance = tightness, allowed.atol
-        if not (bad := allowed.exceeded_by(gaps, base)).any():
+        bad = allowed.exceeded_by(gaps, base)
+        if (rank := (bool(bad.any()), float(gaps.max()))) > self._worst:
+            self._worst, self.tolerance = rank, allowed.atol
+        if not bad.any():
             return None
         self.failed = True
         at = int(np.where(bad, gaps, -1).argmax())
-        text = f"element {at:,} of '{tensor.name}' is {_shown(test, at)}, not {_shown(base, at)}"
+        text = f"element {at:,} of {name} is {_shown(test, at)}, not {_shown(base, at)}"
         if math.isinf(gaps[at]) or base.dtype == object:
             return text
         limit = amount(allowed.atol + allowed.rtol * abs(base.ravel()[at].item()), unit(tensor))
-        return f"{text}: off by {amount(gaps[at], unit(tensor))}, where {limit} would pass"
+        return f"{text}: off by {amount(gaps[at], unit(tensor))}, with {limit} allowed"
 
     @property
     def verdict(self) -> Verdict:

@@ -12,6 +12,7 @@ from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import ABSENT, Operator, Subgraph, Tensor
+from litegauge.model.quantize import to_real
 from litegauge.records import Record
 
 Ops = Sequence[tuple[Subgraph, Operator]]
@@ -35,6 +36,8 @@ RECURRENT = frozenset(
     UNIDIRECTIONAL_SEQUENCE_LSTM UNIDIRECTIONAL_SEQUENCE_RNN""".split()  # noqa: SIM905
 )
 _SUMS = frozenset(("ADD", "ADD_N", "AVERAGE_POOL_2D", "CUMSUM", "MEAN", "RESIZE_BILINEAR", "SUM"))
+# Kernels with coarse fixed-point weights, or that cut off a tail early.
+_STEPS = {"RESIZE_BILINEAR": 2, "LOG_SOFTMAX": 8}
 _CURVES = frozenset(
     "COS ELU GELU HARD_SWISH LOG LOGISTIC LOG_SOFTMAX SIN SOFTMAX TANH".split()  # noqa: SIM905
 )
@@ -43,7 +46,9 @@ FLOAT_SHARE = 1e-4  # Of the largest output.
 CHAIN_SHARE = 1e-3  # The same, after several float ops.
 HALF_SHARE = 1e-2  # The same, for 16-bit floats.
 HYBRID_SHARE = 5e-2  # The same, where a kernel quantizes float inputs on the fly.
-TERM_SHARE = 1e-5  # Of the largest term of a sum, which may be far larger than the sum.
+TERM_SHARE = 1e-5  # Of the terms of a sum, which may be far larger than the sum.
+HYBRID_TERM_SHARE = 1 / 127
+SMALLEST = 2.0**-126  # A kernel may flush smaller floats to zero.
 CURVE_ERROR = 1e-6  # An approximation of a curve is off by this much even where the curve is 0.
 
 _PEAKS: WeakKeyDictionary[Tensor, float] = WeakKeyDictionary()  # Weights serve every case.
@@ -90,11 +95,12 @@ def for_op(subgraph: Subgraph, op: Operator, output: int, values: Mapping[int, A
     if base.dtype.kind in "biuOSU":
         return Tolerance(_steps(op, sources, tensor))
     if op.name in MOVERS:
-        return Tolerance()
-    share = HALF_SHARE if base.itemsize <= 2 else FLOAT_SHARE
-    share = HYBRID_SHARE if is_hybrid(subgraph, op) else share
-    atol = share * peak(base) + TERM_SHARE * _largest_term(subgraph, op, values)
-    return Tolerance(atol + CURVE_ERROR * (op.name in _CURVES or op.name in RECURRENT))
+        return Tolerance(SMALLEST)
+    share, term_share = HALF_SHARE if base.itemsize <= 2 else FLOAT_SHARE, TERM_SHARE
+    if is_hybrid(subgraph, op):
+        share, term_share = HYBRID_SHARE, HYBRID_TERM_SHARE
+    floor = CURVE_ERROR if op.name in _CURVES or op.name in RECURRENT else SMALLEST
+    return Tolerance(share * peak(base) + term_share * _terms(subgraph, op, base, values) + floor)
 
 
 def for_ops(ops: Ops, tensor: Tensor, base: Array) -> Tolerance:
@@ -145,24 +151,37 @@ def _steps(op: Operator, sources: list[Tensor], output: Tensor) -> float:
     scalings = {(each.scale, each.zero_point) for each in (*sources, output) if each.quantized}
     if op.name in MOVERS and len(scalings) == 1:
         return 0
-    return 3 if op.name in RECURRENT else 1
+    is_wide = (dtypes.bits(output.type) or 0) > 8
+    if op.name in RECURRENT:
+        return 1024 if is_wide else 4
+    return 32 if is_wide and op.name in _CURVES else _STEPS.get(op.name, 1)
 
 
-def _largest_term(subgraph: Subgraph, op: Operator, values: Mapping[int, Array]) -> float:
+def _terms(subgraph: Subgraph, op: Operator, base: Array, values: Mapping[int, Array]) -> float:
+    """The largest term of the op's sums, times the root of their length."""
+
     def size(index: int) -> float:
-        tensor = subgraph.tensors[index]
-        if index == ABSENT or not dtypes.is_float(tensor.type):
-            return 0.0
-        return peak(values[index]) if index in values else _constant_peak(tensor)
+        if index in values:
+            return peak(to_real(values[index], subgraph.tensors[index]))
+        return 0.0 if index == ABSENT else _constant_peak(subgraph.tensors[index])
+
+    def count(index: int) -> int:
+        return values[index].size if index in values else subgraph.tensors[index].count
 
     if op.name in PRODUCTS:
-        pair = op.inputs[1:3] if "TRANSPOSE" in op.name else op.inputs[:2]
-        return math.prod(map(size, pair))
-    return max(map(size, op.inputs), default=0.0) if op.name in _SUMS else 0.0
+        weights, data = op.inputs[1:3] if "TRANSPOSE" in op.name else op.inputs[1::-1]
+        length = count(weights) / max(base.shape[-1] if base.ndim else 1, 1)
+        return size(data) * size(weights) * math.sqrt(length)
+    if op.name not in _SUMS:
+        return 0.0
+    length = count(op.inputs[0]) / max(base.size, 1) if op.name == "SUM" else 1
+    addends = op.inputs if op.name.startswith("ADD") else op.inputs[:1]
+    return max(map(size, addends)) * math.sqrt(length)
 
 
 def _constant_peak(tensor: Tensor) -> float:
     if tensor not in _PEAKS:
         is_dense = tensor.data is not None and "sparsity" not in tensor.extra
-        _PEAKS[tensor] = peak(tensor.values) if is_dense else 0.0
+        scales = tensor.quantization.scales if tensor.quantization and tensor.quantized else (1,)
+        _PEAKS[tensor] = peak(tensor.values) * max(scales) if is_dense else 0.0
     return _PEAKS[tensor]
