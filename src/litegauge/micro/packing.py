@@ -32,6 +32,41 @@ def tightest(buffers: Sequence[Buffer]) -> list[int]:
     return best
 
 
+def compromise(
+    problems: Sequence[Sequence[Buffer]], starts: list[list[int]], limits: Sequence[int]
+) -> list[int]:
+    """Offsets for the tensors with which all the problems begin, when each problem then places
+    its own scratch buffers greedily. They keep within `limits` if they can, and low in sum."""
+    tensors = [each for each in problems[0] if not each.scratch]
+    bounds, chance = [lower_bound(buffers) for buffers in problems], random.Random(0)
+
+    def judge(offsets: list[int]) -> tuple[tuple[int, int], set[int]]:
+        """The cost, and the times at which something sticks out."""
+        fixed = [each._replace(fixed=at) for each, at in zip(tensors, offsets, strict=True)]
+        over, total, times = 0, 0, set()
+        for buffers, bound, limit in zip(problems, bounds, limits, strict=True):
+            placed = planner.greedy([*fixed, *buffers[len(fixed) :]])
+            height = planner.height(buffers, placed)
+            over, total = over + max(0, height - limit), total + height
+            times |= {b.first for b, at in zip(buffers, placed, strict=True) if at + b.size > bound}
+        return (over, total), times
+
+    (cost, times), best = min(((judge(each), each) for each in starts), key=lambda x: x[0][0])
+    for _ in range(_PLACEMENTS // max(sum(map(len, problems)), 200)):
+        if not times:
+            break
+        # Shuffle the ranks of the tensors around one such time, and keep what is no worse.
+        time, reach = chance.choice(sorted(times)), chance.randrange(4)
+        ranks: list[float] = list(best)
+        for index, each in enumerate(tensors):
+            if each.first - reach <= time <= each.last + reach and chance.random() < 0.5:
+                ranks[index] = chance.uniform(-0.5, 1) * min(bounds)
+        offsets = planner.place(tensors, sorted(range(len(tensors)), key=ranks.__getitem__))
+        if (verdict := judge(offsets))[0] <= cost:
+            (cost, times), best = verdict, offsets
+    return best
+
+
 def _packings(buffers: Sequence[Buffer], bound: int) -> Iterator[list[int]]:
     """First the plain orders, and then without end those that mend them."""
     loads = planner.loads(buffers, max(each.last for each in buffers))

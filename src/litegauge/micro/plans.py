@@ -38,10 +38,16 @@ def _candidates(allocator: Allocator, targets: list[str]) -> Iterator[Plan]:
         for index, tensor in enumerate(subgraph.tensors)
         if tensor.variable
     }
+    tensors = [each.owner for each in own[0] if not each.scratch]  # They precede the scratch.
+    packings = []
     for done, buffers in enumerate(problems):
-        progress("searching for a plan", done, len(problems))
-        placed = zip(buffers, packing.tightest(buffers), strict=True)
-        yield {b.owner: at for b, at in placed if not b.scratch and b.owner not in unplanned}
+        progress("searching for a plan", done, len(problems) + 1)
+        packings.append(packing.tightest(buffers)[: len(tensors)])
+    if len(problems) > 1:
+        limits = [allocator.arena(name).head for name in targets]
+        packings.append(packing.compromise(own, packings, limits))
+    for offsets in packings:
+        yield {t: at for t, at in zip(tensors, offsets, strict=True) if t not in unplanned}
 
 
 def _for_all(problems: list[list[Buffer]]) -> list[Buffer]:
