@@ -1,5 +1,6 @@
 """The parts that every result shares."""
 
+from importlib import import_module
 from typing import Any
 
 import msgspec
@@ -64,3 +65,7 @@ class Result(Record, frozen=True, kw_only=True, tag_field="kind", tag=_kind):
     def exit_code(self) -> int:
         """The command's exit code: 0 done, 1 a check failed, 2 or 3 a part could not run."""
         return 0
+
+    def _repr_html_(self) -> str:
+        """What Jupyter shows. The renderer sits above this module, so it is found by name."""
+        return str(import_module("litegauge.render.html").notebook(self))

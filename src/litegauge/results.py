@@ -21,6 +21,7 @@ KINDS = {
     "fit": "micro.fit",
     "shrink": "micro.shrink",
     "export": "micro.export",
+    "report": "reporting.report",
 }
 
 

@@ -17,8 +17,26 @@ _GROUPS = {
     "Commands": (
         "inspect",
         "bench",
+        "profile",
+        "compare",
         "inputs",
         "run",
+        "diff",
+        "diff-tensors",
+        "kernels",
+        "fit",
+        "shrink",
+        "export",
+        "report",
+    ),
+    "In place of upstream's tools": (
+        "benchmark_model",
+        "benchmark_model_performance_options",
+        "tflm_benchmark",
+        "kernel_runner",
+        "generate_diff_report",
+        "inference_diff",
+        "c-api",
     ),
 }
 

@@ -35,7 +35,11 @@ def view(result: ProfileResult) -> Iterator[Block]:
     if rest := result.operators[len(shown) :]:
         share = sum(row.share for row in rest)
         yield Text(f"{counted(len(rest), 'more op')}: {share:.1%} of the time.", "quiet")
-    if notes := list(_notes(shown)):
+    yield from totals(result)
+
+
+def totals(result: ProfileResult) -> Iterator[Block]:
+    if notes := list(_notes(result.operators[: result.settings.get("top")])):
         yield Facts(notes)
     yield Table(
         ("op type", "count", "time", "share", "MACs"),
@@ -45,7 +49,7 @@ def view(result: ProfileResult) -> Iterator[Block]:
             for t in result.types
         ],
     )
-    yield Facts(list(_totals(result)))
+    yield Facts(list(_sums(result)))
     if result.runtime_host and result.settings["backend"] == "micro":
         yield Text(
             "These are host times: a microcontroller's kernels split it differently.", "quiet"
@@ -82,7 +86,7 @@ def _notes(rows: list[OperatorTime]) -> Iterator[tuple[str, str]]:
             yield f"op {row.index}", row.note
 
 
-def _totals(result: ProfileResult) -> Iterator[tuple[str, str]]:
+def _sums(result: ProfileResult) -> Iterator[tuple[str, str]]:
     total, summed = result.total_ns, result.sum_ns
     whole = [] if total is None else [duration(total)]
     whole += [] if result.total_ticks is None else [f"{result.total_ticks:,.0f} ticks"]

@@ -1,0 +1,1 @@
+"""report: every answer about a model on one page."""
