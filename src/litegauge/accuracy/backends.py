@@ -1,5 +1,6 @@
 """One model on several runtimes: each op's own error, what it inherits, and the whole graph."""
 
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -39,7 +40,7 @@ class Side:
         for index, op in enumerate(cuts.ops):
             made = stepper.step(index, values, base)
             if cuts.is_folded(index):
-                own = None if number else made
+                own = None if number or index in stepper.refused else made
             elif index in cuts.tied:
                 own = together and {i: together[i] for i in op.outputs if i in together}
             elif not cuts.stateful and all(same(values.get(i), base.get(i)) for i in op.inputs):
@@ -202,6 +203,12 @@ def compare_backends(job: Job) -> None:
     job.warnings += variety.warnings(job.feed)
 
 
+def _is_refusal(stepper: Stepper, error: RunError) -> bool:
+    """Whether the runtime cannot run the model at all. Some kernels say so only when invoked."""
+    is_unsupported = re.search(r"support|implement|\btypes?\b", error.message, re.IGNORECASE)
+    return not stepper.is_loaded or stepper.target.backend == "micro" or bool(is_unsupported)
+
+
 def _run_case(
     side: Side, number: int, case: Sequence[Array], outputs: Sequence[Array], base: Values
 ) -> bool:
@@ -224,8 +231,8 @@ def _run_case(
     except UsageError as error:
         job.skip(stepper, error)
     except RunError as error:
-        if stepper.worker.alive and not number:
+        if stepper.worker.alive and not number and _is_refusal(stepper, error):
             job.skip(stepper, error)
         else:
-            side.fail(RunError(error.message + job.place(number)), case, base)
+            side.fail(RunError(error.message + job.place(number) * stepper.is_loaded), case, base)
     return False

@@ -1,7 +1,7 @@
 """One runtime's way through a model: all at once, or op by op on any activations."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from types import TracebackType
 
 from litegauge.accuracy.tolerances import Tolerance, for_op, for_ops
@@ -13,7 +13,7 @@ from litegauge.model.slices import RANDOM_OPS, Activations, Slice, Slicer
 from litegauge.records import Host
 from litegauge.session import spec
 from litegauge.session.target import Target
-from litegauge.session.tracer import Tracer
+from litegauge.session.tracer import Tracer, folded_values
 from litegauge.session.worker import Loaded, Worker
 
 Group = tuple[int, ...]
@@ -79,7 +79,7 @@ class Stepper:
         self._taken: set[int] | None = None
         self._tracer: Tracer | None = None
         self._slices: dict[tuple[Group, bool], Loaded] = {}
-        self._folded: dict[int, Values] = {}
+        self._folded: Values | None = None
         self._case: Sequence[Array] = ()
         self._trace: Values | None = None
         self.untraceable: RunError | None = None
@@ -91,6 +91,10 @@ class Stepper:
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
         self.worker.__exit__(kind, error, trace)
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._whole is not None
 
     @property
     def fuses(self) -> bool:
@@ -125,7 +129,7 @@ class Stepper:
             return None
         cut = self.cuts.get(group, values, like)
         key = group, aside and self.remembers(cut)
-        try:
+        with self._refusing(group):
             if key not in self._slices or self._slices[key].entry is not cut.entry:
                 if key in self._slices:
                     self._slices.pop(key).unload()
@@ -134,12 +138,8 @@ class Stepper:
                 delegated |= any(self.cuts.ops[index].subgraphs for index in group)
                 self._slices[key] = self.worker.load(cut.entry, delegated=delegated)
             (outputs,) = self._slices[key].run([cut.case(values)], reset=not self.cuts.stateful)
-        except RunError as error:
-            if not self.worker.alive:
-                raise
-            self.refused.update(dict.fromkeys(group, f"alone, {error.message}"))
-            return None
-        return dict(zip(cut.outputs, outputs, strict=True))
+            return dict(zip(cut.outputs, outputs, strict=True))
+        return None
 
     def remembers(self, cut: Slice) -> bool:
         """Whether the slice carries state from case to case."""
@@ -153,17 +153,32 @@ class Stepper:
         self, index: int, values: Activations, like: Activations, *, aside: bool = False
     ) -> Values:
         """An op's outputs: from its slice if it has one, else from a run of the whole model."""
-        if index in self._folded:
-            return self._folded[index]
-        made = None if index in self.cuts.tied else self.alone((index,), values, like, aside=aside)
+        made: Activations | None = None
+        if self.cuts.is_folded(index):
+            made = self._constants()
+        elif index not in self.cuts.tied:
+            made = self.alone((index,), values, like, aside=aside)
         if made is None:
-            trace = self.trace() or like
-            made = {i: trace[i] for i in self.cuts.ops[index].outputs if i in trace}
+            made = like if self.cuts.is_folded(index) and like else self.trace() or like
             if self.untraceable and not like:
                 raise self.untraceable
-        if self.cuts.is_folded(index):
-            self._folded[index] = made
-        return made
+        return {i: made[i] for i in self.cuts.ops[index].outputs if i in made}
+
+    def _constants(self) -> Values | None:
+        ops = self.cuts.slicer.folded_ops
+        if self._folded is None and ops[0] not in self.refused:
+            with self._refusing(ops):
+                self._folded = folded_values(self.worker, self.cuts.slicer)
+        return self._folded
+
+    @contextmanager
+    def _refusing(self, ops: Iterable[int]) -> Iterator[None]:
+        try:
+            yield
+        except RunError as error:
+            if not self.worker.alive:
+                raise
+            self.refused.update(dict.fromkeys(ops, f"alone, {error.message}"))
 
     def chain(self, like: Activations | None = None) -> Values:
         """Every activation of this case, each op fed by those before it."""
@@ -195,6 +210,8 @@ def first_failure(target: Target, cuts: Cuts, values: Activations, *, fatal: boo
     stepper = Stepper(target, cuts)
     try:
         for index in (i for i in range(len(cuts.ops)) if i not in cuts.tied):
+            if cuts.is_folded(index):
+                continue
             with suppress(RunError):
                 stepper.alone((index,), values, values)
             if not stepper.worker.alive or (stepper.refused and not fatal):

@@ -1,5 +1,6 @@
 """One op cut out of a model is a model. Slices give per-op time, error and support."""
 
+import copy
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -36,10 +37,11 @@ class Slicer:
         self._graph, self._subgraph = entry.model.graph, entry.subgraph
         # Tensors that follow from constants alone, such as weights behind a DEQUANTIZE.
         self.folded: set[int] = set()
+        self.folded_ops: list[int] = []
         tensors = self._subgraph.tensors
         read = (i for op in self._subgraph.operators for i in set(op.inputs) if i != ABSENT)
         self._users = Counter(i for i in read if tensors[i].variable)
-        for op in self._subgraph.operators:
+        for number, op in enumerate(self._subgraph.operators):
             sources = [index for index in op.inputs if index != ABSENT]
             is_pure = sources and not (op.custom or op.subgraphs or op.name in RANDOM_OPS)
             if is_pure and all(
@@ -47,16 +49,17 @@ class Slicer:
                 for index in sources
             ):
                 self.folded.update(i for i in op.outputs if i != ABSENT and _readable(tensors[i]))
+                self.folded_ops += [number] * bool(self.folded.intersection(op.outputs))
 
     def exposed(self) -> Slice:
-        """The whole subgraph, with every op's output as an output.
+        """The whole subgraph, with every op's output as an output, but for the `folded` ones.
 
         That is the one way to read activations that works on every backend. A runtime may plan
         and fuse this model differently, so it says nothing of faults of the whole graph.
         """
         subgraph = self._subgraph
         made = (index for op in subgraph.operators for index in op.outputs if index != ABSENT)
-        readable = (index for index in made if _readable(subgraph.tensors[index]))
+        readable = (i for i in made if _readable(subgraph.tensors[i]) and i not in self.folded)
         outputs = tuple(dict.fromkeys((*readable, *subgraph.outputs)))
         main = replace(subgraph, outputs=outputs)
         return Slice(self._entry(main, self.entry.model.name), subgraph.inputs, outputs)
@@ -91,8 +94,11 @@ class Slicer:
         """
         source, is_known, values = self._subgraph, values is not None, values or {}
         operators = [source.operators[index] for index in indices]
-        used = (i for op in operators for i in (*op.inputs, *op.outputs, *op.intermediates))
-        number = {old: new for new, old in enumerate(dict.fromkeys(i for i in used if i != ABSENT))}
+        listed = (i for op in operators for i in (*op.inputs, *op.outputs, *op.intermediates))
+        used = [i for i in listed if i != ABSENT]
+        blocks = [i for index in used for i in _block_tensors(source.tensors[index]).values()]
+        used += [i for i in blocks if i < len(source.tensors)]
+        number = {old: new for new, old in enumerate(dict.fromkeys(used))}
         made = dict.fromkeys(i for op in operators for i in op.outputs if i != ABSENT)
         tensors = {
             i: _as_run(source.tensors[i], values.get(i), i in self.folded and i not in made)
@@ -108,7 +114,7 @@ class Slicer:
         )
         outputs = tuple(i for i in made if _readable(tensors[i]))
         main = Subgraph(
-            tensors=tuple(tensors.values()),
+            tensors=tuple(_reblocked(tensor, number) for tensor in tensors.values()),
             operators=tuple(_renumbered(op, number) for op in operators),
             inputs=tuple(number[i] for i in inputs),
             outputs=tuple(number[i] for i in outputs),
@@ -132,6 +138,21 @@ def _as_run(tensor: Tensor, values: Array | None, constant: bool) -> Tensor:
     kind = tensor.type if is_stored_type else dtypes.type_name(values.dtype)
     data = memoryview(dtypes.encode(values, kind)) if constant and values.size else None
     return replace(tensor, type=kind, shape=values.shape, shape_signature=None, data=data)
+
+
+def _block_tensors(tensor: Tensor) -> dict[str, int]:
+    """Blockwise quantization keeps its scales and zero points in other tensors."""
+    details = tensor.quantization and tensor.quantization.details
+    found = {name: getattr(details, name, ABSENT) for name in ("scales", "zeroPoints")}
+    return {name: index for name, index in found.items() if index >= 0}
+
+
+def _reblocked(tensor: Tensor, number: Mapping[int, int]) -> Tensor:
+    if not (tensor.quantization and (places := _block_tensors(tensor))):
+        return tensor
+    details = copy.copy(tensor.quantization.details)
+    vars(details).update({name: number.get(index, ABSENT) for name, index in places.items()})
+    return replace(tensor, quantization=replace(tensor.quantization, details=details))
 
 
 def _renumbered(op: Operator, number: Mapping[int, int]) -> Operator:
