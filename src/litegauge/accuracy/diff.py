@@ -2,24 +2,23 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from litegauge.accuracy import reproducer as reproducers
 from litegauge.accuracy.backends import compare_backends
+from litegauge.accuracy.bases import answer
 from litegauge.accuracy.device import compare_dump
 from litegauge.accuracy.dump import Dump, DumpLike
 from litegauge.accuracy.findings import DiffResult as DiffResult
 from litegauge.accuracy.findings import worst
-from litegauge.accuracy.job import BaseFailed, Job
-from litegauge.accuracy.ledger import Ledger
+from litegauge.accuracy.job import Job
 from litegauge.accuracy.matching import Twin
-from litegauge.accuracy.stepper import Cuts, Stepper
+from litegauge.accuracy.stepper import Cuts
 from litegauge.accuracy.tolerances import override
 from litegauge.accuracy.twins import compare_models
-from litegauge.errors import LitegaugeError, RunError, UsageError, check_keywords
+from litegauge.errors import UsageError, check_keywords
 from litegauge.files import PathLike
 from litegauge.model.costs import macs
 from litegauge.model.defects import find_defects
@@ -116,7 +115,7 @@ def diff(
             targets = named or [t for t in matrix({**options, "backend": _BACKENDS}) if t != target]
         return Job(feed, cuts, target, targets, bool(named and not dump), tolerance)
 
-    job = _answer(compare, job_for, bases)
+    job = answer(compare, job_for, bases)
     faulty = [place for place, each in enumerate(job.comparisons) if each.verdict == "mismatch"]
     faulty.sort(key=lambda place: getattr(job.comparisons[place].first_mismatch, "index", 2**31))
     written = _reproduce(job, faulty, reproducer) if reproducer is not None else None
@@ -141,7 +140,7 @@ def diff(
         first_mismatch=job.comparisons[faulty[0]].first_mismatch if faulty else None,
         passing_atol=None if None in passing else max(each or 0.0 for each in passing),
         base=job.base.label,
-        other=twin and twin.entry.model.info,
+        other=twin.entry.model.info if twin else None,
         cases=feed.count,
         inputs=feed.inputs,
         comparisons=job.comparisons,
@@ -170,62 +169,6 @@ def _named_targets(options: Mapping[str, Any]) -> list[Target]:
     is_named = options.get("backend") or options.get("delegate") or options.get("delegate_option")
     is_named = is_named or options.get("accelerator") not in (None, "cpu")
     return matrix(options) if is_named else []
-
-
-def _answer(
-    compare: Callable[[Job], None], job_for: Callable[[Target], Job], bases: Sequence[Target]
-) -> Job:
-    """Compare with the first base that accepts the model."""
-    refusals: list[tuple[Target, RunError]] = []
-    for base in bases:
-        job = job_for(base)
-        if refusals and job.required and base in job.targets and compare is compare_backends:
-            continue
-        try:
-            compare(job)
-        except UsageError:
-            if not refusals or base.backend != "micro":
-                raise
-            continue  # This last resort may not be installed.
-        except BaseFailed as failure:
-            if failure.refused:
-                refusals.append((base, failure.error))
-                continue
-            if compare is not compare_backends or not _crashed_alone(job, failure.error):
-                raise failure.error from None
-        if not job.comparisons:
-            raise _nothing(job)
-        if refusals and job.comparisons:
-            message = f"The base is {base.label}, because {refusals[0][1].message}"
-            job.warnings.append(Notice("other-base", f"{message.rstrip('.')}."))
-        return job
-    raise refusals[0][1]
-
-
-def _crashed_alone(job: Job, error: RunError) -> bool:
-    """If another runtime gets through the cases, record the base's crash as the finding."""
-    for target in job.targets if "crashed" in error.message else ():
-        with suppress(LitegaugeError):
-            with Stepper(target, job.cuts) as stepper:
-                for _, case in job.cases():
-                    stepper.whole(case)
-            ledger = Ledger(job.cuts.entry, job.base.label)
-            ledger.crashed = True
-            ledger.fail(None, f"{error.message}; {target.label} runs the model", lambda: None)
-            job.comparisons, job.evidence = [ledger.comparison(job.base, runtime_host=None)], [None]
-            return True
-    return False
-
-
-def _nothing(job: Job) -> RunError:
-    if not job.skipped:
-        message = "nothing was compared: in every case a streaming op waited for more input"
-        return RunError(message, "Use --stateful with more --cases.")
-    reasons = job.skipped
-    return RunError(
-        f"nothing was compared with {job.base.label}: {reasons[0].reason}",
-        "\n".join(each.reason for each in reasons[1:]) or "Choose another --backend.",
-    )
 
 
 def _reproduce(job: Job, faulty: Sequence[int], folder: PathLike) -> str | None:

@@ -10,6 +10,7 @@ from litegauge.records import Host, ModelInfo, Record, Result
 from litegauge.tensors.feed import InputInfo
 
 Verdict: TypeAlias = Literal["identical", "rounding", "mismatch"]
+UNMATCHED = "no op of the other model matches it"
 _ORDER: tuple[Verdict, ...] = ("identical", "rounding", "mismatch")
 
 

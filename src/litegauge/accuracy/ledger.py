@@ -131,7 +131,7 @@ class Ledger:
         subgraph, blank = entry.subgraph, Tensor("", "", ())
         self.rows = [Row((*subgraph.present(op.outputs), blank)[0]) for op in subgraph.operators]
         self.graph = [Check() for _ in entry.outputs]
-        self.unlisted: list[Check] = []  # They count only towards the passing tolerance.
+        self._absorbed: list[Check] = []
         self.crashed = False
         self.culprit: int | None = None
         self.finding: str | None = None
@@ -163,6 +163,12 @@ class Ledger:
             self._rank, self.culprit, self.finding = rank, index, finding
             self.evidence = evidence()
 
+    def absorb(self, other: "Ledger", label: str) -> None:
+        """Take over another ledger's check of its whole graph."""
+        self._absorbed += other.graph
+        if other.finding:
+            self.fail(None, f"{label}: {other.finding}", lambda: other.evidence)
+
     def comparison(self, target: Target | None, **more: Any) -> Comparison:
         ports, ops = self.entry.outputs, self.entry.subgraph.operators
         outputs = [
@@ -181,7 +187,7 @@ class Ledger:
             for port, check in zip(ports, self.graph, strict=True)
             if check.seen
         ]
-        checks = [*(row.own for row in self.rows), *self.graph, *self.unlisted]
+        checks = [*(row.own for row in self.rows), *self.graph, *self._absorbed]
         differs = self._resized or any(each.differing_share for each in outputs)
         overall: Verdict = "mismatch" if self.finding else "rounding" if differs else "identical"
         is_hopeless = self.crashed or any(check.hopeless for check in checks)

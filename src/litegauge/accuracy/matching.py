@@ -139,21 +139,6 @@ class Twin:
             found[b.position] = shape if fits else b.tensor.shape
         return [found[position] for position in sorted(found)]
 
-    def is_settled(self, index: int) -> bool:
-        """Whether a matched op must give the same values in both models.
-
-        Before ops that have no match it need not: an export may have folded those into it.
-        """
-        taken = set(self.ops.values())
-        for layers, at, matched in (
-            (self.ours, index, self.ops),
-            (self.theirs, self.ops[index], taken),
-        ):
-            readers = (n for i in layers.ops[at].outputs for n in layers.readers[layers.root(i)])
-            if any(n not in matched and not layers.is_conversion(n) for n in readers):
-                return False
-        return True
-
     def _match(self) -> None:
         """Prefer an op fed by matched ops, then one of the same name, then the same weights."""
         ours, theirs = self.ours, self.theirs

@@ -155,6 +155,9 @@ class Tally:
         if top > self._max:
             self._max, self._worst = top, (self.cases, int(gaps.argmax()))
         self._sum += float(gaps.sum())
+        if self._tensor and "f" in (base.dtype.kind, test.dtype.kind):
+            # One side is not quantized, so only its real values mean anything.
+            normalizer = _normalizer(self._real(base)) / self._tensor.scale
         self._l2 = max(self._l2, _root_mean_square(gaps) / normalizer)
         self._max_diff = max(self._max_diff, top / normalizer)
         if self._flips is not None:

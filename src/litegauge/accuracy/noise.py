@@ -83,9 +83,15 @@ class Noise:
         return self._lost > CLIPPED_SHARE**2 * self._signal
 
     @property
-    def rank(self) -> tuple[bool, float]:
-        """Sorts the worst first. The layers after a crushed one suffer from it, so it leads."""
-        return not self.is_crushed, -self._noise / (self._signal or 1e-30)
+    def rank(self) -> tuple[int, float]:
+        """Sorts the worst first. Layers that clip heavily lead, as those after them suffer too.
+
+        Crushed ones tie, and so stay in the model's order.
+        """
+        if self.is_crushed:
+            return 0, 0.0
+        is_clipped = self._lost > NOISE_SHARE**2 * self._signal
+        return 1 if is_clipped else 2, -self._noise / (self._signal or 1e-30)
 
     def problem(self) -> str | None:
         snr = "" if self.snr_db is None else f" (signal-to-noise ratio {self.snr_db:.1f} dB)"

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_CEILING, Context, Decimal
+from pathlib import PurePath
 
-from litegauge.accuracy.findings import Comparison, DiffResult, Gap, OpDiff, amount
+from litegauge.accuracy.findings import UNMATCHED, Comparison, DiffResult, Gap, OpDiff, amount
 from litegauge.accuracy.metrics import Errors
 from litegauge.render.blocks import Block, Facts, Table, Text
 from litegauge.units import counted, listed
@@ -16,13 +17,14 @@ def view(result: DiffResult) -> Iterator[Block]:
     yield Text(f"{name} on {result.base}, {counted(result.cases, 'case')}", "heading")
     yield _summary(result)
     for output in dict.fromkeys(o.name for each in result.comparisons for o in each.outputs):
-        found = [(c.label, o) for c in result.comparisons for o in c.outputs if o.name == output]
+        pairs = ((_name(result, c), o) for c in result.comparisons for o in c.outputs)
+        found = [(label, each) for label, each in pairs if each.name == output]
         if any(each.differing_share for _, each in found):
             units = "in steps" if found[0][1].unit == "steps" else "in real values"
             yield Text(f"Output '{output}' end to end, {units}", "heading")
             yield from error_tables("against", found)
     for each in result.comparisons:
-        yield from _ranking(each) if each.ranking else _faults(each)
+        yield from _ranking(each) if each.ranking else _faults(each, _name(result, each))
     if notes := list(_notes(result)):
         yield Facts(notes)
     yield Text(sentence(result), "bad" if result.verdict == "mismatch" else "good")
@@ -32,31 +34,43 @@ def view(result: DiffResult) -> Iterator[Block]:
 
 def sentence(result: DiffResult) -> str:
     """The answer to "is it right"."""
-    labels = [each.label for each in result.comparisons]
     if result.verdict == "mismatch":
         faulty = (each for each in result.comparisons if each.verdict == "mismatch")
         found = next(each for each in faulty if each.first_mismatch == result.first_mismatch)
-        return f"Mismatch {'on' if result.mode == 'backends' else 'in'} {found.label}: {found.finding}."
-    ops = [op for each in result.comparisons for op in each.operators]
+        where = "on" if result.mode == "backends" else "in"
+        return f"Mismatch {where} {_name(result, found)}: {str(found.finding).rstrip('.')}."
     if result.verdict == "identical":
-        cases = counted(result.cases, "case")
-        return f"Identical: {listed(labels)} and {result.base if result.other is None else 'the first model'} agree bit for bit in {cases}."
-    cause = "quantization noise" if any(c.ranking for c in result.comparisons) else "rounding"
-    is_partial = result.mode == "backends" and any(op.note for op in ops)
-    text = f"Rounding: no op{' that could be isolated' * is_partial} is off by more than {cause}"
-    pairs = [(o, c) for c in result.comparisons for o in c.outputs if o.max_error]
+        names = listed(_name(result, each) for each in result.comparisons)
+        verb = "equals" if len(result.comparisons) == 1 else "equal"
+        base = "the first model" if result.other else result.base
+        return f"Identical: {names} {verb} {base} bit for bit in {counted(result.cases, 'case')}."
+    is_partial = any(op.verdict == "unchecked" for c in result.comparisons for op in c.operators)
+    text = f"Rounding: every op{' that was checked' * is_partial} is within its tolerance"
+    pairs = [(o, c) for c in result.comparisons for o in c.outputs if o.differing_share]
     if not pairs:
         return f"{text}, and the outputs agree."
-    output, found = max(pairs, key=lambda pair: pair[0].normalized_max_diff)
-    where = f" on {found.label}" if result.mode == "backends" else ""
+    output, found = max(pairs, key=lambda pair: (pair[0].unit == "steps", pair[0].max_error))
+    cause = "quantization noise" if found.ranking else "rounding"
     flips = f" and {counted(output.top1_flips, 'top-1 flip')}" if output.top1_flips else ""
-    return f"{text}, which accumulates to {amount(output.max_error, output.unit)}{flips}{where}."
+    where = f" on {found.label}" if result.mode == "backends" else ""
+    size = amount(output.max_error, output.unit)
+    return f"{text}; accumulated {cause} reaches {size}{flips}{where}."
+
+
+def _name(result: DiffResult, found: Comparison) -> str:
+    """A file goes by its last name, unless the first model has the same."""
+    if result.mode == "backends" or not result.model:
+        return found.label
+    path = result.other.name if result.other else found.label
+    if (name := PurePath(path).name) == PurePath(result.model.name).name:
+        return found.label
+    return name + found.label.removeprefix(path)
 
 
 def passing(atol: float | None) -> str:
     if atol is None:
         return "No tolerance would pass."
-    rounded = float(Context(3, ROUND_CEILING).plus(Decimal(atol)))
+    rounded = float(Context(3, ROUND_CEILING).plus(Decimal(repr(atol))))
     return f"It would pass with --atol {atol if atol.is_integer() and atol < 1e6 else rounded:g}."
 
 
@@ -104,10 +118,14 @@ def _summary(result: DiffResult) -> Block:
         checked = [op for op in each.operators if op.own]
         top = max(checked, key=_closeness, default=None)
         own = "" if top is None else "0"
-        if top and top.own and top.own.max_error:
+        if each.ranking and (noisiest := each.operators[each.ranking[0]]).snr_db is not None:
+            own = f"SNR {noisiest.snr_db:.1f} dB at op {noisiest.index} ({noisiest.name})"
+        elif top and top.own and top.own.max_error:
             own = f"{_gap(top.own, top)} at op {top.index} ({top.name})"
         verdict = "crashed" if each.crashed else each.verdict
-        rows.append((each.label, verdict, f"{len(checked):,} of {len(each.operators):,}", own))
+        rows.append(
+            (_name(result, each), verdict, f"{len(checked):,} of {len(each.operators):,}", own)
+        )
     return Table(("against", "verdict", "ops checked", "largest own error"), "wlrw", rows)
 
 
@@ -117,7 +135,7 @@ def _closeness(op: OpDiff) -> tuple[bool, bool, float]:
     return op.verdict == "mismatch", op.unit == "steps" and error > 0, error
 
 
-def _faults(found: Comparison) -> Iterator[Block]:
+def _faults(found: Comparison, name: str) -> Iterator[Block]:
     faulty = [op for op in found.operators if op.verdict == "mismatch" and op.own]
     rows = [
         (
@@ -132,7 +150,7 @@ def _faults(found: Comparison) -> Iterator[Block]:
     ]
     if rows:
         more = f" (the first {_ROWS} of {len(faulty):,})" if len(faulty) > _ROWS else ""
-        yield Text(f"Ops at fault: {found.label}{more}", "heading")
+        yield Text(f"Ops at fault: {name}{more}", "heading")
         yield Table(("op", "name", "own error", "differ", "allowed", "inherited"), "rwrrrr", rows)
 
 
@@ -146,27 +164,23 @@ def _ranking(found: Comparison) -> Iterator[Block]:
             op.name,
             "" if op.snr_db is None else f"{op.snr_db:.1f} dB",
             _share(op.clipped_share or 0),
-            _gap(op.own, op),
+            amount(op.own.mean_error, op.unit) if op.own else "",
             op.verdict,
         )
         for op in ops[:_ROWS]
     ]
-    yield Table(("op", "name", "SNR", "clipped", "own error", "verdict"), "rwrrrl", rows)
+    yield Table(("op", "name", "SNR", "clipped", "mean error", "verdict"), "rwrrrl", rows)
 
 
 def _notes(result: DiffResult) -> Iterator[tuple[str, str]]:
     said = sentence(result)
     for each in result.comparisons:
-        if each.finding and each.finding not in said:
-            yield "mismatch", f"{each.label}: {each.finding}"
+        if each.finding and f"{_name(result, each)}: {each.finding.rstrip('.')}" not in said:
+            yield "mismatch", f"{_name(result, each)}: {each.finding}"
         if each.equals and result.verdict != "identical":
             yield "same as", f"{listed(each.equals)}, bit for bit"
         if result.mode == "models":
-            ours = [
-                op
-                for op in each.operators
-                if op.other_index is None and op.note and "match" in op.note
-            ]
+            ours = [op for op in each.operators if op.note == UNMATCHED]
             for name, ops in ((result.model, ours), (result.other, each.unmatched_other)):
                 if ops and name:
                     which = listed(f"{op.index} ({op.name})" for op in ops)
