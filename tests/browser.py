@@ -25,7 +25,8 @@ class Browser:
     def _next(self):
         while b"\0" not in self._pending:
             assert select.select([self._process.stdout], [], [], 60)[0], "Chromium is silent"
-            assert (more := os.read(self._process.stdout.fileno(), 2**20)), "Chromium ended"
+            more = os.read(self._process.stdout.fileno(), 2**20)
+            assert more, "Chromium ended"
             self._pending += more
         text, _, self._pending = self._pending.partition(b"\0")
         self.events.append(message := json.loads(text))

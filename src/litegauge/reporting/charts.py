@@ -1,5 +1,6 @@
 """The report's charts."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -20,10 +21,10 @@ _COLOURS = 6
 
 def _span(row: Benchmark) -> tuple[float, float]:
     """The latencies to draw. A few slow runs must not flatten all the others."""
-    low, high = row.latency.min_ns, row.latency.p99_ns
-    high = (
-        min(high, 2 * row.latency.p90_ns - low) if row.latency.count >= 20 else row.latency.max_ns
-    )
+    found = row.latency
+    low, high = found.min_ns, min(found.p99_ns, 2 * found.p90_ns - found.min_ns)
+    if found.count < 20 or found.max_ns - low < 1.5 * (high - low):
+        high = found.max_ns
     return low, max(high, low * 1.04, low + _BINS)
 
 
@@ -32,7 +33,7 @@ def distribution(row: Benchmark) -> Plot:
     low, high = _span(row)
     counts, edges = np.histogram(np.minimum(samples, high), _BINS, (low, high))
     plot = Plot("Runs by latency", (low, high), (0, int(counts.max())), 110)
-    plot.y_axis(round_steps(plot.y, 3, whole=True), magnitude)
+    plot.y_axis(round_steps(plot.y, 4, whole=True), magnitude)
     for count, (left, right) in zip(counts.tolist(), pairwise(edges.tolist()), strict=True):
         is_rest = right == edges[-1] and row.latency.max_ns > high
         where = f"{duration(left)} and up" if is_rest else f"{duration(left)} to {duration(right)}"
@@ -43,7 +44,7 @@ def distribution(row: Benchmark) -> Plot:
                 {"other": f"{where}, to {duration(row.latency.max_ns)}"} if is_rest else {}
             )
     plot.rule(row.latency.median_ns, f"median {duration(row.latency.median_ns)}")
-    plot.x_axis(round_steps(plot.x, 4), duration)
+    plot.x_axis(round_steps(plot.x, 5), duration)
     return plot
 
 
@@ -52,7 +53,7 @@ def over_time(row: Benchmark) -> Plot:
     low, high = _span(row)
     margin = (high - low) / 10
     plot = Plot("Latency in the order of the runs", (0, len(samples)), (low - margin, high), 110)
-    plot.y_axis(round_steps(plot.y, 3), duration)
+    plot.y_axis(round_steps(plot.y, 4), duration)
     start = 0
     for runs in np.array_split(samples, min(len(samples), _MOST_MARKS)):
         x, middle = (start, start := start + len(runs)), stats.median(runs)
@@ -66,13 +67,13 @@ def over_time(row: Benchmark) -> Plot:
     for end in np.cumsum([len(each.samples_ns) for each in row.processes[:-1]][:_MOST_MARKS]):
         plot.rule(int(end), kind="rule soft")
         plot.legend["dashes"] = "next process"
-    plot.x_axis(round_steps(plot.x, 4, whole=True), lambda n: f"{n:,.0f}")
+    plot.x_axis(round_steps(plot.x, 5, whole=True), lambda n: f"{n:,.0f}")
     return plot
 
 
 def _by_op(title: str, count: int, top: float, height: int = 150) -> Plot:
     plot = Plot(title, (-0.5, count - 0.5), (0, top), height)
-    plot.x_axis(round_steps((0, count - 1), 8, whole=True), lambda n: f"{n:.0f}")
+    plot.x_axis(round_steps((0, count - 1), 10, whole=True), lambda n: f"{n:.0f}")
     return plot
 
 
@@ -89,7 +90,7 @@ def time_by_op(result: ProfileResult) -> Plot:
     kinds = {each.name: f"c{place}" for place, each in enumerate(named)}
     plot.legend = {kinds[each.name]: f"{each.name} {each.share:.0%}" for each in named}
     if len(named) < len(result.types):
-        plot.legend["other"] = f"others {1 - sum(each.share for each in named):.0%}"
+        plot.legend["other"] = "others"
     for row in result.operators:
         details = [f"op {row.index} {row.name}", f"{words(values[row.index])}, {row.share:.1%}"]
         if row.median_ns is None and row.ticks is None:
@@ -111,12 +112,14 @@ def error_by_op(found: Comparison) -> Iterator[Plot]:
         top = max((max(_largest(op.own), _largest(op.inherited)) for op in ops), default=0)
         if not 0 < top < np.inf:
             continue
-        plot = _by_op(
-            f"Largest error by op on {found.label}, in {words}", len(found.operators), top, 120
-        )
-        plot.y_axis(
-            round_steps(plot.y, 3, whole=unit == "steps" and top >= 1), lambda n: f"{n:.4g}"
-        )
+        title = f"Largest error by op on {found.label}, in {words} (log scale)"
+        plot = _by_op(title, len(found.operators), top, 120)
+        # One op, often a softmax, may magnify the error until it would hide all the others.
+        base, count = (4, 8) if unit == "steps" else (10, 3)
+        powers = [float(base) ** (math.floor(math.log(top, base)) - n) for n in range(count)]
+        ticks = [n for n in powers if n >= 1 or unit == "real"][:4] or powers[:1]
+        plot.knee = ticks[-1]
+        plot.y_axis([0, *ticks], lambda n: f"{n:.4g}")
         plot.legend = {"c1": "its own", "c0 light": "inherited from its inputs"}
         for op in ops:
             details, is_bad = _error_details(op), op.verdict == "mismatch"
@@ -134,8 +137,8 @@ def error_by_op(found: Comparison) -> Iterator[Plot]:
 
 
 def _error_details(op: OpDiff) -> list[str]:
-    figures = {"own": op.own and op.own.max_error, "allowed": op.tolerance}
-    figures["inherited"] = op.inherited and op.inherited.max_error
+    own, inherited = (gap.max_error if gap else None for gap in (op.own, op.inherited))
+    figures = {"own": own, "allowed": op.tolerance, "inherited": inherited}
     lines = [f"{name}: {amount(n, op.unit)}" for name, n in figures.items() if n is not None]
     return [f"op {op.index} {op.name}", *lines, *filter(None, [op.note])]
 

@@ -70,7 +70,7 @@ def _facts(report: "ReportResult") -> Iterator[str]:
         for each in [each for each in report.results if isinstance(each, InspectResult)][:1]:
             yield units.counted(len(each.operators), "op")
             if each.macs:
-                yield f"{'' if each.macs_complete else 'at least '}{units.magnitude(each.macs)} MACs"
+                yield "at least " * (not each.macs_complete) + f"{units.magnitude(each.macs)} MACs"
         yield f"SHA-256 {report.model.sha256[:12]}"
 
 

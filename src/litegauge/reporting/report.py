@@ -79,7 +79,7 @@ def report(
     and `backend` may be a list.
     """
     check_keywords("report", options, RunOptions.__annotations__)
-    sources = list(model) if isinstance(model, list | tuple) else [model]
+    sources: list[Any] = list(model) if isinstance(model, list | tuple) else [model]
     inputs = (options.get("inputs"), *(options.get("input") or {}).values())
     files.check_writable(output, *sources, *inputs)
     given = [each for each in sources if isinstance(each, Result) or stored.is_stored(each)]
@@ -168,11 +168,10 @@ def _measure(
 
 
 def _warnings(parts: Sequence[Part], missing: Sequence[Missing]) -> Iterator[Notice]:
-    seen: list[Notice] = []
-    # Several parts meet the same defect, and bench puts the model's name before it.
-    for notice in (notice for part in parts for notice in part.warnings):
-        if not any(notice.message.endswith(other.message) for other in seen):
-            seen.append(notice)
-    yield from seen
+    # Several parts meet the same fact about the model, each in its own words: say it once.
+    said: set[str] = set()
+    for part in parts:
+        yield from (notice for notice in part.warnings if notice.code not in said)
+        said |= {notice.code for notice in part.warnings}
     for each in missing:
         yield Notice("missing-part", f"The report has no {each.kind}: {each.reason}")

@@ -30,6 +30,7 @@ class Plot:
     y: Span
     height: int = 150
     legend: dict[str, str] = field(default_factory=dict)  # Words by class.
+    knee: float | None = None  # Above this y, the scale is logarithmic.
     _marks: list[str] = field(default_factory=list)
 
     def _x(self, value: float) -> float:
@@ -37,6 +38,8 @@ class Plot:
 
     def _y(self, value: float) -> float:
         share = (value - self.y[0]) / (self.y[1] - self.y[0] or 1)
+        if self.knee:
+            share = math.log1p(value / self.knee) / math.log1p(self.y[1] / self.knee)
         return self.height * (1 - min(max(share, 0), 1))
 
     def box(self, x: Span, y: Span, kind: str, *details: str, least: float = 1) -> None:

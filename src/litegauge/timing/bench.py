@@ -67,7 +67,7 @@ def bench(
         raise UsageError("there is no model to benchmark")
     targets = matrix(given(params))
     job = _Job(params, Audience(listeners), alone=len(sources) * len(targets) == 1)
-    feeds = [feed for source in sources if (feed := job.prepare(source, targets))]
+    feeds = [feed for source in sources if (feed := job.prepare(source, targets, len(sources) > 1))]
     job.measure_all([(feed, target) for feed in feeds for target in targets])
     settings = job.plan.settings | {"max_median_ns": job.budget_ns, "params": added(params)}
     return BenchResult(
@@ -98,7 +98,7 @@ class _Job:
         if budget is not None:
             self.budget_ns = round(parse_seconds(budget, need_unit=True) * 1e9)
 
-    def prepare(self, source: Any, targets: list[Target]) -> Feed | None:
+    def prepare(self, source: Any, targets: list[Target], name_it: bool) -> Feed | None:
         try:
             feed = feed_for(source, given(self.params), *targets)
         except LitegaugeError as error:
@@ -111,7 +111,7 @@ class _Job:
         if feed.count > 1:
             message = f"The inputs hold {feed.count:,} cases; only the first was timed."
             notices.append(Notice("first-case", message))
-        self._warn(Path(model.name).name, notices)
+        self._warn(Path(model.name).name if name_it else "", notices)
         return feed
 
     def measure_all(self, work: list[tuple[Feed, Target]]) -> None:
@@ -135,7 +135,8 @@ class _Job:
                 self._fail(name, target, outcome)
             else:
                 self.rows.append(outcome[0])
-                self._warn(f"{Path(name).name} on {target.label}", outcome[1])
+                model = f"{Path(name).name} on " * any(feed is not other for other, _ in work)
+                self._warn(model + target.label, outcome[1])
 
     def _measure(self, feed: Feed, target: Target) -> _Outcome:
         swept = ("backend", "threads", "accelerator", "python", "host")
@@ -169,5 +170,5 @@ class _Job:
         )
 
     def _warn(self, subject: str, notices: Iterable[Notice]) -> None:
-        prefix = "" if self.alone else f"{subject}: "
+        prefix = "" if self.alone or not subject else f"{subject}: "
         self.warnings += [Notice(each.code, prefix + each.message) for each in notices]
