@@ -1,4 +1,5 @@
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -191,3 +192,13 @@ def test_memory_does_not_grow_with_the_cases(tmp_path, suffix):
     finally:
         tracemalloc.stop()
     assert peak < (tmp_path / f"y{suffix}").stat().st_size / 3
+
+
+def test_compiled_runs_a_model_whose_tensors_have_no_names():
+    b = Builder()
+    x, y = b.input([1]), b.input([1])
+    graph = b.build(x - y).graph
+    tensors = tuple(replace(tensor, name="") for tensor in graph.subgraphs[0].tensors)
+    subgraphs = (replace(graph.subgraphs[0], tensors=tensors),)
+    model = litegauge.Model.from_graph(replace(graph, subgraphs=subgraphs, signatures=()))
+    assert litegauge.run(model, backend="compiled", inputs=[[5.0], [3.0]]).arrays["0"] == 2

@@ -23,13 +23,16 @@ class Compiled(Runtime):
         self._complete = model.is_fully_accelerated()
         if spec.accelerator != "cpu" and not self._complete:
             raise RuntimeError(f"Some ops are not accelerated by the {spec.accelerator}")
-        signature = model.get_signature_index(spec.signature) if spec.signature else 0
-        names = model.get_signature_by_index(signature)
-        # Buffers come in the signature's order, which need not be the subgraph's.
-        inputs = _order(names["inputs"], model.get_input_tensor_details(names["key"]))
-        outputs = _order(names["outputs"], model.get_output_tensor_details(names["key"]))
-        self._input_slots = [inputs[index] for index in spec.inputs]
-        self._output_slots = [outputs[index] for index in spec.outputs]
+        signature = 0
+        self._input_slots = list(range(len(spec.inputs)))
+        self._output_slots = list(range(len(spec.outputs)))
+        if key := spec.signature:
+            # Buffers come in the signature's order, which need not be the subgraph's.
+            names = model.get_signature_by_index(signature := model.get_signature_index(key))
+            inputs = _order(names["inputs"], model.get_input_tensor_details(key))
+            outputs = _order(names["outputs"], model.get_output_tensor_details(key))
+            self._input_slots = [inputs[index] for index in spec.inputs]
+            self._output_slots = [outputs[index] for index in spec.outputs]
         for slot, shape in zip(self._input_slots, spec.resize, strict=True):
             if shape is not None:
                 model.resize_input_tensor(slot, shape, signature, strict=False)
