@@ -2,21 +2,27 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo check benchmarks
+.PHONY: demo setup check schema benchmarks
 
 demo: $(VENV)/.installed
 	$(BIN)/litegauge bench sample:dscnn
 
-check: $(VENV)/.installed-dev
+# Every test starts Python, so compiling once pays where bytecode is not written by default.
+setup: $(VENV)/.installed-dev
+	$(BIN)/python -m compileall -q src
+
+check: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto
 
+schema: setup
+	$(BIN)/python docs/schema.py
+
 # MODELS is a folder of public models; docs/figures.md lists them.
-benchmarks: $(VENV)/.installed-dev
-	$(BIN)/python -m compileall -q src
+benchmarks: setup
 	set -e; for script in benchmarks/[a-z]*.py; do $(BIN)/python $$script $(MODELS); done
 
 $(BIN)/python:
