@@ -6,7 +6,8 @@ from micro.networks import M4, M4_CMSIS, M55, TARGETS, noise, planned, single
 from support import needs_micro
 
 import litegauge
-from litegauge.micro import trial
+from litegauge.micro import support, trial
+from litegauge.micro.kernels import KERNELS
 from litegauge.model import constants
 from litegauge.model.builder import Builder
 from litegauge.render.views.fit import sentence
@@ -72,9 +73,23 @@ def test_the_wheel_finds_what_no_table_lists():
 
 @needs_micro
 def test_the_wheel_overrules_a_stale_table(monkeypatch):
-    monkeypatch.setitem(litegauge.micro.support.DATA_TYPES, "ABS", "int8")
+    monkeypatch.setitem(support.DATA_TYPES, "ABS", "int8")
     result = litegauge.fit(single("ABS", (4,)))
     assert (blockers(result), codes(result)) == ([], ["newer-kernel"])
+
+
+@needs_micro
+def test_a_kernel_that_only_the_wheel_knows_fails_a_gate(monkeypatch):
+    monkeypatch.delitem(KERNELS, ("ABS", False))
+    result = litegauge.fit(single("ABS", (4,)), target=M4, max_arena="1MiB")
+    assert (blockers(result), result.exit_code) == ([], 1)
+    assert sentence(result) == f"The model needs an arena of unknown size on {M4}."
+
+
+@pytest.mark.parametrize(("dtype", "found"), [("float32", []), ("int8", [("malformed", [0])])])
+def test_an_operand_of_the_wrong_rank_is_survived(dtype, found):
+    model = single("DEPTHWISE_CONV_2D", (1, 4, 4, 2), dtype, noise(1, 3, 3, 2))
+    assert blockers(litegauge.fit(models.edited(model, 0, shape=(32,)), no_run=True)) == found
 
 
 def test_a_figure_stands_beside_a_blocker():
@@ -195,7 +210,7 @@ def test_bad_options_are_refused(cli, options):
 
 def test_a_subgraph_that_calls_itself_is_refused():
     b = Builder()
-    b.call_once(init_subgraph_index=b)
+    b.call_once(init_subgraph_index=0)
     with pytest.raises(litegauge.UsageError, match="calls itself"):
         litegauge.fit(b.build(b.input((1,))), no_run=True)
 

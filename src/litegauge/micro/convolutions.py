@@ -79,7 +79,7 @@ def _runs_as_conv(node: Node, window: _Window) -> bool:
 
 def is_indeterminate(node: Node, mcu: Mcu) -> bool:
     """CMSIS-NN sizes this scratch from an uninitialised stride. `depthwise` gives the larger."""
-    if not mcu.helium or node.op.name != "DEPTHWISE_CONV_2D":
+    if not mcu.helium or node.op.name != "DEPTHWISE_CONV_2D" or not node.int8:
         return False
     window = _Window(node)
     return _runs_as_conv(node, window) and window.height == window.rows == 1

@@ -139,9 +139,9 @@ def _vector(
     found: Survey, runtime: Target, feed: Feed, warnings: list[Notice]
 ) -> vector.Vector | None:
     try:
-        made = (vector.on_micro if found.has_wheel else vector.on_litert)(runtime, feed)
+        made = (vector.on_micro if found.on_wheel else vector.on_litert)(runtime, feed)
     except RunError as error:
-        if found.has_wheel and found.usable(None) == chosen(None):
+        if found.on_wheel:
             raise feed.explain(error) from None
         warnings.append(Notice("no-self-test", f"There is no self-test: {error.message}."))
         return None

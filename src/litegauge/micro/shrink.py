@@ -96,7 +96,7 @@ def shrink(
     identical = None
     if feed and plan is not None:
         files.check_writable(output, *feed.files)
-        if found.has_wheel:
+        if found.on_wheel:
             identical = _agree(runtime, feed, result)
         others = [name for name in found.usable(None) if name not in targets]
         if worse := [n for n in others if after.arena(n).minimum > allocator.arena(n).minimum]:

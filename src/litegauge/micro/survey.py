@@ -27,7 +27,7 @@ class Survey:
     allocator: Allocator
     blockers: list[Blocker]
     warnings: list[Notice]
-    has_wheel: bool = False  # Whether the model was tried on it.
+    on_wheel: bool = False  # Whether there is a micro wheel, and no blocker stops it.
     host_minimum: int | None = None
 
     def stopping(self, targets: list[str]) -> list[Blocker]:
@@ -76,7 +76,7 @@ def survey(model: Model, runtime: Target | None, *, search: bool = False) -> Sur
                 trial = Trial(wheel, model, allocator, faults, runtime.timeout)
                 trial.hold(search=search)
                 blockers, warnings = list(_grouped(trial.faults)), warnings + trial.warnings
-                return Survey(allocator, blockers, warnings, True, trial.minimum)
+                return Survey(allocator, blockers, warnings, not trial.is_blocked, trial.minimum)
         message = (
             "The model was not run on TFLite Micro, whose wheel is not installed (it exists only "
             "for Linux on x86-64). The arena figures do not need it, but a kernel may refuse "

@@ -53,9 +53,9 @@ class Trial:
         suspects = [fault.node for fault in self.faults if fault.node and fault.refused]
         self._judge(self.allocator.nodes if error else suspects)
         if inputs is not None and not error:
-            if search and not self._is_blocked:
+            if search and not self.is_blocked:
                 self._search(entry, inputs)
-        elif error and self._is_blocked:
+        elif error and self.is_blocked:
             self.faults = [f if f.node else replace(f, confirmed=True) for f in self.faults]
         elif error and feed and _may_be_the_values(feed, error):
             message = f"{error.message}. The generated inputs may be the cause: try your own with "
@@ -75,7 +75,7 @@ class Trial:
         self.warnings.append(Notice("not-searched", message))
 
     @property
-    def _is_blocked(self) -> bool:
+    def is_blocked(self) -> bool:
         return any(fault.stops_wheel for fault in self.faults)
 
     def _judge(self, nodes: list[Node]) -> None:

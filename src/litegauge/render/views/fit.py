@@ -7,7 +7,7 @@ from litegauge.micro.fit import FitResult
 from litegauge.micro.records import Blocker, Layout, Step
 from litegauge.micro.targets import TARGETS
 from litegauge.render.blocks import Bars, Block, Facts, Table, Text
-from litegauge.units import counted, listed, size
+from litegauge.units import counted, listed
 
 _MOST_BARS = 40
 _MOST_TENSORS = 8
@@ -24,10 +24,7 @@ def view(result: FitResult) -> Iterator[Block]:
     assert result.model
     yield Text(result.model.name, "heading")
     facts = [
-        (
-            "flash",
-            f"{result.model.size_bytes:,} bytes ({size(result.model.size_bytes)}), plus code",
-        ),
+        ("flash", f"{result.model.size_bytes:,} bytes, plus the runtime's code"),
         ("register", ", ".join(result.registrations) or "nothing"),
         ("resource variables", f"{result.resource_variables:,}"),
     ]
@@ -147,7 +144,10 @@ def _verdicts(result: FitResult) -> Iterator[tuple[str, bool]]:
         yield f"does not run on {where} ({counted(count, 'blocker')})", False
     if over := {name: fit.shortfall_bytes for name, fit in fits.items() if fit.shortfall_bytes}:
         yield f"is over the budget of {budget:,} bytes by {_each(over)}", False
-    sizes = {name: fit.min_arena_bytes or 0 for name, fit in fits.items() if result.fits(name)}
+    runs = [name for name in fits if not any(name in names for names in blocked.values())]
+    if unknown := [name for name in runs if fits[name].min_arena_bytes is None]:
+        yield f"needs an arena of unknown size on {listed(unknown)}", False
+    sizes = {name: n for name in runs if (n := fits[name].min_arena_bytes) and name not in over}
     if sizes and budget is None:
         bound = "" if all(fits[name].exact for name in sizes) else "at most "
         yield f"needs an arena of {bound}{_each(sizes)}", True
