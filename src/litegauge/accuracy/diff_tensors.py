@@ -1,15 +1,17 @@
 """diff-tensors: compare two tensor files, with no model."""
 
 import os
+import sys
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
+from msgspec.structs import asdict
 from numpy.typing import ArrayLike
 
 from litegauge.accuracy.findings import Verdict, worst
 from litegauge.accuracy.ledger import Check
-from litegauge.accuracy.metrics import Errors, Tally, holds_scores, peak
+from litegauge.accuracy.metrics import Errors, Tally, holds_scores, normalizer, peak
 from litegauge.accuracy.tolerances import FLOAT_SHARE, HALF_SHARE, Tolerance, override
 from litegauge.errors import UsageError, choices
 from litegauge.files import PathLike
@@ -21,7 +23,7 @@ from litegauge.tensors.read import Item, read_tensors
 from litegauge.units import dims, listed
 
 Tensors: TypeAlias = PathLike | Mapping[str, ArrayLike] | Array
-_BLOCK = 2**20  # Elements compared at a time.
+_BLOCK = 2**20
 
 
 class TensorDiff(Errors, frozen=True, kw_only=True):
@@ -62,7 +64,7 @@ def diff_tensors(
 ) -> DiffTensorsResult:
     """Compare the tensors of two files, or of mappings from names to arrays, by name.
 
-    By default integers may differ by 1, and floats by 0.01% of the base's largest magnitude.
+    By default 8-bit and 16-bit integers may differ by 1, and floats by 0.01% of the largest.
     """
     tolerance = override(strict, atol, rtol)
     ours, theirs = _read(base, "base"), _read(test, "test")
@@ -73,6 +75,8 @@ def diff_tensors(
     if not ours.keys() & theirs.keys():
         raise _nothing(ours, theirs, sources)
     found = [_compare(item, theirs[n], n, tolerance) for n, item in ours.items() if n in theirs]
+    if not any(each.elements or not fits for each, fits in found):
+        raise UsageError("nothing was compared: the tensors hold no values")
     only = [[str(name) for name in a if name not in b] for a, b in ((ours, theirs), (theirs, ours))]
     is_hopeless = any(only) or any(each.non_finite or not fits for each, fits in found)
     return DiffTensorsResult(
@@ -146,19 +150,36 @@ def _compare(
     extents = [[n for n in each.shape if n != 1] for each in (base, test)]
     fits = base.size == test.size and (extents[0] == extents[1] or min(map(len, extents)) < 2)
     shape = max(base.shape, test.shape, key=len) if fits else base.shape
-    scores = fits and holds_scores(shape, base.dtype.name) and base.size <= _BLOCK
-    tally, check = Tally(scores=scores), Check()
-    finding = None if fits else f"'{name}' has the shape {dims(test.shape)}, not {dims(shape)}"
     if fits:
-        tally.add(base.reshape(shape), test.reshape(shape))
-        tensor = Tensor(name, base.dtype.name, shape)
-        finding = check.judge(base, test, tensor, lambda: tolerance or _usual(base, test))
-    errors = tally.errors()
-    figures = {key: getattr(errors, key) for key in errors.__struct_fields__}
-    verdict = check.verdict if fits else "mismatch"
-    return TensorDiff(
-        name=name, shape=list(shape), verdict=verdict, finding=finding, **figures
-    ), fits
+        usual = tolerance or _usual((ours, base), (theirs, test))
+        figures = _figures(base.reshape(shape), test.reshape(shape), name, usual)
+    else:
+        finding = f"'{name}' has the shape {dims(test.shape)}, not {dims(shape)}"
+        figures = asdict(Tally().errors()) | {"verdict": "mismatch", "finding": finding}
+    return TensorDiff(name=name, shape=list(shape), **figures), fits
+
+
+def _figures(base: Array, test: Array, name: str, allowed: Tolerance) -> dict[str, Any]:
+    """Go block by block, so that a large file needs little memory beyond its own."""
+    is_number = base.dtype.kind in "iuf" and test.dtype.kind in "iuf"
+    scores = is_number and holds_scores(base.shape, "float32") and base.shape[-1] <= _BLOCK
+    width = base.shape[-1] if scores else 1
+    tally, check, tensor = Tally(scores=scores), Check(), Tensor(name, "", ())
+    flat, step, finding = (base.reshape(-1), test.reshape(-1)), _BLOCK // width * width, None
+    for start in range(0, base.size, step):
+        a, b = (each[start : start + step].reshape(-1, width) for each in flat)
+        tally.add(a, b)
+        found = check.judge(a, b, tensor, lambda: allowed, start)
+        finding = finding or found
+    errors, divisor = tally.errors(), normalizer(base)
+    return asdict(errors) | {
+        "normalized_l2_error": tally.root_mean_square / divisor,
+        "normalized_max_diff": min(errors.max_error / divisor, sys.float_info.max),
+        "worst_case": 0,
+        "worst_index": errors.worst_case * step + errors.worst_index,
+        "verdict": check.verdict,
+        "finding": finding,
+    }
 
 
 def _narrowed(values: Array) -> Array:
@@ -166,11 +187,13 @@ def _narrowed(values: Array) -> Array:
         return values.astype(np.float32)
 
 
-def _usual(base: Array, test: Array) -> Tolerance:
-    kinds = {base.dtype.kind, test.dtype.kind}
+def _usual(*sides: tuple[Item, Array]) -> Tolerance:
+    kinds = {values.dtype.kind for _, values in sides}
     if kinds & set("bSO"):
         return Tolerance()
+    typed = [values for item, values in sides if not isinstance(item.content, list)]
     if kinds <= set("iu"):
-        return Tolerance(1)
-    is_half = any(each.dtype.kind not in "iu" and each.itemsize <= 2 for each in (base, test))
-    return Tolerance((HALF_SHARE if is_half else FLOAT_SHARE) * peak(base))
+        # Narrow integers are likely to be quantized values, and wide ones indices or counts.
+        return Tolerance(float(min((each.itemsize for each in typed), default=1) <= 2))
+    is_half = any(each.dtype.kind not in "iu" and each.itemsize <= 2 for each in typed)
+    return Tolerance((HALF_SHARE if is_half else FLOAT_SHARE) * peak(sides[0][1]))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from litegauge.accuracy.findings import (
     Comparison,
@@ -73,9 +74,14 @@ class Check:
         return gaps
 
     def judge(
-        self, base: Array, test: Array, tensor: Tensor, tolerance: Callable[[], Tolerance]
+        self,
+        base: Array,
+        test: Array,
+        tensor: Tensor,
+        tolerance: Callable[[], Tolerance],
+        skipped: int = 0,
     ) -> str | None:
-        """Count one case, and say what is wrong with it, if anything."""
+        """Count one case, or what follows `skipped` elements of one, and say what is wrong."""
         gaps = self.add(base, test)
         name = f"'{tensor.name}'" if tensor.name else "its output"
         if base.size != test.size:
@@ -91,8 +97,8 @@ class Check:
             return None
         self.failed = True
         at = int(np.where(bad, gaps, -1).argmax())
-        text = f"element {at:,} of {name} is {_shown(test, at)}, not {_shown(base, at)}"
-        if math.isinf(gaps[at]) or base.dtype == object:
+        text = f"element {skipped + at:,} of {name} is {_shown(test, at)}, not {_shown(base, at)}"
+        if math.isinf(gaps[at]) or base.dtype.kind in "OS":
             return text
         limit = amount(allowed.atol + allowed.rtol * abs(base.ravel()[at].item()), unit(tensor))
         return f"{text}: off by {amount(gaps[at], unit(tensor))}, with {limit} allowed"
@@ -177,10 +183,9 @@ class Ledger:
                 type=self._tensors[position].type,
                 shape=shape,
                 cases=tally.cases,
-                **{key: getattr(errors, key) for key in errors.__struct_fields__},
+                **asdict(tally.errors()),
             )
             for position, (tally, shape) in sorted(self._tallies.items())
-            for errors in [tally.errors()]
         ]
         graph = [
             GraphDiff(port.name, unit(port.tensor), check.verdict, check.max)

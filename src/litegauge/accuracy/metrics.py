@@ -74,24 +74,30 @@ def distance(base: Array, test: Array) -> Array:
 
 def peak(values: Array) -> float:
     """The largest finite magnitude, or 0."""
-    sizes = np.abs(numbers(values))
-    return float(sizes.max(initial=0, where=np.isfinite(sizes)))
+    low, high = _span(np.abs(values) if values.dtype.kind == "c" else values)
+    return max(-low, high)
 
 
-def _normalizer(base: Array) -> float:
+def _span(values: Array) -> tuple[float, float]:
+    """The least and greatest of zero and the finite values."""
+    real = values if values.dtype.kind in "iuf" else numbers(values).real
+    finite = np.isfinite(real) if real.dtype.kind == "f" else True
+    return float(real.min(initial=0, where=finite)), float(real.max(initial=0, where=finite))
+
+
+def normalizer(base: Array) -> float:
     """Upstream divides by the signed maximum. Where that is not positive, use the magnitude."""
-    b = numbers(base).real
-    return max(1e-6, float(b.max(initial=0, where=np.isfinite(b))) or peak(base))
+    return max(1e-6, _span(base)[1] or peak(base))
 
 
 def normalized_l2_error(base: Array, test: Array) -> float:
     """Upstream's root mean square error over the base's maximum. A one-sided NaN gives infinity."""
-    return _root_mean_square(distance(base, test)) / _normalizer(base)
+    return _root_mean_square(distance(base, test)) / normalizer(base)
 
 
 def normalized_max_diff(base: Array, test: Array) -> float:
     """Upstream's largest error over the base's maximum. A one-sided NaN gives infinity."""
-    return float(distance(base, test).max(initial=0)) / _normalizer(base)
+    return float(distance(base, test).max(initial=0)) / normalizer(base)
 
 
 def _root_mean_square(gaps: Array) -> float:
@@ -151,17 +157,22 @@ class Tally:
         return real
 
     def _differ(self, base: Array, test: Array, gaps: Array) -> None:
-        top, normalizer = float(gaps.max()), _normalizer(base)
+        top, divisor = float(gaps.max()), normalizer(base)
         if top > self._max:
             self._max, self._worst = top, (self.cases, int(gaps.argmax()))
         self._sum += float(gaps.sum())
         if self._tensor and "f" in (base.dtype.kind, test.dtype.kind):
             # One side is not quantized, so only its real values mean anything.
-            normalizer = _normalizer(self._real(base)) / self._tensor.scale
-        self._l2 = max(self._l2, _root_mean_square(gaps) / normalizer)
-        self._max_diff = max(self._max_diff, top / normalizer)
+            divisor = normalizer(self._real(base)) / self._tensor.scale
+        self._l2 = max(self._l2, _root_mean_square(gaps) / divisor)
+        self._max_diff = max(self._max_diff, top / divisor)
         if self._flips is not None:
-            self._flips += int((base.argmax(-1) != test.argmax(-1)).any())
+            self._flips += int(np.sum(base.argmax(-1) != test.argmax(-1)))
+
+    @property
+    def root_mean_square(self) -> float:
+        """Of the real errors of all cases together."""
+        return math.sqrt(min(self._noise, _LARGEST) / max(self._elements, 1))
 
     def errors(self) -> Errors:
         count = max(self._elements, 1)

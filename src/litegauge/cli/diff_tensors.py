@@ -17,7 +17,7 @@ from litegauge.cli.output import presented
 def command(expected: str, other: str, **keywords: Any) -> Any:
     """Compare two tensor files, with no model.
 
-    By default integers may differ by 1, and floats by 0.01% of the largest one.
+    By default 8-bit and 16-bit integers may differ by 1, and floats by 0.01% of the largest.
 
     \b
     Examples:

@@ -181,10 +181,9 @@ def _notes(result: DiffResult) -> Iterator[tuple[str, str]]:
             yield "same as", f"{listed(each.equals)}, bit for bit"
         if result.mode == "models":
             ours = [op for op in each.operators if op.note == UNMATCHED]
-            for name, ops in ((result.model, ours), (result.other, each.unmatched_other)):
-                if ops and name:
-                    which = listed(f"{op.index} ({op.name})" for op in ops)
-                    yield "unmatched", f"in {name.name}: {which}"
+            for name, ops in (("first", ours), ("second", each.unmatched_other)):
+                if which := listed(f"{op.index} ({op.name})" for op in ops):
+                    yield "unmatched", f"in the {name} model: {which}"
     for skipped in result.skipped:
         yield "skipped", skipped.reason
     if result.reproducer:
