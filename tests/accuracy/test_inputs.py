@@ -86,3 +86,9 @@ def test_a_bad_destination_is_refused(cli, saved, lookup, tmp_path, monkeypatch,
 def test_a_misspelt_keyword_is_refused(lookup):
     with pytest.raises(UsageError, match="Did you mean 'cases'"):
         litegauge.inputs(lookup, case=2)
+
+
+def test_huge_dimensions_beside_a_zero_are_refused():
+    b = Builder()
+    with pytest.raises(litegauge.UsageError, match="the limit is"):
+        litegauge.inputs(b.build(b.abs(b.input((0, *[2**31 - 1] * 3)))))

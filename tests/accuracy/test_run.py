@@ -177,7 +177,7 @@ def test_a_streaming_op_that_ends_an_invoke_early_gets_a_warning():
     x = b.input((1, 1, 1, 2), "int8", scale=1)
     y = b.custom("CIRCULAR_BUFFER", x, options={"cycles_max": 2}, shape=(1, 4, 1, 2))
     (warning,) = litegauge.run(b.build(y), backend="micro", cases=4, stateful=True).warnings
-    assert warning.code == "cut-short" and "In 2 of 4 cases" in warning.message
+    assert warning.code == "partial-runs" and "In 2 of 4 cases" in warning.message
 
 
 @pytest.mark.parametrize("suffix", [".npy", ".npz", ".bin"])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,24 +12,21 @@ from litegauge.files import PathLike
 from litegauge.model.defects import find_defects
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
-from litegauge.model.file import Model, ModelLike
+from litegauge.model.file import ModelLike
 from litegauge.model.quantize import to_real
 from litegauge.records import Host, Notice, Record
 from litegauge.session.host import local_host
 from litegauge.session.progress import progress
-from litegauge.session.target import Target, TargetOptions
+from litegauge.session.setup import RunOptions, feed_for
+from litegauge.session.target import Target
 from litegauge.session.worker import Loaded, Worker
-from litegauge.tensors.feed import Feed, InputInfo, InputOptions
+from litegauge.tensors.feed import Feed, InputInfo
 from litegauge.units import counted
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _SHOWN_VALUES = 16
-
-
-class RunOptions(InputOptions, TargetOptions, total=False):
-    """The options that choose the inputs and the runtime."""
 
 
 class OutputInfo(Record, frozen=True):
@@ -73,9 +70,7 @@ def run(
     own = ("output", "cases", "stateful", "dequantize")
     check_keywords("run", options, [*RunOptions.__annotations__, *own])
     target = Target.of(options)
-    chosen = {key: value for key, value in options.items() if key in InputOptions.__annotations__}
-    resizable = target.backend != "micro"
-    feed = Feed(Model(model), cases=cases, resizable=resizable, **cast(InputOptions, chosen))
+    feed = feed_for(model, options, target, cases=cases)
     tallies = [_Tally(port, dequantize) for port in feed.entry.outputs]
     types = {each.port.name: each.type for each in tallies}
     shapes = [port.tensor.shape for port in feed.entry.outputs]
@@ -174,5 +169,5 @@ def _doubts(found: list[OutputInfo], cut_short: int, feed: Feed, stateful: bool)
             "input, so the ops after it did not run and those outputs mean nothing."
         )
         advice = "" if stateful else " Use --stateful with several cases."
-        notices.append(Notice("cut-short", message + advice))
+        notices.append(Notice("partial-runs", message + advice))
     return notices

@@ -66,7 +66,7 @@ class _Commands(click.Group):
         for title, names in _GROUPS.items():
             commands = [(name, self.get_command(ctx, name)) for name in names]
             with formatter.section(title):
-                formatter.write_dl([(n, c.get_short_help_str(70)) for n, c in commands if c])
+                formatter.write_dl([(n, c.get_short_help_str(70)) for n, c in commands if c], 20)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -174,7 +174,8 @@ class Feed:
 
     def _check_size(self, ports: Sequence[Port]) -> None:
         widths = {port.position: dtypes.held_bytes(port.tensor.type) for port in ports}
-        sizes = {p: math.prod(self.shapes[p]) * width for p, width in widths.items()}
+        # numpy refuses huge dimensions even beside a 0.
+        sizes = {p: math.prod(n or 1 for n in self.shapes[p]) * each for p, each in widths.items()}
         if sum(sizes.values()) > MAX_CASE_BYTES:
             largest = max(sizes, key=sizes.__getitem__)
             raise UsageError(
