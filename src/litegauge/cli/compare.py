@@ -38,6 +38,6 @@ def command(model: str, other: str | None, markdown: bool, **keywords: Any) -> A
     Examples:
       litegauge compare old.tflite new.tflite --fail-if-slower 2%
       litegauge compare model.tflite --backend builtin --backend xnnpack --by-op
-      litegauge compare model.tflite --python old/bin/python --python new/bin/python
+      litegauge compare m.tflite --python old/bin/python --python new/bin/python
     """
     return litegauge.compare(model, other, **keywords), _as_markdown if markdown else show

@@ -28,8 +28,8 @@ def command(model: str, **keywords: Any) -> Any:
 
     \b
     Examples:
-      litegauge profile model.tflite --top 5
-      litegauge profile model.tflite --backend micro --csv ops.csv --trace trace.json
+      litegauge profile model.tflite --top 5 --trace trace.json
+      litegauge profile model.tflite --backend micro --csv ops.csv
       litegauge profile model.tflite --device-log serial.txt --tick-rate 64e6
     """
     return litegauge.profile(model, **keywords)
