@@ -56,7 +56,7 @@ def test_rounding_is_told_apart_from_what_it_grows_into(cli, saved, tmp_path):
     assert [op.own.max_error for op in found.operators] == [1, 0]
     assert [op.inherited.max_error for op in found.operators] == [0, 16]
     assert (found.outputs[0].max_error, found.outputs[0].unit) == (16, "steps")
-    assert (result.cases, result.passing_atol) == (32, 1)
+    assert (result.cases, result.passing_atol) == (20, 1)
 
 
 def test_strict_finds_the_op_and_the_reported_tolerance_passes(cli, saved):
@@ -135,6 +135,15 @@ def test_ops_that_share_a_resource_are_checked_together(stateful):
     result = litegauge.diff(models.counter(), backend="micro", cases=3, stateful=stateful)
     assert {op.verdict for op in result.comparisons[0].operators} == {"identical"}
     assert codes(result) == (set() if stateful else {"stateful"})
+
+
+def test_a_variable_carries_over_in_the_slices_as_in_the_model():
+    random, b = np.random.default_rng(0), Builder()
+    constants = (random.normal(size=shape).astype(np.float32) for shape in ((4, 8), (4, 4), (4,)))
+    state = b.rnn(b.input((1, 8)), *constants, b.variable((1, 4)), shape=(1, 4), activation="tanh")
+    result = litegauge.diff(b.build(state * 2.0), backend="builtin", cases=4, stateful=True)
+    assert (result.exit_code, codes(result)) == (0, set())
+    assert result.comparisons[0].graph[0].verdict == "identical"
 
 
 def test_a_random_op_is_listed_and_a_flat_output_is_doubted():

@@ -8,9 +8,10 @@ from functools import partial
 import numpy as np
 
 from litegauge.accuracy import tolerances
+from litegauge.accuracy.cuts import Group, Values
 from litegauge.accuracy.job import Job
 from litegauge.accuracy.ledger import Check, Evidence, Ledger
-from litegauge.accuracy.stepper import Group, Stepper, Values, first_failure
+from litegauge.accuracy.stepper import Stepper, first_failure
 from litegauge.accuracy.tolerances import Tolerance
 from litegauge.accuracy.variety import Variety
 from litegauge.errors import RunError, UsageError

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 
 from litegauge.accuracy.backends import same
+from litegauge.accuracy.cuts import Group, Stretches, Values
 from litegauge.accuracy.dump import Dump
 from litegauge.accuracy.findings import amount
 from litegauge.accuracy.job import Job
 from litegauge.accuracy.ledger import Check, Evidence, Ledger, unit
 from litegauge.accuracy.metrics import distance
-from litegauge.accuracy.stepper import Group, Stepper, Stretches, Values
+from litegauge.accuracy.stepper import Stepper
 from litegauge.accuracy.tolerances import Tolerance, amplifies
 from litegauge.accuracy.variety import Variety
 from litegauge.errors import LitegaugeError, RunError
@@ -102,7 +103,7 @@ def _walk(
     number: int,
 ) -> None:
     """Step through the model, and go on from the dump's values wherever it has them."""
-    cuts, values, stretches = job.cuts, base.start(), Stretches(base)
+    cuts, values, stretches = job.cuts, base.start(), Stretches(job.cuts, base.refused)
     finals = {port.index for port in cuts.entry.outputs}
     for index in range(len(cuts.ops)):
         made = base.step(index, values, free, aside=True)

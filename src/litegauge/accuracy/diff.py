@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 from litegauge.accuracy import reproducer as reproducers
 from litegauge.accuracy.backends import compare_backends
 from litegauge.accuracy.bases import answer
+from litegauge.accuracy.cuts import Cuts
 from litegauge.accuracy.device import compare_dump
 from litegauge.accuracy.dump import Dump, DumpLike
 from litegauge.accuracy.findings import DiffResult as DiffResult
 from litegauge.accuracy.findings import worst
 from litegauge.accuracy.job import Job
 from litegauge.accuracy.matching import Twin
-from litegauge.accuracy.stepper import Cuts
 from litegauge.accuracy.tolerances import override
 from litegauge.accuracy.twins import compare_models
 from litegauge.errors import UsageError, check_keywords
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 MAX_OPERATORS = 10_000
-DEFAULT_CASES = 32
+DEFAULT_CASES = 20
 _FEWEST_CASES = 4
 _MACS = 10**9  # A large model gets fewer cases by default: as many as add up to this.
 # The best base comes first. On a CPU, backend compiled runs the kernels of xnnpack.
@@ -98,10 +98,9 @@ def diff(
     elif dump:
         mode, compare = "expected", partial(compare_dump, dump=dump)
     named = _named_targets(options)
+    bases = [first] if base else [replace(first, backend=each) for each in _BACKENDS]
     if (twin or dump) and named and not base:
-        bases = named[:1]
-    else:
-        bases = [first] if base else [replace(first, backend=each) for each in _BACKENDS]
+        bases = [named[0], *(bases if twin else ())]
     cuts = Cuts(entry, feed.shapes, stateful)
 
     def job_for(target: Target) -> Job:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from litegauge.accuracy.stepper import Values
+from litegauge.accuracy.cuts import Values
 from litegauge.errors import UsageError, choices
 from litegauge.files import PathLike
 from litegauge.model.dtypes import Array

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from litegauge.accuracy.cuts import Cuts
 from litegauge.accuracy.findings import Comparison, Skipped
 from litegauge.accuracy.ledger import Evidence, Ledger
-from litegauge.accuracy.stepper import Cuts, Stepper
+from litegauge.accuracy.stepper import Stepper
 from litegauge.accuracy.tolerances import Tolerance
 from litegauge.errors import LitegaugeError, RunError
 from litegauge.model.dtypes import Array

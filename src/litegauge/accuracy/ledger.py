@@ -27,6 +27,8 @@ from litegauge.model.graph import Tensor, op_label
 from litegauge.session.target import Target
 from litegauge.units import dims
 
+_FEW = 64  # So few inputs may equal the number of classes by chance.
+
 
 def unit(tensor: Tensor) -> str:
     return "steps" if tensor.quantized else "real"
@@ -151,11 +153,17 @@ class Ledger:
         """Count one case of an output, end to end."""
         if position not in self._tallies:
             tensor = self._tensors[position]
-            scores = holds_scores(base.shape, tensor.type)
+            scores = holds_scores(base.shape, tensor.type) and not self._restores(position)
             self._tallies[position] = Tally(tensor, scores=scores), list(base.shape)
         if base.size == test.size:
             self._tallies[position][0].add(base, test)
         self._resized |= base.size != test.size
+
+    def _restores(self, position: int) -> bool:
+        """Whether an output looks like an autoencoder's or a filter's, which has no classes."""
+        port, ops = self.entry.outputs[position], self.entry.subgraph.operators
+        is_alike = any(each.tensor.shape == port.tensor.shape for each in self.entry.inputs)
+        return is_alike and port.tensor.count > _FEW and not any("SOFTMAX" in op.name for op in ops)
 
     def name(self, index: int) -> str:
         return op_label(self.entry.index, index, self.entry.subgraph.operators[index])

@@ -4,66 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from types import TracebackType
 
-from litegauge.accuracy.tolerances import Tolerance, for_op, for_ops
+from litegauge.accuracy.cuts import Cuts, Group, Values
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
-from litegauge.model.entry import Entry
-from litegauge.model.graph import Operator, Subgraph
-from litegauge.model.slices import RANDOM_OPS, Activations, Slice, Slicer
+from litegauge.model.slices import Activations, Slice
 from litegauge.records import Host
 from litegauge.session import spec
 from litegauge.session.target import Target
 from litegauge.session.tracer import Tracer, folded_values
 from litegauge.session.worker import Loaded, Worker
-
-Group = tuple[int, ...]
-Values = dict[int, Array]
-
-
-class Cuts:
-    """A model's slices, shared by all the runtimes that step through it.
-
-    With `stateful`, each case continues from the state that the one before it left.
-    """
-
-    def __init__(self, entry: Entry, shapes: Sequence[Sequence[int]], stateful: bool) -> None:
-        self.entry, self.shapes, self.stateful = entry, shapes, stateful
-        self.subgraph = entry.subgraph
-        self.ops = entry.subgraph.operators
-        self.slicer = Slicer(entry)
-        self.tied: Group = tuple(i for i in range(len(self.ops)) if self.slicer.obstacle(i))
-        self.random = {i for i in range(len(self.ops)) if self._is_random(i)}
-        self._made: dict[Group, tuple[object, Slice]] = {}
-
-    def _is_random(self, index: int) -> bool:
-        ops = self.expand([index])
-        return any(op.name in RANDOM_OPS and not op.option("seed") for _, op in ops)
-
-    def is_folded(self, index: int) -> bool:
-        """Whether the op reads only constants, and so gives the same in every case."""
-        return any(each in self.slicer.folded for each in self.ops[index].outputs)
-
-    def expand(self, group: Iterable[int]) -> list[tuple[Subgraph, Operator]]:
-        """These ops and those that they call, each with its subgraph."""
-        own = ([(self.subgraph, self.ops[i]), *self.slicer.inside(i)] for i in group)
-        return [each for ops in own for each in ops]
-
-    def tolerance(self, group: Group, output: int, values: Activations) -> Tolerance:
-        """The default for a tensor that these ops make, the last of them directly."""
-        ops, tensor = self.expand(group), self.subgraph.tensors[output]
-        last = for_op(self.subgraph, self.ops[group[-1]], output, values)
-        if len(ops) == 1:
-            return last
-        return Tolerance(max(last.atol, for_ops(ops, tensor, values[output]).atol))
-
-    def get(self, group: Group, values: Activations, like: Activations) -> Slice:
-        """The slice for these inputs. Its outputs are described as they are in `like`."""
-        known = {i: like[i] for op in group for i in self.ops[op].outputs if i in like}
-        known |= {i: values[i] for op in group for i in self.ops[op].inputs if i in values}
-        key = [(i, each.shape, each.dtype) for i, each in known.items()]
-        if group not in self._made or self._made[group][0] != key:
-            self._made[group] = key, self.slicer.cut(group, known)
-        return self._made[group][1]
 
 
 class Stepper:
@@ -180,12 +129,12 @@ class Stepper:
                 raise
             self.refused.update(dict.fromkeys(ops, f"alone, {error.message}"))
 
-    def chain(self, like: Activations | None = None) -> Values:
+    def chain(self) -> Values:
         """Every activation of this case, each op fed by those before it."""
         values = self.start()
-        if like is None:
-            # Only a run tells the shapes that a model leaves open.
-            like = self.trace() if any(t.dynamic for t in self.cuts.subgraph.tensors) else {}
+        # A delegate may trust an output's stored shape, which can be a placeholder.
+        is_open = self.fuses and any(each.dynamic for each in self.cuts.subgraph.tensors)
+        like = self.trace() if is_open else {}
         for index in range(len(self.cuts.ops)):
             values |= self.step(index, values, like)
         return values
@@ -219,30 +168,3 @@ def first_failure(target: Target, cuts: Cuts, values: Activations, *, fatal: boo
         return None
     finally:
         stepper.worker.kill()
-
-
-class Stretches:
-    """For each tensor, the ops that ran since the last values that both sides were given."""
-
-    def __init__(self, stepper: Stepper) -> None:
-        self._stepper = stepper
-        self._behind: dict[int, int] = {}  # Sets of op indices, as bits.
-
-    def ran(self, index: int) -> None:
-        op, mask = self._stepper.cuts.ops[index], 1 << index
-        for source in op.inputs:
-            mask |= self._behind.get(source, 0)
-        if not self._stepper.is_isolated(index):
-            mask = (2 << index) - 1  # Its values come from a run of the whole model.
-        if not self._stepper.cuts.is_folded(index):
-            self._behind.update(dict.fromkeys(op.outputs, mask))
-
-    def end(self, tensor: int) -> None:
-        self._behind.pop(tensor, None)
-
-    def of(self, tensor: int) -> Group:
-        mask, found = self._behind.get(tensor, 0), []
-        while mask:
-            found.append(mask.bit_length() - 1)
-            mask ^= 1 << found[-1]
-        return tuple(reversed(found))

@@ -9,13 +9,14 @@ from dataclasses import replace
 from functools import partial
 
 from litegauge.accuracy.backends import Side
+from litegauge.accuracy.cuts import Cuts, Stretches, Values
 from litegauge.accuracy.findings import UNMATCHED, OpRef
 from litegauge.accuracy.job import Job
 from litegauge.accuracy.ledger import Check, Evidence, Ledger
 from litegauge.accuracy.links import Link, find_links, is_swapped
 from litegauge.accuracy.matching import Twin
 from litegauge.accuracy.noise import converted, measured
-from litegauge.accuracy.stepper import Cuts, Stepper, Stretches, Values
+from litegauge.accuracy.stepper import Stepper
 from litegauge.accuracy.tolerances import Tolerance, amplifies
 from litegauge.accuracy.variety import Variety
 from litegauge.errors import RunError
@@ -51,7 +52,7 @@ class _Pairing:
         for side, whole, chain in zip(self.sides, (ours, theirs), chains, strict=True):
             side.check_graph(number, whole, chain, chain)
         unled, self._seen = chains[::-1] if self.swapped else chains
-        values, stretches = self.led.start(), Stretches(self.led)
+        values, stretches = self.led.start(), Stretches(self.led.cuts, self.led.refused)
         for index in range(len(self.led.cuts.ops)):
             made = self.led.step(index, values, unled, aside=True)
             values |= made

@@ -23,7 +23,7 @@ tolerances = options.group(
     help="The backend to trust (default: reference).",
 )
 @click.option("--expected", type=options.FILE, metavar="FILE", help="Check a device's tensors.")
-@click.option("--cases", type=int, metavar="N", help="Cases (default: up to 32, or all given).")
+@click.option("--cases", type=int, metavar="N", help="Cases (default: up to 20, or all given).")
 @click.option("--stateful", is_flag=True, help="Keep the model's state from case to case.")
 @tolerances
 @click.option(

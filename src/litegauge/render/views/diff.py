@@ -121,7 +121,8 @@ def _summary(result: DiffResult) -> Block:
         if each.ranking and (noisiest := each.operators[each.ranking[0]]).snr_db is not None:
             own = f"SNR {noisiest.snr_db:.1f} dB at op {noisiest.index} ({noisiest.name})"
         elif top and top.own and top.own.max_error:
-            own = f"{_gap(top.own, top)} at op {top.index} ({top.name})"
+            where = "by" if result.mode == "expected" and top.note else "at"
+            own = f"{_gap(top.own, top)} {where} op {top.index} ({top.name})"
         verdict = "crashed" if each.crashed else each.verdict
         rows.append(
             (_name(result, each), verdict, f"{len(checked):,} of {len(each.operators):,}", own)
@@ -196,4 +197,5 @@ def _next_step(result: DiffResult) -> str:
     faulty = [each for each in result.comparisons if each.verdict == "mismatch"]
     if any(c.backend == "micro" and g.verdict == "mismatch" for c in faulty for g in c.graph):
         return "'litegauge fit' checks the model's stored types, shapes and memory plan."
-    return "" if result.reproducer else "Add --reproducer DIR to get it as a test."
+    is_base_down = all(each.crashed and each.label == result.base for each in faulty)
+    return "" if result.reproducer or is_base_down else "Add --reproducer DIR to get it as a test."
