@@ -6,6 +6,8 @@ from support import BACKENDS
 from litegauge import Model
 from litegauge.model.builder import Builder
 from litegauge.model.entry import select
+from litegauge.model.graph import Quantization
+from litegauge.model.schema import fb
 from litegauge.model.slices import Slicer
 from litegauge.session.target import Target
 from litegauge.session.tracer import Tracer
@@ -44,3 +46,24 @@ def test_a_slice_takes_run_time_shapes_and_folds_constants():
 def test_ops_that_share_a_resource_cannot_run_alone():
     slicer = Slicer(select(models.counter()))
     assert [slicer.obstacle(index) is None for index in range(5)] == [0, 0, 0, 1, 0]
+
+
+def test_weights_that_xnnpack_unpacks_for_itself_are_traced():
+    b, half = Builder(), np.arange(12, dtype=np.float16).reshape(3, 4)
+    weights = b.dequantize(half, dtype="float32")
+    feed = Feed(b.build(b.fully_connected(b.input((1, 4)), weights, None)))
+    with Worker(Target("xnnpack")) as worker:
+        (values,) = Tracer(worker, Slicer(feed.entry)).trace([feed.case(0)])
+    np.testing.assert_array_equal(values[weights.index], half)
+
+
+def test_a_slice_keeps_the_scales_of_blockwise_weights():
+    b, details = Builder(), fb.BlockwiseQuantizationT()
+    x = b.abs(b.input((1, 4)))
+    details.scales, details.zeroPoints = b.constant(np.float16([[2]]), name="scales").index, -1
+    y = b.fully_connected(x, np.ones((1, 4)), None)
+    index = b.build(y).graph.subgraphs[0].operators[1].inputs[1]
+    model = models.edited(b.build(y), index, quantization=Quantization(details=details))
+    part = Slicer(select(model)).cut([1]).entry.subgraph
+    kept = part.tensors[part.operators[0].inputs[1]].quantization.details
+    assert (part.tensors[kept.scales].name, kept.zeroPoints) == ("scales", -1)

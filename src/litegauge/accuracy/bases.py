@@ -24,10 +24,10 @@ def answer(
             continue
         try:
             compare(job)
-        except UsageError:
-            if not refusals or base.backend != "micro":
+        except UsageError as error:
+            if not refusals or not error.message.startswith(("backend micro", "micro ")):
                 raise
-            continue  # This last resort may not be installed.
+            continue  # This last resort may not be installed, or may not take the shapes.
         except BaseFailed as failure:
             if failure.refused:
                 refusals.append((base, failure.error))
