@@ -48,7 +48,7 @@ HALF_SHARE = 1e-2  # The same, for 16-bit floats.
 HYBRID_SHARE = 5e-2  # The same, where a kernel quantizes float inputs on the fly.
 TERM_SHARE = 1e-5  # Of the terms of a sum, which may be far larger than the sum.
 HYBRID_TERM_SHARE = 1 / 127
-SMALLEST = 2.0**-126  # A kernel may flush smaller floats to zero.
+SMALLEST = 1e-30  # A kernel may flush each of many far smaller terms to zero.
 CURVE_ERROR = 1e-6  # An approximation of a curve is off by this much even where the curve is 0.
 
 _PEAKS: WeakKeyDictionary[Tensor, float] = WeakKeyDictionary()  # Weights serve every case.

@@ -32,14 +32,14 @@ tolerances = options.group(
     metavar="DIR",
     help="Write the first bad op as a model, a pytest file and C arrays.",
 )
-@options.target("backend", backend="default: all")
+@options.target("backend", backend="default: all but compiled")
 @options.generated
 @options.given
 @presented
 def command(model: str, other: str | None, **keywords: Any) -> Any:
     """Find the first op at which backends, models or a device disagree.
 
-    The verdict is identical, rounding or mismatch. Only a mismatch exits with 1.
+    The verdict is identical, rounding or mismatch. A mismatch exits with 1.
 
     \b
     Examples:

@@ -52,7 +52,9 @@ def sentence(result: DiffResult) -> str:
     output, found = max(pairs, key=lambda pair: (pair[0].unit == "steps", pair[0].max_error))
     cause = "quantization noise" if found.ranking else "rounding"
     flips = f" and {counted(output.top1_flips, 'top-1 flip')}" if output.top1_flips else ""
-    where = f" on {found.label}" if result.mode == "backends" else ""
+    figures = output.max_error, output.top1_flips
+    alike = dict.fromkeys(c.label for o, c in pairs if (o.max_error, o.top1_flips) == figures)
+    where = f" on {listed(alike)}" if result.mode == "backends" else ""
     size = amount(output.max_error, output.unit)
     return f"{text}; accumulated {cause} reaches {size}{flips}{where}."
 
