@@ -4,7 +4,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
@@ -58,6 +58,7 @@ def test_every_type_round_trips_in_every_format(folder, kind):
     ),
     st.sampled_from([".csv", ".txt"]),
 )
+@example(values=np.array([[-0.0, np.inf, -3]] * 2, np.float32), suffix=".csv")
 def test_any_number_round_trips_as_text(folder, values, suffix):
     path = write(folder / f"x{suffix}", {"x": values.dtype.name}, [[values]])
     (back,) = Feed(model(values.dtype), inputs=path).case(0)
