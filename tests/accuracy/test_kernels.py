@@ -228,3 +228,8 @@ def test_bad_options(cli, monkeypatch, flags, message):
     monkeypatch.chdir(Path(__file__).parent)
     outcome = cli("kernels", *flags.split())
     assert (outcome.code, outcome.out) == (2, "") and message in outcome.err
+
+
+def test_a_fused_bound_that_falls_between_two_steps_is_rounding():
+    result = litegauge.kernels(op="max_pool_2d", type="int8", seed=5, cases=200, backend="xnnpack")
+    assert (result.kernels[0].failed, result.kernels[0].max_error) == (0, 1)

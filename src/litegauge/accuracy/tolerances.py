@@ -149,7 +149,8 @@ def _steps(op: Operator, sources: list[Tensor], output: Tensor) -> float:
     if not output.quantized:
         return 0
     scalings = {(each.scale, each.zero_point) for each in (*sources, output) if each.quantized}
-    if op.name in MOVERS and len(scalings) == 1:
+    # A fused activation's bound is rounded to a step, and kernels break a tie differently.
+    if op.name in MOVERS and len(scalings) == 1 and not op.option("fusedActivationFunction"):
         return 0
     is_wide = (dtypes.bits(output.type) or 0) > 8
     if op.name in RECURRENT:

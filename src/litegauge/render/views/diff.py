@@ -7,6 +7,7 @@ from pathlib import PurePath
 from litegauge.accuracy.findings import UNMATCHED, Comparison, DiffResult, Gap, OpDiff, amount
 from litegauge.accuracy.metrics import Errors
 from litegauge.render.blocks import Block, Facts, Table, Text
+from litegauge.render.words import short_names
 from litegauge.units import counted, listed
 
 _ROWS = 10
@@ -66,7 +67,7 @@ def _name(result: DiffResult, found: Comparison) -> str:
     path = result.other.name if result.other else found.label
     if (name := PurePath(path).name) == PurePath(result.model.name).name:
         return found.label
-    return name + found.label.removeprefix(path)
+    return short_names([path, result.model.name])[0] + found.label.removeprefix(path)
 
 
 def passing(atol: float | None) -> str:
