@@ -91,13 +91,13 @@ class Parts:
         for part in self.parts:
             part.loaded.hold(part.slice.case(values))
 
-    def sweep(self, runs: int, seconds: float, *, whole: bool) -> list[Array]:
+    def sweep(self, runs: int, seconds: float, *, whole: bool, rounds: int = 1) -> list[Array]:
         """Samples of each part in turn, then of the empty model and, if asked, the whole one.
 
-        Each gets `runs` runs, or fewer if `seconds` pass.
+        Each gets `runs` runs, or fewer if `seconds` pass. Further rounds follow in the same list.
         """
         models = [*(part.loaded for part in self.parts), self._empty, *[self._whole] * whole]
-        worker, slots = self._whole.worker, [each.slot for each in models]
+        worker, slots = self._whole.worker, [each.slot for each in models] * rounds
         slack = 3 * worker.target.timeout + seconds * len(slots)
         graph, request = self._whole.entry.model.graph, {"runs": runs, "seconds": seconds}
         return list(worker.call("sweep", "timing the ops", graph, slack, slots=slots, **request))

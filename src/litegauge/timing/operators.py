@@ -1,5 +1,6 @@
 """Time each op as a slice, in rounds that take turns with the whole model."""
 
+import math
 import time
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from litegauge.records import Host, Notice
 from litegauge.session.parts import Parts
 from litegauge.session.progress import progress
 from litegauge.session.target import Target
-from litegauge.session.worker import Loaded, Worker
+from litegauge.session.worker import Worker
 from litegauge.tensors.feed import Feed
 from litegauge.timing import stats
 from litegauge.timing.checks import contention
@@ -22,10 +23,15 @@ from litegauge.timing.records import Delegation
 MAX_SAMPLES = 10_000_000  # Rounds times ops.
 _MAX_POOLED_THREADS = 4096  # Each slice has a thread pool of its own.
 _MAX_CRASHES = 8
-_MIN_ROUNDS, _ENOUGH_ROUNDS = 5, 1000
+# An op can be some percent slower in one process than in the next, by where its memory lands.
+_PROCESSES = 5
+_MIN_ROUNDS, _ENOUGH_ROUNDS = 5, 200  # In each process.
 # A visit is (most runs, most seconds), and its later half counts. One run lets the processor's
 # predictors forget the last slice; with threads, the last slice's pool must also stop spinning.
 _VISIT, _THREADED_VISIT = (2, 0.002), (10_000, 0.01)
+# For some milliseconds after a request, the parent's core is not yet idle and slows its sibling.
+# With one round to a request, that would always fall on the first ops.
+_BATCH_SECONDS, _BATCH_VISITS = 0.05, 2000
 
 
 @dataclass(frozen=True)
@@ -52,13 +58,45 @@ class Timings:
 def time_operators(
     feed: Feed, target: Target, runs: int | None = None, min_time: float = 1.0
 ) -> Timings:
-    """Make exactly `runs` rounds, or else as many as take `min_time` seconds."""
+    """Make exactly `runs` rounds in one process, or else `min_time` seconds of them in several."""
     count = len(feed.entry.subgraph.operators)
     _check(target, count, runs)
     refused: dict[int, str] = {}
-    crashes = 0
-    while True:
+    passes: list[_Pass] = []
+    crashes, seconds = 0, 0.0
+    while not passes or not (runs or seconds >= min_time or len(passes) == _PROCESSES):
         known = len(refused)
+        try:
+            passes.append(_Pass(feed, target, refused, runs, min_time))
+        except RunError:
+            # If a slice took the worker down, go on without that op, in another.
+            if len(refused) == known or (crashes := crashes + 1) > _MAX_CRASHES:
+                raise
+        seconds = sum(each.seconds for each in passes)
+    timed = [
+        Timed(part.indices, part.slice, np.concatenate([each.net[part.indices] for each in passes]))
+        for part in passes[-1].parts
+    ]
+    cpu_ns, timed_ns = sum(each.cpu_ns for each in passes), sum(each.timed_ns for each in passes)
+    return Timings(
+        parts=timed,
+        refused=refused,
+        whole=np.concatenate([each.whole for each in passes]),
+        floor=stats.median([each.floor for each in passes]),
+        delegation=passes[0].delegation,
+        host=passes[0].host,
+        cut_short=passes[0].cut_short,
+        contention=list(contention(target, cpu_ns, timed_ns)),
+    )
+
+
+class _Pass:
+    """The rounds of one fresh process."""
+
+    def __init__(
+        self, feed: Feed, target: Target, refused: dict[int, str], runs: int | None, min_time: float
+    ) -> None:
+        start = time.perf_counter()
         with Worker(target) as worker:
             whole = worker.load(feed.entry, feed.shapes)
             whole.hold(inputs := feed.case(0))
@@ -66,25 +104,40 @@ def time_operators(
                 whole.time(3, 0.01)
             except RunError as error:
                 raise feed.explain(error) from None
-            try:
-                parts = Parts(whole, feed.shapes, inputs, refused)
-            except RunError:
-                # A slice took the worker down: go on without that op, in another.
-                if len(refused) == known or (crashes := crashes + 1) > _MAX_CRASHES:
-                    raise
-                continue
-            before = worker.cpu_ns()
-            rounds, timed_ns = _rounds(parts, whole, runs, min_time, MAX_SAMPLES // max(count, 1))
-            shared = list(contention(target, worker.cpu_ns() - before, timed_ns))
-            host = worker.host()
-        *each, empty, total = rounds.T
-        floor = stats.median(empty)
-        timed = [
-            Timed(part.indices, part.slice, np.maximum(samples - floor, 0))
-            for part, samples in zip(parts.parts, each, strict=True)
-        ]
-        is_cut = whole.cut_short > 0
-        return Timings(timed, refused, total, floor, delegation(whole), host, is_cut, shared)
+            parts = Parts(whole, feed.shapes, inputs, refused)
+            # Where setting up takes longer than the timing, one process has to do.
+            is_only = time.perf_counter() - start > min_time
+            before, start = worker.cpu_ns(), time.perf_counter()
+            share = min_time if is_only else min_time / _PROCESSES
+            *columns, empty, self.whole = self._rounds(parts, target, runs, share).T
+            self.seconds = max(time.perf_counter() - start, share)
+            self.cpu_ns, self.host = worker.cpu_ns() - before, worker.host()
+        self.parts, self.floor = parts.parts, stats.median(empty)
+        self.delegation, self.cut_short = delegation(whole), whole.cut_short > 0
+        self.net = {
+            part.indices: np.maximum(samples - self.floor, 0)
+            for part, samples in zip(parts.parts, columns, strict=True)
+        }
+
+    def _rounds(self, parts: Parts, target: Target, runs: int | None, seconds: float) -> Array:
+        """A row for each round. Its columns are the parts, the empty model and the whole one."""
+        visit = _THREADED_VISIT if target.threads > 1 else _VISIT
+        least, most = (runs, runs) if runs else (_MIN_ROUNDS, _ENOUGH_ROUNDS)
+        rows: list[Array] = []
+        start, elapsed, self.timed_ns = time.perf_counter(), 0.0, 0
+        while len(rows) < least or (len(rows) < most and elapsed < seconds):
+            share = elapsed / seconds if seconds and not runs else 1
+            progress("Timing the ops", min(share, len(rows) / least), 1)
+            wanted = math.ceil(_BATCH_SECONDS * len(rows) / elapsed) if rows else 1
+            rounds = min(
+                wanted, most - len(rows), math.ceil(_BATCH_VISITS / (len(parts.parts) + 2))
+            )
+            visits = parts.sweep(*visit, whole=True, rounds=rounds)
+            self.timed_ns += int(np.concatenate(visits).sum())
+            later = [v[-1] if len(v) < 3 else stats.median(v[len(v) // 2 :]) for v in visits]
+            rows += list(np.array(later, float).reshape(rounds, -1))
+            elapsed = time.perf_counter() - start
+        return np.array(rows)
 
 
 def _check(target: Target, count: int, runs: int | None) -> None:
@@ -103,26 +156,3 @@ def _check(target: Target, count: int, runs: int | None) -> None:
             f"{_MAX_POOLED_THREADS:,} threads in a profile",
             "Lower --threads.",
         )
-
-
-def _rounds(
-    parts: Parts, whole: Loaded, runs: int | None, min_time: float, most: int
-) -> tuple[Array, int]:
-    """A row for each round, and the time of all the runs that were made.
-
-    The columns are the parts, the empty model and the whole one.
-    """
-    visit = _THREADED_VISIT if whole.worker.target.threads > 1 else _VISIT
-    least, most = (runs, runs) if runs else (_MIN_ROUNDS, min(most, _ENOUGH_ROUNDS))
-    rows: list[Array] = []
-    start, elapsed, timed_ns = time.perf_counter(), 0.0, 0
-    while len(rows) < least or (len(rows) < most and elapsed < min_time):
-        share = len(rows) / least if runs or not min_time else elapsed / min_time
-        progress("Timing the ops", min(share, len(rows) / least), 1)
-        visits = parts.sweep(*visit, whole=True)
-        timed_ns += int(np.concatenate(visits).sum())
-        rows.append(
-            np.array([v[-1] if len(v) < 3 else stats.median(v[len(v) // 2 :]) for v in visits])
-        )
-        elapsed = time.perf_counter() - start
-    return np.array(rows, float), timed_ns

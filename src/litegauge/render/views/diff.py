@@ -65,7 +65,7 @@ def _name(result: DiffResult, found: Comparison) -> str:
     if result.mode == "backends" or not result.model:
         return found.label
     path = result.other.name if result.other else found.label
-    if (name := PurePath(path).name) == PurePath(result.model.name).name:
+    if PurePath(path).name == PurePath(result.model.name).name:
         return found.label
     return short_names([path, result.model.name])[0] + found.label.removeprefix(path)
 
