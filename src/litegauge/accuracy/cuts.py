@@ -59,7 +59,7 @@ class Cuts:
         known |= {i: values[i] for op in group for i in self.ops[op].inputs if i in values}
         key = tuple((i, each.shape, each.dtype) for i, each in known.items())
         made = self._made.setdefault(group, {})
-        made[key] = made.pop(key, None) or self.slicer.cut(group, known)
+        made[key] = made.pop(key) if key in made else self.slicer.cut(group, known)
         if len(made) > _KEPT:
             del made[next(iter(made))]
         return made[key]

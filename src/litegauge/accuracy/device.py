@@ -150,10 +150,10 @@ def _judge(
     nearest = min(known, key=lambda each: distance(each, held).max())
     apart = [np.nan_to_num(distance(computed, each), posinf=0) for each in known]
     spread = float(max(gaps.max() for gaps in apart))
-    widest = max(np.count_nonzero(gaps) for gaps in apart)
+    widest = max(int(np.count_nonzero(gaps)) for gaps in apart)
     # But it touches many elements: a few wrong ones among exact ones are a fault.
     touched = np.count_nonzero(distance(nearest, held) > (0 if tensor.quantized else usual().atol))
-    is_diffuse = touched >= max(min(2, widest), widest / 4)
+    is_diffuse = int(touched) >= max(min(2, widest), widest / 4)
     allowed = Tolerance(usual().atol + spread * is_diffuse)
     check.tolerance = max(check.tolerance or 0, allowed.atol)
     if not (problem := Check().judge(nearest, held, tensor, lambda: allowed)):

@@ -61,7 +61,9 @@ class Dump:
             if index not in values:
                 raise UsageError(f"{port} is a {port.tensor.type} tensor, which has no values")
             if not (isinstance(item.content, tuple) and len(item.content) > 1):
-                self._cases[index] = Cases(item, *self._layout(index, values), **self._real(item))
+                self._cases[index] = Cases(
+                    item, port, values[index].shape, quantize=self._is_real(item)
+                )
             count = len(self._cases.get(index) or item.content)
             is_open = feed.count == 1 and any(each.source != "given" for each in feed.inputs)
             if is_open and not self._asked and index == next(iter(self._items)):
@@ -76,24 +78,23 @@ class Dump:
         found = {index: cases[number] for index, cases in self._cases.items()}
         for index in self._items.keys() - found.keys():  # Its cases differ in shape.
             item: Any = self._items[index][0]
+            port, shape = self._items[index][1], values[index].shape
             one = replace(item, content=item.content[number : number + 1])
-            found[index] = bind(one, *self._layout(index, values), **self._real(one))[0, ...]
+            found[index] = bind(one, port, shape, quantize=self._is_real(one))[0, ...]
         return found
 
-    def _layout(self, index: int, values: Values) -> tuple[Port, tuple[int, ...]]:
-        return self._items[index][1], values[index].shape
-
-    def _real(self, item: Item) -> dict[str, bool]:
+    def _is_real(self, item: Item) -> bool:
         """A device dumps stored integers even if the inputs are real values to quantize."""
         is_raw = isinstance(item.content, bytes | memoryview)
-        return {"quantize": self._quantize and not is_raw and item.values().dtype.kind == "f"}
+        return self._quantize and not is_raw and item.values().dtype.kind == "f"
 
 
 def _read(source: DumpLike) -> list[Item]:
     if isinstance(source, str | os.PathLike):
         return read_tensors(source)
     if not isinstance(source, Mapping):
-        source = dict(enumerate(source if isinstance(source, list | tuple) else [source]))
+        arrays: Any = source if isinstance(source, list | tuple) else [source]
+        source = dict(enumerate(arrays))
     try:
         items = [Item("expected", str(key), (np.array(v),)) for key, v in source.items()]
     except ValueError:

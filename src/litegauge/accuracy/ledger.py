@@ -207,7 +207,7 @@ class Ledger:
         at = self.culprit
         return Comparison(
             label=self.label,
-            backend=target and target.backend,
+            backend=target.backend if target else None,
             verdict=worst([overall, *(check.verdict for check in checks)]),
             first_mismatch=None if at is None else OpRef(at, ops[at].name),
             finding=self.finding,

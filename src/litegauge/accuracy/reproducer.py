@@ -76,7 +76,13 @@ def write_reproducer(
         inputs='HERE / "inputs.npz"' if inputs else None,
     )
     header = _header(entry, inputs, expected, tolerances, summary)
-    contents = (entry.model.data, _archive(inputs), _archive(expected), test, header)
+    contents: Sequence[bytes | memoryview | str] = (
+        entry.model.data,
+        _archive(inputs),
+        _archive(expected),
+        test,
+        header,
+    )
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:

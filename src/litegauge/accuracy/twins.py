@@ -127,7 +127,7 @@ class _Pairing:
         links = [link for link in self.links.values() if ledger.rows[link.row].own.seen]
         for link in links if job.tolerance in (None, Tolerance()) else ():
             problem = link.changed_constant() if link.settled and self._is_alone(link) else None
-            if problem := problem or (link.noise and link.noise.problem()):
+            if problem := problem or (link.noise.problem() if link.noise else None):
                 self._fail(link, f": {problem}", Tolerance(float(link.free.tensor.quantized)))
         for side in self.sides:
             ledger.absorb(side.ledger, f"{side.cuts.entry.model.name} on {side.stepper.label}")

@@ -136,7 +136,8 @@ def numbers(rows: list[Row], found: list[list[str]], where: str, *, real: bool) 
         return np.array(parsed, complex)
     if real or not all(isinstance(value, int) for value in parsed):
         # As an int, "-0" has lost its sign.
-        return np.copysign(np.array(parsed, float), [-1 if w[0] == "-" else 1 for w in flat])
+        signs = [-1 if word[0] == "-" else 1 for word in flat]
+        return np.asarray(np.copysign(np.array(parsed, float), signs))
     low, high = min(parsed, default=0), max(parsed, default=0)
     fits = (kind for kind in ("int64", "uint64") if _holds(kind, low, high))
     return np.array(parsed, next(fits, "object"))
