@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import models
 import pytest
@@ -48,3 +49,23 @@ def test_quantities_as_people_type_them():
     with pytest.raises(UsageError, match="ambiguous"):
         units.parse_bytes("64KB")
     assert [units.duration(ns) for ns in (12, 999.7, 15_300)] == ["12 ns", "1.00 us", "15.3 us"]
+
+
+def holds(loaded, stored):
+    """Whether nothing that was stored is lost. A later release may add keys."""
+    if isinstance(stored, dict):
+        return all(key in loaded and holds(loaded[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(loaded) == len(stored) and all(map(holds, loaded, stored))
+    return loaded == stored
+
+
+def test_each_kind_of_format_1_loads_whole_and_renders(tmp_path):
+    report = json.loads((Path(__file__).parents[1] / "formats" / "1.json").read_text("utf-8"))
+    for stored in (report, *report["results"]):
+        (tmp_path / "old.json").write_text(json.dumps(stored))
+        loaded = litegauge.load(tmp_path / "old.json")
+        litegauge.save(loaded, tmp_path / "new.json")
+        assert holds(json.loads((tmp_path / "new.json").read_bytes()), stored), stored["kind"]
+        assert litegauge.report(loaded, tmp_path / "page.html").results
+    assert len({each["kind"] for each in report["results"]}) == 12
