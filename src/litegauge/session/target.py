@@ -108,6 +108,11 @@ class Target:
         return " ".join(parts)
 
     @property
+    def may_wait(self) -> bool:
+        """Whether a run may be waiting for a device rather than working on the CPU."""
+        return bool(self.delegate) or self.accelerator != "cpu"
+
+    @property
     def undelegated(self) -> "Target":
         """The same runtime, with the kernels that run whatever no delegate takes."""
         backend = "builtin" if self.backend == "xnnpack" else self.backend

@@ -58,8 +58,7 @@ def doubts(row: Benchmark, trials: Sequence[Trial], plan: Schedule) -> Iterator[
 
 def contention(target: Target, cpu_ns: float, timed_ns: float) -> Iterator[Notice]:
     """A long run that is always interrupted looks steady, so the spread alone would miss this."""
-    may_wait = target.delegate or target.accelerator != "cpu"
-    if not may_wait and timed_ns > _LONG_ENOUGH_NS and cpu_ns < _OWN_CPU * timed_ns:
+    if not target.may_wait and timed_ns > _LONG_ENOUGH_NS and cpu_ns < _OWN_CPU * timed_ns:
         yield Notice(
             "shared-cpu",
             f"The runtime had a CPU for only {cpu_ns / timed_ns:.0%} of the timed runs, so other "

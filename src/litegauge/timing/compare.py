@@ -9,7 +9,7 @@ from litegauge import stored
 from litegauge.errors import UsageError, check_keywords
 from litegauge.model.defects import find_defects
 from litegauge.model.file import ModelLike
-from litegauge.records import Host, ModelInfo, Notice, Record, Result
+from litegauge.records import Notice, Result
 from litegauge.session.host import local_host
 from litegauge.session.setup import RunOptions, feed_for
 from litegauge.session.target import together
@@ -17,23 +17,11 @@ from litegauge.timing import changes, saved, stats
 from litegauge.timing.agreement import CASES, Agreement, agreement
 from litegauge.timing.measure import typical_memory
 from litegauge.timing.pairs import MAX_PAIRS, MIN_PAIRS, Contestant, pairs
-from litegauge.timing.ratio import CONFIDENCE, Ratio, Verdict, estimate, sequential
-from litegauge.timing.records import BenchResult, Memory
+from litegauge.timing.ratio import CONFIDENCE, Verdict, estimate, sequential
+from litegauge.timing.records import BenchResult, Side
 from litegauge.units import parse_seconds, parse_share
 
 _MAX_TIME = 9.0
-
-
-class Side(Record, frozen=True, kw_only=True):
-    """A or B. `median_ns` is the median of its processes' medians."""
-
-    model: ModelInfo
-    label: str
-    settings: dict[str, Any]
-    host: Host
-    median_ns: float
-    process_medians_ns: list[float]
-    memory: Memory | None
 
 
 class CompareResult(Result, frozen=True, kw_only=True):
@@ -87,7 +75,7 @@ def compare(
         raise UsageError("a model cannot be compared with a saved result", "Give two of a kind.")
     if is_saved := kinds.pop():
         unused = {"by_op": by_op, "processes": processes, "max_time": max_time, **options}
-        sides, ratio, is_measured = _saved(sources, sets, unused, force, warnings)
+        sides, ratio, is_measured = saved.compare_saved(sources, sets, unused, force, warnings)
         outputs = Agreement(None, note="saved results hold no outputs")
     else:
         seconds = _budget(processes, max_time)
@@ -203,32 +191,3 @@ def _doubts(rivals: Sequence[Contestant], outputs: Agreement) -> Iterator[Notice
         if rival.cut_short:
             message = "A streaming op ended some runs early, so a median may be of those alone."
             yield Notice("partial-runs", f"{rival.name}: {message} Use bench's mean.")
-
-
-def _saved(
-    sources: Sequence[Any],
-    sets: Sequence[Mapping[str, Any]],
-    options: Mapping[str, Any],
-    force: bool,
-    warnings: list[Notice],
-) -> tuple[list[Side], Ratio, bool]:
-    for name, value in options.items():
-        if value is not None and value is not False and name not in saved.SELECTORS:
-            flag = f"--{name.replace('_', '-')}"
-            raise UsageError(f"{flag} needs models, not saved results", "Leave it out.")
-    (a, a_facts), (b, b_facts) = map(saved.chosen_row, sources, sets)
-    warnings += saved.check_alike(a_facts, b_facts, force)
-    sides = [
-        Side(
-            model=row.model,
-            label=row.label,
-            settings=row.settings,
-            host=row.host,
-            median_ns=stats.median(medians),
-            process_medians_ns=medians,
-            memory=row.memory,
-        )
-        for row in (a, b)
-        for medians in [[stats.median(each.samples_ns) for each in row.processes]]
-    ]
-    return sides, *saved.saved_ratio(a, b, warnings)

@@ -8,6 +8,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from litegauge.errors import LitegaugeError, RunError
 from litegauge.model.dtypes import Array
 from litegauge.records import Host
@@ -21,10 +23,11 @@ from litegauge.timing.ratio import pair_log_ratio
 from litegauge.timing.records import Memory
 
 MIN_PAIRS, MAX_PAIRS = 4, 1000
-_PAIR_SECONDS = 0.2  # Each process has a bias of its own, so more pairs beat longer ones.
+_PAIR_SECONDS = 0.3  # Each process has a bias of its own, so more pairs beat longer ones.
 # Most of that bias is where the model's memory happened to land. Loading it again, with the
 # earlier copies still in place, draws it anew at a fraction of the cost of a process.
 _TURNS_PER_LOAD = 2
+_TIMING_OVER_LOADING = 3
 _BLOCK_NS = 2e6
 _WARMUP = (100, 0.001)  # Most runs, most seconds.
 # An idle thread pool spins for a while on the CPUs that the other side is about to use.
@@ -74,17 +77,21 @@ def pairs(sides: Sequence[Contestant], count: int | None, seconds: float) -> Ite
 
 def _pair(sides: Sequence[Contestant], chance: random.Random) -> dict[str, list[float]]:
     threads = max(side.target.threads for side in sides)
+    is_steady = threads == 1 and not any(side.target.may_wait for side in sides)
     with ExitStack() as stack:
         workers = []
         for side in sides:
             with side.blamed():
                 workers.append(stack.enter_context(Worker(side.target)))
-        turns = [_Turns(s, w, threads) for s, w in zip(sides, workers, strict=True)]
+        turns = [_Turns(s, w, threads, is_steady) for s, w in zip(sides, workers, strict=True)]
         end = time.perf_counter() + _PAIR_SECONDS
         while not turns[0].blocks or time.perf_counter() < end:
+            start = time.perf_counter()
             for turn in chance.sample(turns, 2):
                 turn.load()
-            for _ in range(_TURNS_PER_LOAD):
+            now, taken = time.perf_counter(), 0
+            enough = now + min(_TIMING_OVER_LOADING * (now - start), _PAIR_SECONDS)
+            while (taken := taken + 1) <= _TURNS_PER_LOAD or time.perf_counter() < enough:
                 for turn in chance.sample(turns, 2):
                     turn.take()
         for turn in turns:
@@ -95,11 +102,13 @@ def _pair(sides: Sequence[Contestant], chance: random.Random) -> dict[str, list[
 class _Turns:
     """One side's process."""
 
-    def __init__(self, side: Contestant, worker: Worker, cpus: int) -> None:
+    def __init__(self, side: Contestant, worker: Worker, cpus: int, is_steady: bool) -> None:
+        self._is_steady = is_steady
         self.side, self._worker, self._is_threaded = side, worker, cpus > 1
         self._copies: list[Loaded] = []
         self._latency = 0
-        self.blocks: list[float] = []  # The median of each.
+        self._medians: list[float] = []
+        self.blocks: list[float] = []  # What each counts as in the ratio.
         with side.blamed():
             worker.call("pin", "choosing its CPUs", count=cpus)
 
@@ -121,12 +130,16 @@ class _Turns:
         lead = max(1, runs // (2 if self._is_threaded else 8)) * (self._latency < _LONG_RUN_NS)
         with self.side.blamed():
             samples = self._copies[-1].time(lead + runs, 1.0)
-        self.blocks.append(stats.median(samples[min(lead, len(samples) - 1) :]))
+        self._medians.append(stats.median(samples[min(lead, len(samples) - 1) :]))
+        # Other programs only ever add time, so a fast run says most about a steady kernel. With
+        # threads or an accelerator, the spread is the runtime's own and has to count.
+        quartile = float(np.sort(samples)[(len(samples) - 1) // 4])
+        self.blocks.append(quartile if self._is_steady else self._medians[-1])
 
     def finish(self) -> None:
         side, first = self.side, self._copies[0]
         with side.blamed():
-            side.medians.append(stats.median(self.blocks))
+            side.medians.append(stats.median(self._medians))
             side.host = side.host or self._worker.host()
             side.cut_short |= first.cut_short > 0
             side.undelegated = bool(side.target.delegate) and first.delegation.get("external") == 0

@@ -28,6 +28,7 @@ from litegauge.timing.rows import (
     ordered,
     type_rows,
 )
+from litegauge.timing.trace import trace_events
 from litegauge.units import duration, listed, parse_seconds
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ def profile(
     else:
         result = _measured(model, runs, min_time, options)
     if trace is not None:
-        files.write(trace, _trace(result))
+        files.write(trace, trace_events(result.operators, result.total_ns, result.label))
     result = msgspec.structs.replace(
         result,
         settings=result.settings | {"sort": sort, "top": top},
@@ -201,25 +202,3 @@ def _logged(
         operators=rows,
         types=type_rows(rows),
     )
-
-
-def _trace(result: ProfileResult) -> bytes:
-    """A typical invoke in the Trace Event format: the rows end to end, beside the whole model."""
-    if result.total_ns is None:
-        raise UsageError("a trace needs times, but the log has only ticks", "Give --tick-rate.")
-    events: list[dict[str, Any]] = [
-        {"ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": {"name": name}}
-        for track, name in ((1, "whole model"), (2, "ops, each timed alone"))
-    ]
-
-    def span(track: int, name: str, start: int, ns: int, details: object) -> None:
-        place = {"pid": 1, "tid": track, "ts": start / 1000, "dur": ns / 1000}
-        events.append({"ph": "X", "name": name, **place, "args": details})
-
-    span(1, f"invoke on {result.label}", 0, round(result.total_ns), {"runs": result.runs})
-    start = 0
-    for row in result.operators:
-        if row.median_ns is not None:
-            span(2, row.name, start, round(row.median_ns), row)
-            start += round(row.median_ns)
-    return msgspec.json.encode({"traceEvents": events, "displayTimeUnit": "ns"})

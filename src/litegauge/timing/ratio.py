@@ -37,7 +37,7 @@ class Ratio(NamedTuple):
 
 
 def pair_log_ratio(a: Sequence[float], b: Sequence[float]) -> float:
-    """One pair of processes' evidence, from the medians of blocks that ran side by side in time.
+    """One pair of processes' evidence, from the times of blocks that ran side by side in time.
 
     Dividing neighbours cancels drift, and the mean of the middle half ignores interruptions.
     """

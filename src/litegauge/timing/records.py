@@ -1,4 +1,4 @@
-"""What bench returns."""
+"""What bench returns, and the summary of it that compare holds for each side."""
 
 from typing import Any
 
@@ -90,3 +90,15 @@ class BenchResult(Result, frozen=True, kw_only=True):
     def exit_code(self) -> int:
         over = any(row.over_budget for row in self.benchmarks)
         return max([int(over), *(failure.exit_code for failure in self.failures)])
+
+
+class Side(Record, frozen=True, kw_only=True):
+    """A or B. `median_ns` is the median of its processes' medians."""
+
+    model: ModelInfo
+    label: str
+    settings: dict[str, Any]
+    host: Host
+    median_ns: float
+    process_medians_ns: list[float]
+    memory: Memory | None

@@ -1,7 +1,7 @@
 """Compare two bench results that were saved earlier."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +10,50 @@ from litegauge.errors import UsageError
 from litegauge.records import Notice
 from litegauge.timing import stats
 from litegauge.timing.ratio import Ratio, unpaired
-from litegauge.timing.records import Benchmark, BenchResult
+from litegauge.timing.records import Benchmark, BenchResult, Side
 from litegauge.units import listed
 
-SELECTORS = ("backend", "threads", "accelerator", "python", "host")
+_SELECTORS = ("backend", "threads", "accelerator", "python", "host")
 # One process says nothing of the spread between processes. On a shared machine, two plain runs of
 # one model were seen to differ by up to a third.
 _ALLOWANCE = 0.35
 
 
-def chosen_row(source: Any, options: Mapping[str, Any]) -> tuple[Benchmark, dict[str, Any]]:
+def compare_saved(
+    sources: Sequence[Any],
+    sets: Sequence[Mapping[str, Any]],
+    options: Mapping[str, Any],
+    force: bool,
+    warnings: list[Notice],
+) -> tuple[list[Side], Ratio, bool]:
+    """The two sides, their ratio, and whether its interval was measured."""
+    for name, value in options.items():
+        if value is not None and value is not False and name not in _SELECTORS:
+            flag = f"--{name.replace('_', '-')}"
+            raise UsageError(f"{flag} needs models, not saved results", "Leave it out.")
+    (a, a_facts), (b, b_facts) = map(_chosen_row, sources, sets)
+    warnings += _check_alike(a_facts, b_facts, force)
+    sides = [
+        Side(
+            model=row.model,
+            label=row.label,
+            settings=row.settings,
+            host=row.host,
+            median_ns=stats.median(medians),
+            process_medians_ns=medians,
+            memory=row.memory,
+        )
+        for row in (a, b)
+        for medians in [[stats.median(each.samples_ns) for each in row.processes]]
+    ]
+    return sides, *_saved_ratio(a, b, warnings)
+
+
+def _chosen_row(source: Any, options: Mapping[str, Any]) -> tuple[Benchmark, dict[str, Any]]:
     """The one benchmark that the options select, and how it was measured."""
     name = "the result" if isinstance(source, BenchResult) else source
     result = source if isinstance(source, BenchResult) else stored.read(source, _bench_only)
-    wanted = {key: options[key] for key in SELECTORS if options.get(key) is not None}
+    wanted = {key: options[key] for key in _SELECTORS if options.get(key) is not None}
     rows = [r for r in result.benchmarks if all(r.settings.get(k) == v for k, v in wanted.items())]
     if len(rows) != 1:
         held = listed(f"{Path(row.model.name).name} on {row.label}" for row in result.benchmarks)
@@ -54,7 +84,7 @@ def _bench_only(kind: str) -> type[BenchResult]:
     return BenchResult
 
 
-def check_alike(a: Mapping[str, Any], b: Mapping[str, Any], force: bool) -> Iterator[Notice]:
+def _check_alike(a: Mapping[str, Any], b: Mapping[str, Any], force: bool) -> Iterator[Notice]:
     if unlike := "; ".join(f"{key} ({a[key]}, {b[key]})" for key in a if a[key] != b[key]):
         if not force:
             raise UsageError(
@@ -64,7 +94,7 @@ def check_alike(a: Mapping[str, Any], b: Mapping[str, Any], force: bool) -> Iter
         yield Notice("unlike-results", f"The ratio also reflects these differences: {unlike}.")
 
 
-def saved_ratio(a: Benchmark, b: Benchmark, warnings: list[Notice]) -> tuple[Ratio, bool]:
+def _saved_ratio(a: Benchmark, b: Benchmark, warnings: list[Notice]) -> tuple[Ratio, bool]:
     """The ratio, and whether its interval was measured rather than allowed for."""
     message = (
         "A and B were not interleaved, so any change in the machine between the two runs counts "
