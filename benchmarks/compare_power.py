@@ -1,4 +1,4 @@
-"""How small a change compare finds, and how often it cries wolf. This takes about 20 minutes."""
+"""How small a change compare finds, and how often it cries wolf. This takes about 15 minutes."""
 
 import time
 
