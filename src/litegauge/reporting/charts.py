@@ -33,7 +33,7 @@ def distribution(row: Benchmark) -> Plot:
     low, high = _span(row)
     counts, edges = np.histogram(np.minimum(samples, high), _BINS, (low, high))
     plot = Plot("Runs by latency", (low, high), (0, int(counts.max())), 110)
-    plot.y_axis(round_steps(plot.y, 4, whole=True), magnitude)
+    plot.y_axis(round_steps(plot.y, 4, whole=True), lambda n: f"{n:,.0f}")
     for count, (left, right) in zip(counts.tolist(), pairwise(edges.tolist()), strict=True):
         is_rest = right == edges[-1] and row.latency.max_ns > high
         where = f"{duration(left)} and up" if is_rest else f"{duration(left)} to {duration(right)}"
