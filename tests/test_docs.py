@@ -7,6 +7,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from support import needs_micro
 
 import litegauge
 
@@ -15,6 +16,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"(<!-- not run -->\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
+@needs_micro
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, cli, tmp_path, monkeypatch):
     """Each page's examples run in order, beside model.tflite and its twin float.tflite."""

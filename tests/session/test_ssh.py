@@ -15,6 +15,7 @@ from pathlib import Path
 import models
 import numpy as np
 import pytest
+from support import needs_linux, needs_micro
 
 import litegauge
 
@@ -97,7 +98,7 @@ def test_every_command_that_runs_a_model_runs_it_there(server):
     outputs = litegauge.run(model, **there).arrays["features"]
     assert np.array_equal(outputs, litegauge.run(model).arrays["features"])
     assert litegauge.profile(model, runs=2, **there).operators[0].median_ns > 0
-    assert litegauge.diff(model, backend="micro", cases=2, **there).verdict != "mismatch"
+    assert litegauge.diff(model, backend="xnnpack", cases=2, **there).verdict != "mismatch"
     result = litegauge.compare(model, processes=4, **there | {"host": ["one", "two"]})
     assert (result.a.settings["host"], result.b.settings["host"]) == ("one", "two")
     assert result.outputs.identical
@@ -128,6 +129,8 @@ def is_busy(pid):
         return int(fields[11]) > 0.5 * os.sysconf("SC_CLK_TCK")
 
 
+@needs_linux
+@needs_micro  # Its invoke holds the GIL, which makes it the hardest to end.
 @pytest.mark.parametrize(("ending", "code"), [("ctrl-c", 130), ("crash", 3), ("lost link", 3)])
 def test_however_it_ends_no_worker_is_left(server, saved, ending, code):
     flags = ("--backend", "micro", "--runs", "1", "--host", "one", "--host", "two", *PYTHON)

@@ -3,6 +3,7 @@ import json
 import models
 import numpy as np
 import pytest
+from support import needs_micro
 
 import litegauge
 from litegauge import UsageError
@@ -29,6 +30,7 @@ def test_a_much_slower_model_fails_the_gate_and_its_extra_ops_are_named(cli, sav
     assert sum(op["change_ns"] for op in result["operators"]) == pytest.approx(change)
 
 
+@needs_micro
 def test_an_option_given_twice_applies_to_a_then_b(cli, saved):
     flags = ("--backend", "micro", "--backend", "xnnpack", "--fail-if-slower", "2%", "--markdown")
     outcome = cli("compare", saved(models.dense(256, 2, 32)), *QUICK, *flags)

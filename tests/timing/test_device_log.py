@@ -108,6 +108,8 @@ def test_an_invoke_in_which_the_timer_wrapped_is_left_out(read):
     ("text", "words"),
     [
         (logged([0, 0, 0]), "no timer"),
+        (CSV.replace("48000000", '"48,000,000"'), "thousands separator"),
+        ("Ticks,Tag,Event\n500,RELU,0\n", "not in the order"),
         ("hello\n", "no MicroProfiler output"),
         (logged(names=["CONV_2D"] * 3), "no complete invoke"),
     ],

@@ -4,6 +4,7 @@ import json
 import models
 import numpy as np
 import pytest
+from support import BACKENDS, MICRO, needs_micro
 
 import litegauge
 from litegauge import MicroRunner, UsageError
@@ -17,7 +18,7 @@ def lopsided():
     return b.build(b.fully_connected(b.fully_connected(x, np.ones((256, 256))), np.ones((2, 256))))
 
 
-@pytest.mark.parametrize("backend", ["xnnpack", "builtin", "reference", "micro", "compiled"])
+@pytest.mark.parametrize("backend", [*BACKENDS, "compiled"])
 def test_each_op_has_a_row_with_its_work(cli, saved, backend):
     result = cli("profile", saved(lopsided()), "--backend", backend, "--runs", 9, "--json").json
     rows = result["operators"]
@@ -42,6 +43,7 @@ def test_a_lookup_moves_only_the_rows_that_it_takes():
     assert litegauge.profile(model, runs=1).operators[0].moved_bytes == 32 + 8 + 32
 
 
+@needs_micro
 def test_top_csv_and_trace(cli, saved, tmp_path):
     table, trace = tmp_path / "ops.csv", tmp_path / "trace.json"
     flags = ("--backend", "micro", "--top", 1, "--csv", table, "--trace", trace, "--runs", 5)
@@ -59,7 +61,7 @@ def test_top_csv_and_trace(cli, saved, tmp_path):
     assert spans[3]["ts"] == pytest.approx(spans[1]["dur"] + spans[2]["dur"])
 
 
-@pytest.mark.parametrize("backend", ["builtin", "micro"])
+@pytest.mark.parametrize("backend", ["builtin", MICRO])
 def test_ops_that_share_a_resource_are_timed_as_one(backend):
     result = litegauge.profile(models.counter(), backend=backend, runs=3)
     first, *others = result.operators
@@ -82,6 +84,7 @@ def test_bad_options_are_refused(keywords):
         litegauge.profile(models.dense(), **keywords)
 
 
+@needs_micro
 def test_the_runner_tells_its_profiler_of_each_op():
     events = []
     with MicroRunner(lopsided(), profiler=events.append) as runner:
@@ -92,6 +95,7 @@ def test_the_runner_tells_its_profiler_of_each_op():
     assert np.argmax(np.min(np.reshape([e.duration_ns for e in events], (5, 3)), axis=0)) == 1
 
 
+@needs_micro
 def test_profiling_leaves_the_runners_state_alone():
     with MicroRunner(models.counter(), profiler=lambda event: None) as runner:
         runner.set_input(np.ones(1, np.float32))

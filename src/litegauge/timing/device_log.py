@@ -51,6 +51,7 @@ def read_device_log(path: files.PathLike, entry: Entry, tick_rate: float | None)
     known = {*OP_CODES, *(op.name.upper() for _, _, op in entry.model.graph.operators())}
     names = "|".join(map(re.escape, sorted(filter(None, known), key=len, reverse=True)))
     tag = rf"(?<![\w-])({names})"
+    _check_unedited(path, text, tag)
     logged = re.findall(rf"{tag} +TOOK +{_COUNT} +TICKS(?: *\({_COUNT} *MS\))?", text)
     listed_events = re.findall(rf"(?<=\d){_GAP}{tag}{_GAP}{_COUNT}", text)
     totals = list(_tag_totals(text, tag))
@@ -78,6 +79,15 @@ def read_device_log(path: files.PathLike, entry: Entry, tick_rate: float | None)
         warnings.append(Notice("coarse-timer", f"{message} Use a cycle counter."))
     ticks = dict(zip(groups, map(stats.median, table.T), strict=True))
     return DeviceTimes(ticks, total, len(sound), tick_rate or _rate(logged, warnings), warnings)
+
+
+def _check_unedited(path: files.PathLike, text: str, tag: str) -> None:
+    """A spreadsheet can save the CSV forms so that other numbers would pass for the ticks."""
+    hint = "Give the log as the board printed it."
+    if grouped := re.search(rf"{tag}{_GAP}(\d{{1,3}}(?:[,.' \xa0\u202f]\d{{3}})+)(?!\d)", text):
+        raise UsageError(f"the ticks '{grouped[2]}' in {path} have a thousands separator", hint)
+    if re.search(rf"TICKS{_GAP}(?:TAG|EVENT)|TAG{_GAP}EVENT", text):
+        raise UsageError(f"the columns of {path} are not in the order Event, Tag, Ticks", hint)
 
 
 def _invokes(
