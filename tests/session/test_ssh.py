@@ -99,6 +99,8 @@ def test_every_command_that_runs_a_model_runs_it_there(server):
     assert np.array_equal(outputs, litegauge.run(model).arrays["features"])
     assert litegauge.profile(model, runs=2, **there).operators[0].median_ns > 0
     assert litegauge.diff(model, backend="xnnpack", cases=2, **there).verdict != "mismatch"
+    (kernel,) = litegauge.kernels(op="neg", cases=2, backend="builtin", **there).kernels
+    assert kernel.identical == 2
     result = litegauge.compare(model, processes=4, **there | {"host": ["one", "two"]})
     assert (result.a.settings["host"], result.b.settings["host"]) == ("one", "two")
     assert result.outputs.identical
