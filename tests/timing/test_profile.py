@@ -1,5 +1,6 @@
 import csv
 import json
+from unittest import mock
 
 import models
 import numpy as np
@@ -8,6 +9,10 @@ from support import BACKENDS, MICRO, needs_micro
 
 import litegauge
 from litegauge import MicroRunner, UsageError
+from litegauge.session.parts import Parts
+from litegauge.session.target import Target
+from litegauge.session.worker import Worker
+from litegauge.tensors.feed import Feed
 from litegauge.testing import Builder
 
 
@@ -68,6 +73,21 @@ def test_ops_that_share_a_resource_are_timed_as_one(backend):
     assert first.timed_with == [1, 2, 4]
     assert [row.index for row in others if row.median_ns is None] == [1, 2, 4]
     assert {(each.name, each.count) for each in result.types} == {("(resource ops)", 4), ("ADD", 1)}
+
+
+def test_an_op_that_calls_subgraphs_is_timed_with_the_delegate_inside_them():
+    b = Builder()
+    then, other = b.subgraph(), b.subgraph()
+    for branch in (then, other):
+        branch.output(branch.fully_connected(branch.input((1, 8)), np.ones((8, 8))))
+    branches = {"then_subgraph_index": then, "else_subgraph_index": other}
+    feed = Feed(b.build(b.if_(b.input((1,), "bool"), b.input((1, 8)), **branches)))
+    with Worker(Target("xnnpack")) as worker:
+        whole = worker.load(feed.entry)
+        with mock.patch.object(worker, "load", wraps=worker.load) as load:
+            (part,) = Parts(whole, feed.shapes, feed.case(0), {}).parts
+    assert whole.taken == set()
+    load.assert_any_call(part.slice.entry, delegated=True)
 
 
 def test_a_model_that_fails_has_no_profile(cli, saved):

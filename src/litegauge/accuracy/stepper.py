@@ -25,7 +25,6 @@ class Stepper:
         self.cut_short = False  # Whether a streaming op ended this case's invoke early.
         self.host: Host | None = None
         self._whole: Loaded | None = None
-        self._taken: set[int] | None = None
         self._tracer: Tracer | None = None
         self._slices: dict[tuple[Group, bool], Loaded] = {}
         self._folded: Values | None = None
@@ -56,8 +55,6 @@ class Stepper:
         if self._whole is None:
             self.host = self.worker.host()
             self._whole = self.worker.load(self.cuts.entry, self.cuts.shapes)
-            if (partitions := self._whole.delegation.get("partitions")) is not None:
-                self._taken = {index for each in partitions for index in each}
         self._case, self._trace, before = case, None, self._whole.cut_short
         (outputs,) = self._whole.run([case], reset=not self.cuts.stateful)
         self.cut_short = self._whole.cut_short > before
@@ -82,9 +79,7 @@ class Stepper:
             if key not in self._slices or self._slices[key].entry is not cut.entry:
                 if key in self._slices:
                     self._slices.pop(key).unload()
-                # A delegate may take a lone op that it left to a builtin kernel in the model.
-                delegated = self._taken is None or bool(self._taken.intersection(group))
-                delegated |= any(self.cuts.ops[index].subgraphs for index in group)
+                delegated = self._whole is None or self._whole.delegates(group)
                 self._slices[key] = self.worker.load(cut.entry, delegated=delegated)
             (outputs,) = self._slices[key].run([cut.case(values)], reset=not self.cuts.stateful)
             return dict(zip(cut.outputs, outputs, strict=True))

@@ -1,6 +1,6 @@
 """A model's ops, each loaded as a slice that holds its real activations, ready to be timed."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -60,27 +60,21 @@ class Parts:
         (values,) = self._tracer.trace([inputs])
         tied = {index: None for index in range(count) if self._slicer.obstacle(index)}
         groups = [(index,) for index in range(count) if index not in tied]
-        partitions = whole.delegation.get("partitions")
-        taken = range(count) if partitions is None else {i for each in partitions for i in each}
         self.parts: list[Part] = []
         for group in sorted([*groups, tuple(tied)] if tied else groups):
             progress("Cutting out the ops", group[0], count)
             try:
                 if group[0] not in refused:
-                    self.parts.append(self._load(group, values, taken))
+                    self.parts.append(self._load(group, values))
             except RunError as error:
                 refused.update(dict.fromkeys(group, error.message))
                 if not whole.worker.alive:
                     raise
         self._empty = load_empty(whole.worker)
 
-    def _load(
-        self, group: tuple[int, ...], values: Mapping[int, Array], taken: Collection[int]
-    ) -> Part:
+    def _load(self, group: tuple[int, ...], values: Mapping[int, Array]) -> Part:
         cut = self._slicer.cut(group, values)
-        # A delegate may take a lone op that it left to the builtin kernel in the whole model.
-        delegated = any(index in taken for index in group)
-        loaded = self._whole.worker.load(cut.entry, delegated=delegated)
+        loaded = self._whole.worker.load(cut.entry, delegated=self._whole.delegates(group))
         loaded.hold(cut.case(values))
         loaded.time(1)
         return Part(group, cut, loaded)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import cached_property
 from types import TracebackType
 from typing import Any
 
@@ -189,6 +190,21 @@ class Loaded:
         self.cut_short = 0  # Invokes that a streaming op ended early.
         self._stateful = spec.stateful(entry.model.graph)
         self._used = False
+
+    @cached_property
+    def taken(self) -> set[int] | None:
+        """The ops that a delegate took, or None if the runtime does not list them."""
+        partitions = self.delegation.get("partitions")
+        return None if partitions is None else {index for each in partitions for index in each}
+
+    def delegates(self, indices: Sequence[int]) -> bool:
+        """Whether a slice of these ops needs the delegate, to run as they do in this model.
+
+        Alone, the delegate may take an op that it left here. But it also works inside the
+        subgraphs of an op that it left.
+        """
+        ops = self.entry.subgraph.operators
+        return self.taken is None or any(i in self.taken or ops[i].subgraphs for i in indices)
 
     def call(self, method: str, phase: str, slack: float = 0.0, /, **arguments: Any) -> Any:
         graph = self.entry.model.graph

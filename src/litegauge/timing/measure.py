@@ -100,8 +100,7 @@ def call_floor(worker: Worker) -> float | None:
 
 def delegation(loaded: Loaded) -> Delegation:
     total, facts = len(loaded.entry.subgraph.operators), loaded.delegation
-    if "partitions" in facts:
-        taken = {index for partition in facts["partitions"] for index in partition}
+    if (taken := loaded.taken) is not None:
         remaining = [index for index in range(total) if index not in taken]
         return Delegation(total, len(taken), len(facts["partitions"]), not remaining, remaining)
     if facts.get("complete"):
