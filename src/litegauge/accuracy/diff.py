@@ -1,10 +1,10 @@
 """diff: find the first op at which two runtimes, two models or a device disagree."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 from litegauge.accuracy import reproducer as reproducers
 from litegauge.accuracy.backends import compare_backends
@@ -16,6 +16,7 @@ from litegauge.accuracy.findings import DiffResult as DiffResult
 from litegauge.accuracy.findings import worst
 from litegauge.accuracy.job import Job
 from litegauge.accuracy.matching import Twin
+from litegauge.accuracy.runtimes import USUAL, BackendOptions, base_target, named_targets
 from litegauge.accuracy.tolerances import override
 from litegauge.accuracy.twins import compare_models
 from litegauge.errors import UsageError, check_keywords
@@ -39,22 +40,11 @@ MAX_OPERATORS = 10_000
 DEFAULT_CASES = 20
 _FEWEST_CASES = 4
 _MACS = 10**9  # A large model gets fewer cases by default: as many as add up to this.
-# The best base comes first. On a CPU, backend compiled runs the kernels of xnnpack.
-_BACKENDS = ("reference", "builtin", "xnnpack", "micro")
 _OWN = ("other", "base", "expected", "cases", "stateful", "strict", "atol", "rtol", "reproducer")
 
 
-class DiffOptions(InputOptions, total=False):
+class DiffOptions(InputOptions, BackendOptions, total=False):
     """The options that choose the inputs and the runtimes under test."""
-
-    backend: str | Sequence[str] | None
-    threads: int | None
-    delegate: PathLike | None
-    delegate_option: Mapping[str, str] | None
-    accelerator: str | None
-    python: PathLike | None
-    host: str | None
-    timeout: float | str | None
 
 
 def diff(
@@ -80,7 +70,7 @@ def diff(
     if other is not None and expected is not None:
         raise UsageError("a second model and --expected are two comparisons", "Run each alone.")
     tolerance = override(strict, atol, rtol)
-    first = Target.of({"backend": base or _BACKENDS[0], "timeout": options.get("timeout")})
+    first = base_target(base, options)
     entry = select(Model(model), options.get("signature"))
     twin = None if other is None else Twin(entry, Model(other), options.get("signature"))
     for each in (entry, *([twin.entry] if twin else [])):
@@ -97,21 +87,21 @@ def diff(
         mode, compare = "models", partial(compare_models, twin=twin)
     elif dump:
         mode, compare = "expected", partial(compare_dump, dump=dump)
-    named = _named_targets(options)
-    bases = [first] if base else [replace(first, backend=each) for each in _BACKENDS]
+    named = named_targets(options)
+    bases = [first] if base else [replace(first, backend=each) for each in USUAL]
     if (twin or dump) and named and not base:
         bases = [named[0], *(bases if twin else ())]
     cuts = Cuts(entry, feed.shapes, stateful)
 
     def job_for(target: Target) -> Job:
         if dump:
-            usual = [replace(first, backend=each) for each in _BACKENDS]
+            usual = [replace(first, backend=each) for each in USUAL]
             peers = [each for each in (*named, *usual) if each != target]
             targets = [each for place, each in enumerate(peers) if each not in peers[:place]]
         elif twin:
             targets = named or matrix({**options, "backend": target.backend})
         else:
-            targets = named or [t for t in matrix({**options, "backend": _BACKENDS}) if t != target]
+            targets = named or [t for t in matrix({**options, "backend": USUAL}) if t != target]
         return Job(feed, cuts, target, targets, bool(named and not dump), tolerance)
 
     job = answer(compare, job_for, bases)
@@ -161,13 +151,6 @@ def _feed(
     resizable = any(-1 in open_shape(port)[1:] for port in entry.inputs)
     make = partial(Feed, entry.model, resizable=resizable, **cast(InputOptions, chosen))
     return make(cases=cases, default_cases=1 if dump else count)
-
-
-def _named_targets(options: Mapping[str, Any]) -> list[Target]:
-    """The runtimes under test, if the options single any out."""
-    is_named = options.get("backend") or options.get("delegate") or options.get("delegate_option")
-    is_named = is_named or options.get("accelerator") not in (None, "cpu")
-    return matrix(options) if is_named else []
 
 
 def _reproduce(job: Job, faulty: Sequence[int], folder: PathLike) -> str | None:

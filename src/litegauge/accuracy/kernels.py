@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any
 
 from litegauge.accuracy.fuzz.case import KernelCase, Selection
 from litegauge.accuracy.fuzz.records import Finding, Kernel
@@ -11,6 +11,7 @@ from litegauge.accuracy.fuzz.records import KernelsResult as KernelsResult
 from litegauge.accuracy.fuzz.sweep import Sweep
 from litegauge.accuracy.fuzz.trial import Runner
 from litegauge.accuracy.reproducer import check_folder
+from litegauge.accuracy.runtimes import USUAL, BackendOptions, base_target, named_targets
 from litegauge.accuracy.tolerances import override
 from litegauge.errors import RunError, UsageError, check_keywords
 from litegauge.files import PathLike
@@ -23,22 +24,7 @@ from litegauge.tensors.read import label
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-# Backend compiled is left out: on the CPU it is XNNPACK again.
-_BACKENDS = ("reference", "builtin", "xnnpack", "micro")
 _OWN = ("op", "type", "cases", "seed", "base", "strict", "atol", "rtol", "reproducer")
-
-
-class BackendOptions(TypedDict, total=False):
-    """The options that choose the runtimes under test."""
-
-    backend: str | Sequence[str] | None
-    threads: int | None
-    delegate: PathLike | None
-    delegate_option: Mapping[str, str] | None
-    accelerator: str | None
-    python: PathLike | None
-    host: str | None
-    timeout: float | str | None
 
 
 def kernels(
@@ -104,13 +90,11 @@ def kernels(
 
 def targets(base: str | None, options: Mapping[str, Any]) -> tuple[Target, list[Target], bool]:
     """The base, the runtimes under test, and whether the options single those out."""
-    first = Target.of({"backend": base or _BACKENDS[0], "timeout": options.get("timeout")})
-    is_named = any(options.get(key) for key in ("backend", "delegate", "delegate_option"))
-    is_named = is_named or options.get("accelerator") not in (None, "cpu")
-    found = matrix(options if is_named else {**options, "backend": _BACKENDS})
+    first, named = base_target(base, options), named_targets(options)
+    found = named or matrix({**options, "backend": USUAL})
     if not (others := [each for each in found if each != first]):
         raise UsageError(f"{first.label} is the base too", "Choose another --backend or --base.")
-    return first, others, is_named
+    return first, others, bool(named)
 
 
 def available(runners: Sequence[Runner], required: bool, warnings: list[Notice]) -> list[Runner]:

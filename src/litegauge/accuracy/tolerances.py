@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from litegauge.accuracy.metrics import distance, numbers, peak
+from litegauge.accuracy.metrics import numbers, peak
 from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
@@ -60,12 +60,8 @@ class Tolerance(Record, frozen=True):
     atol: float = 0.0
     rtol: float = 0.0
 
-    def exceeded(self, base: Array, test: Array) -> Array:
-        """Which elements fail, as a flat mask. NaN or infinity on one side always does."""
-        return self.exceeded_by(distance(base, test), base)
-
     def exceeded_by(self, gaps: Array, base: Array) -> Array:
-        """The same, for a `distance` that is already known."""
+        """Which elements of a `distance` fail. NaN or infinity on one side always does."""
         if not self.rtol:
             return gaps > self.atol
         sizes = np.nan_to_num(np.abs(numbers(base)), posinf=0)

@@ -6,26 +6,15 @@ import litegauge
 from litegauge.cli import options
 from litegauge.cli.output import presented
 
-tolerances = options.group(
-    click.option("--strict", is_flag=True, help="Call any difference a mismatch."),
-    click.option("--atol", type=float, metavar="X", help="Allow this much, in stored values."),
-    click.option("--rtol", type=float, metavar="X", help="Allow this share of each base value."),
-)
-
 
 @click.command("diff")
 @options.model
 @click.argument("other", type=options.FILE, required=False)
-@click.option(
-    "--base",
-    type=click.Choice(options.BACKENDS, case_sensitive=False),
-    metavar="B",
-    help="The backend to trust (default: reference).",
-)
+@options.base
 @click.option("--expected", type=options.FILE, metavar="FILE", help="Check a device's tensors.")
 @click.option("--cases", type=int, metavar="N", help="Cases (default: up to 20, or all given).")
-@click.option("--stateful", is_flag=True, help="Keep the model's state from case to case.")
-@tolerances
+@options.stateful
+@options.tolerances
 @click.option(
     "--reproducer",
     type=options.FILE,

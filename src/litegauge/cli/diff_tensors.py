@@ -4,7 +4,6 @@ import click
 
 import litegauge
 from litegauge.cli import options
-from litegauge.cli.diff import tolerances
 from litegauge.cli.output import presented
 
 
@@ -12,7 +11,7 @@ from litegauge.cli.output import presented
 # Under these names, --save knows them for inputs.
 @click.argument("expected", type=options.FILE, metavar="BASE")
 @click.argument("other", type=options.FILE, metavar="TEST")
-@tolerances
+@options.tolerances
 @presented
 def command(expected: str, other: str, **keywords: Any) -> Any:
     """Compare two tensor files, with no model.

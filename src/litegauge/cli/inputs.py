@@ -9,13 +9,7 @@ from litegauge.cli.output import presented
 
 @click.command("inputs")
 @options.model
-@click.option(
-    "-o",
-    "--output",
-    type=options.FILE,
-    metavar="FILE",
-    help="Write them to .npz, .npy, .csv, .txt (name:v,v,v) or .bin.",
-)
+@options.tensor_output
 @click.option("--cases", type=int, metavar="N", help="How many sets of inputs (default: 1).")
 @options.generated
 @options.given

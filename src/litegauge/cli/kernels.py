@@ -12,16 +12,9 @@ from litegauge.cli.output import presented
 @click.option("--type", multiple=True, metavar="TYPE", help="float32, int8 or int16. Repeatable.")
 @click.option("--cases", type=int, metavar="N", help="For each op and type (default: 20).")
 @click.option("--seed", type=int, metavar="N", help="Seed of the cases (default: 0).")
-@click.option(
-    "--base",
-    type=click.Choice(options.BACKENDS, case_sensitive=False),
-    metavar="B",
-    help="The backend to compare with (default: reference).",
-)
+@options.base
 @options.target("backend", backend="default: all but compiled")
-@click.option("--strict", is_flag=True, help="Allow no difference at all.")
-@click.option("--atol", type=float, metavar="X", help="Allow this much, in stored values.")
-@click.option("--rtol", type=float, metavar="X", help="Allow this share of the base's value.")
+@options.tolerances
 @click.option(
     "--reproducer", type=options.FILE, metavar="DIR", help="Write each failure to a folder here."
 )

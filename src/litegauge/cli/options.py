@@ -116,3 +116,24 @@ def _given(twice: bool) -> Callable[[F], F]:
 model = click.argument("model", type=FILE)
 signature, generated, given = _signature(False), _generated(False), _given(False)
 for_each_side = group(target(twice=True), _generated(True), _given(True))
+tensor_output = click.option(
+    "-o",
+    "--output",
+    type=FILE,
+    metavar="FILE",
+    help="Write the tensors to .npz, .npy, .csv, .txt (name:v,v,v) or .bin.",
+)
+stateful = click.option(
+    "--stateful", is_flag=True, help="Keep the model's state from case to case."
+)
+base = click.option(
+    "--base",
+    type=click.Choice(BACKENDS, case_sensitive=False),
+    metavar="B",
+    help="The backend to trust (default: reference).",
+)
+tolerances = group(
+    click.option("--strict", is_flag=True, help="Call any difference a mismatch."),
+    click.option("--atol", type=float, metavar="X", help="Allow this much, in stored values."),
+    click.option("--rtol", type=float, metavar="X", help="Allow this share of each base value."),
+)

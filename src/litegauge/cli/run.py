@@ -9,15 +9,9 @@ from litegauge.cli.output import presented
 
 @click.command("run")
 @options.model
-@click.option(
-    "-o",
-    "--output",
-    type=options.FILE,
-    metavar="FILE",
-    help="Write the outputs to .npz, .npy, .csv, .txt (name:v,v,v) or .bin.",
-)
+@options.tensor_output
 @click.option("--cases", type=int, metavar="N", help="Cases to run (default: 1, or all given).")
-@click.option("--stateful", is_flag=True, help="Keep the model's state from case to case.")
+@options.stateful
 @click.option("--dequantize", is_flag=True, help="Give quantized outputs as float32.")
 @options.target()
 @options.generated

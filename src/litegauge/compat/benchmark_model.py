@@ -1,6 +1,6 @@
 """benchmark_model: upstream's flags and log lines around one measurement."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from litegauge import files
@@ -28,11 +28,17 @@ _ALWAYS_ECHOED = ("graph", "signature_to_run_for")
 
 
 def main(arguments: Sequence[str]) -> int:
+    return run_tool("benchmark_model", Flags(FLAGS), arguments, lambda f: benchmark(f, prepare(f)))
+
+
+def run_tool(
+    name: str, flags: Flags, arguments: Sequence[str], work: Callable[[Flags], object]
+) -> int:
+    """Do the work between upstream's first and last lines, and return its exit code."""
     log.info("STARTING!")
-    flags = Flags(FLAGS)
     try:
-        if read(flags, "benchmark_model", arguments):
-            benchmark(flags, prepare(flags))
+        if read(flags, name, arguments):
+            work(flags)
             return 0
     except LitegaugeError as error:
         log.failure(error)

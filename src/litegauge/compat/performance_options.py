@@ -5,11 +5,11 @@ import time
 from collections.abc import Sequence
 
 from litegauge.compat import benchmark_flags, log
-from litegauge.compat.benchmark_model import benchmark, prepare
-from litegauge.compat.flags import Flag, Flags, read
+from litegauge.compat.benchmark_model import benchmark, prepare, run_tool
+from litegauge.compat.flags import Flag, Flags
 from litegauge.compat.measurement import MAX_PAUSE
 from litegauge.compat.stat import phase_text
-from litegauge.errors import LitegaugeError, UsageError, choices
+from litegauge.errors import UsageError, choices
 
 OWN_FLAGS = (
     Flag("perf_options_list", "all", status="different", note="all, cpu or none"),
@@ -23,16 +23,7 @@ _TITLE = "Summary of All Runs w/ Different Performance Options"
 
 
 def main(arguments: Sequence[str]) -> int:
-    log.info("STARTING!")
-    flags = Flags(FLAGS)
-    try:
-        if read(flags, "benchmark_model_performance_options", arguments):
-            _sweep(flags)
-            return 0
-    except LitegaugeError as error:
-        log.failure(error)
-    log.error("Benchmarking failed.")
-    return 1
+    return run_tool("benchmark_model_performance_options", Flags(FLAGS), arguments, _sweep)
 
 
 def _sweep(flags: Flags) -> None:

@@ -21,10 +21,9 @@ DEFAULT_TIMEOUT = 60.0
 _OPTIONAL = ("delegate", "python", "host")
 
 
-class TargetOptions(TypedDict, total=False):
-    """The keywords that choose a runtime. None means the default."""
+class RuntimeOptions(TypedDict, total=False):
+    """The keywords that choose a runtime, but for its backend. None means the default."""
 
-    backend: str | None
     threads: int | None
     delegate: PathLike | None
     delegate_option: Mapping[str, str] | None
@@ -32,6 +31,10 @@ class TargetOptions(TypedDict, total=False):
     python: PathLike | None
     host: str | None
     timeout: float | str | None
+
+
+class TargetOptions(RuntimeOptions, total=False):
+    backend: str | None
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ import litegauge
 from litegauge.accuracy.fuzz.case import KernelCase, Selection, build
 from litegauge.accuracy.fuzz.shrink import shrink
 from litegauge.accuracy.fuzz.trial import FAULTS, Runner, attempt, judge
-from litegauge.accuracy.kernels import BackendOptions, available, targets
+from litegauge.accuracy.kernels import available, targets
+from litegauge.accuracy.runtimes import BackendOptions
 from litegauge.accuracy.tolerances import override
 from litegauge.errors import check_keywords
 from litegauge.model.file import ModelLike

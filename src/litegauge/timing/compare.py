@@ -8,7 +8,7 @@ from typing import Any
 from litegauge import stored
 from litegauge.errors import UsageError, check_keywords
 from litegauge.model.defects import find_defects
-from litegauge.model.file import ModelLike
+from litegauge.model.file import Model, ModelLike
 from litegauge.records import Notice, Result
 from litegauge.session.host import local_host
 from litegauge.session.setup import RunOptions, feed_for
@@ -151,6 +151,8 @@ def _contestants(
     sources: Sequence[Any], sets: Sequence[Mapping[str, Any]], warnings: list[Notice]
 ) -> list[Contestant]:
     targets = together(sets)
+    if sources[0] is sources[1]:
+        sources = [Model(sources[0])] * 2
     rivals = [
         Contestant(name, feed_for(source, options, *targets, default_cases=CASES), target)
         for name, source, options, target in zip("AB", sources, sets, targets, strict=True)

@@ -33,20 +33,20 @@ def compare_saved(
             raise UsageError(f"{flag} needs models, not saved results", "Leave it out.")
     (a, a_facts), (b, b_facts) = map(_chosen_row, sources, sets)
     warnings += _check_alike(a_facts, b_facts, force)
+    medians = [[stats.median(each.samples_ns) for each in row.processes] for row in (a, b)]
     sides = [
         Side(
             model=row.model,
             label=row.label,
             settings=row.settings,
             host=row.host,
-            median_ns=stats.median(medians),
-            process_medians_ns=medians,
+            median_ns=stats.median(own),
+            process_medians_ns=own,
             memory=row.memory,
         )
-        for row in (a, b)
-        for medians in [[stats.median(each.samples_ns) for each in row.processes]]
+        for row, own in zip((a, b), medians, strict=True)
     ]
-    return sides, *_saved_ratio(a, b, warnings)
+    return sides, *_saved_ratio(a, b, medians, warnings)
 
 
 def _chosen_row(source: Any, options: Mapping[str, Any]) -> tuple[Benchmark, dict[str, Any]]:
@@ -94,14 +94,15 @@ def _check_alike(a: Mapping[str, Any], b: Mapping[str, Any], force: bool) -> Ite
         yield Notice("unlike-results", f"The ratio also reflects these differences: {unlike}.")
 
 
-def _saved_ratio(a: Benchmark, b: Benchmark, warnings: list[Notice]) -> tuple[Ratio, bool]:
+def _saved_ratio(
+    a: Benchmark, b: Benchmark, medians: list[list[float]], warnings: list[Notice]
+) -> tuple[Ratio, bool]:
     """The ratio, and whether its interval was measured rather than allowed for."""
     message = (
         "A and B were not interleaved, so any change in the machine between the two runs counts "
         "as theirs: often 4 to 9% on a shared one. Give compare the two models instead."
     )
     warnings.append(Notice("not-interleaved", message))
-    medians = [[stats.median(each.samples_ns) for each in row.processes] for row in (a, b)]
     if min(map(len, medians)) > 1:
         return unpaired(*medians), True
     message = (
