@@ -2,6 +2,7 @@
 
 import importlib.util
 import shutil
+import signal
 import sys
 
 import pytest
@@ -15,3 +16,8 @@ MICRO = pytest.param("micro", marks=needs_micro)
 # Backend compiled takes a second to start, so tests name it only where it matters.
 BACKENDS = ("xnnpack", "builtin", "reference", MICRO)
 COMMAND = (sys.executable, "-m", "litegauge")
+
+
+def hear_interrupts():
+    """A child's `preexec_fn`: a test run in the background starts with SIGINT ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -8,7 +8,15 @@ from pathlib import Path
 import models
 import numpy as np
 import pytest
-from support import BACKENDS, COMMAND, MICRO, needs_compiler, needs_linux, needs_micro
+from support import (
+    BACKENDS,
+    COMMAND,
+    MICRO,
+    hear_interrupts,
+    needs_compiler,
+    needs_linux,
+    needs_micro,
+)
 
 import litegauge
 from litegauge.model.builder import Builder
@@ -118,10 +126,6 @@ def status(pid):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_parent_leaves_no_worker(saved, number):
     command = [*COMMAND, "bench", saved(models.endless()), "--backend", "micro", "--runs", "1"]
-
-    def hear_interrupts():  # A test run in the background starts with SIGINT ignored.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
     with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=hear_interrupts) as parent:
 
         def spinning():

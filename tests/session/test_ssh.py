@@ -15,7 +15,7 @@ from pathlib import Path
 import models
 import numpy as np
 import pytest
-from support import needs_linux, needs_micro
+from support import hear_interrupts, needs_linux, needs_micro
 
 import litegauge
 
@@ -125,6 +125,12 @@ def test_a_missing_wheel_is_named(server, tmp_path):
         litegauge.bench(models.dense(), host="one", python=python)
 
 
+def test_a_missing_client_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(litegauge.UsageError, match="cannot start ssh"):
+        litegauge.bench(models.dense(), host="one")
+
+
 def is_busy(pid):
     with contextlib.suppress(OSError):
         fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
@@ -133,16 +139,23 @@ def is_busy(pid):
 
 @needs_linux
 @needs_micro  # Its invoke holds the GIL, which makes it the hardest to end.
-@pytest.mark.parametrize(("ending", "code"), [("ctrl-c", 130), ("crash", 3), ("lost link", 3)])
+@pytest.mark.parametrize(
+    ("ending", "code"), [("ctrl-c", 130), ("killed", -9), ("crash", 3), ("lost link", 3)]
+)
 def test_however_it_ends_no_worker_is_left(server, saved, ending, code):
     flags = ("--backend", "micro", "--runs", "1", "--host", "one", "--host", "two", *PYTHON)
     command = [sys.executable, "-m", "litegauge", "bench", saved(models.endless()), *flags]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as parent:
+    until(lambda: not remote_workers(server))  # An earlier test's would pass for this one's.
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_interrupts
+    ) as parent:
         try:
             # Both are in an endless invoke, so the hosts are measured at the same time.
             until(lambda: len([pid for pid in remote_workers(server) if is_busy(pid)]) == 2)
             if ending == "ctrl-c":
                 parent.send_signal(signal.SIGINT)
+            elif ending == "killed":
+                parent.kill()
             elif ending == "crash":
                 for pid in remote_workers(server):
                     os.kill(pid, signal.SIGSEGV)
@@ -154,5 +167,5 @@ def test_however_it_ends_no_worker_is_left(server, saved, ending, code):
         finally:
             parent.kill()
     assert parent.returncode == code
-    assert errors.count("crashed, or the link was lost") == (0 if ending == "ctrl-c" else 2)
+    assert errors.count("crashed, or the link was lost") == (2 if code == 3 else 0)
     until(lambda: not remote_workers(server), 3)

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -20,6 +21,8 @@ from litegauge.worker import boot
 
 # The same fixed text on every machine: the program itself is the first line of standard input.
 BOOT_ARGUMENTS = ("-c", "import sys; exec(sys.stdin.buffer.readline())")
+# PR_SET_PDEATHSIG survives an exec. A preexec_fn could set it too, but is unsafe among threads.
+_TIE = "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 9); os.execv(sys.argv[1], sys.argv[1:])"
 
 # --timeout is for the model's own work. Starting Python and moving data get this much instead.
 CHORE_SECONDS = 120.0
@@ -35,6 +38,13 @@ def _program() -> bytes:
     folder = Path(boot.__file__).parent
     sources = {path.stem: path.read_text("utf-8") for path in folder.glob("[a-z]*.py")}
     return f"exec({sources.pop('boot')!a}); boot({sources!a})\n".encode()
+
+
+def tied(command: list[str]) -> list[str]:
+    """On Linux, make a program other than the worker die with us, even if we are killed."""
+    if sys.platform == "linux" and (program := shutil.which(command[0])):
+        return [sys.executable, "-ISc", _TIE, program, *command[1:]]
+    return command
 
 
 class Process:

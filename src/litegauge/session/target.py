@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 
 from litegauge.errors import UsageError, choices
 from litegauge.files import PathLike
-from litegauge.session.process import BOOT_ARGUMENTS
+from litegauge.session.process import BOOT_ARGUMENTS, tied
 from litegauge.units import parse_seconds
 
 BACKENDS = ("xnnpack", "builtin", "reference", "micro", "compiled")
@@ -139,7 +139,7 @@ class Target:
         remote = "exec " + shlex.join([python, *BOOT_ARGUMENTS])
         # A prompt would wait unseen, and a silent link must not wait for the timeout.
         options = ("BatchMode=yes", "ConnectTimeout=15", "ServerAliveInterval=5")
-        return ["ssh", "-T", *(f"-o{option}" for option in options), "--", self.host, remote]
+        return tied(["ssh", "-T", *(f"-o{option}" for option in options), "--", self.host, remote])
 
 
 def matrix(options: Mapping[str, Any]) -> list[Target]:
