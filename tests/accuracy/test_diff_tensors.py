@@ -7,7 +7,8 @@ import pytest
 
 import litegauge
 from litegauge import UsageError
-from litegauge.accuracy.metrics import Tally, distance, normalized_l2_error, normalized_max_diff
+from litegauge.accuracy.metrics import Tally, normalized_l2_error, normalized_max_diff
+from litegauge.tensors.distance import distance
 from litegauge.testing import placeholder
 
 

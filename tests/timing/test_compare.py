@@ -51,6 +51,15 @@ def test_a_float_model_and_its_quantized_twin_get_the_same_real_inputs():
     assert (result.outputs.identical, result.outputs.cases) == (True, 3)
 
 
+def test_outputs_one_apart_differ_however_large_they_are():
+    def adder(amount):
+        b = Builder()
+        return b.build(b.add(b.input((1,), "int64"), np.int64([amount])))
+
+    outputs = litegauge.compare(adder(2**60), adder(2**60 + 1), processes=4).outputs
+    assert (outputs.agree, outputs.identical, outputs.max_error) == (False, False, 1)
+
+
 def test_a_failure_names_its_side(cli, saved):
     outcome = cli("compare", saved(models.dense(4), "a.tflite"), saved(models.custom(), "b.tflite"))
     assert (outcome.code, outcome.out) == (3, "")

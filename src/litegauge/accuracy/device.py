@@ -12,12 +12,12 @@ from litegauge.accuracy.dump import Dump
 from litegauge.accuracy.findings import amount
 from litegauge.accuracy.job import Job
 from litegauge.accuracy.ledger import Check, Evidence, Ledger, unit
-from litegauge.accuracy.metrics import distance
 from litegauge.accuracy.stepper import Stepper
 from litegauge.accuracy.tolerances import Tolerance, amplifies
 from litegauge.accuracy.variety import Variety
 from litegauge.errors import LitegaugeError, RunError
 from litegauge.model.dtypes import Array
+from litegauge.tensors.distance import distance
 from litegauge.units import counted
 
 

@@ -19,12 +19,13 @@ from litegauge.accuracy.findings import (
     amount,
     worst,
 )
-from litegauge.accuracy.metrics import Tally, distance, holds_scores
+from litegauge.accuracy.metrics import Tally, holds_scores
 from litegauge.accuracy.tolerances import Tolerance
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.model.graph import Tensor, op_label
 from litegauge.session.target import Target
+from litegauge.tensors.distance import distance
 from litegauge.units import dims
 
 _FEW = 64  # So few inputs may equal the number of classes by chance.

@@ -8,8 +8,7 @@ from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
 from litegauge.model.quantize import parameters
 from litegauge.records import Record
-
-_LARGEST = float(np.finfo(np.float64).max)
+from litegauge.tensors.distance import LARGEST, distance, numbers
 
 
 class Errors(Record, frozen=True, kw_only=True):
@@ -36,40 +35,6 @@ class Errors(Record, frozen=True, kw_only=True):
     normalized_max_diff: float
     worst_case: int
     worst_index: int
-
-
-def numbers(values: Array) -> Array:
-    """Any values as flat float64, or complex128. Strings count as 0."""
-    if values.dtype.kind in "SU" or (values.dtype == object and _is_text(values)):
-        return np.zeros(values.size)
-    with np.errstate(invalid="ignore"):  # Widening a signalling NaN is not an error here.
-        return values.astype(complex if values.dtype.kind == "c" else float).ravel()
-
-
-def _is_text(values: Array) -> bool:
-    return not values.size or isinstance(values.flat[0], str | bytes)
-
-
-def distance(base: Array, test: Array) -> Array:
-    """|test - base| of each element, as flat float64, for arrays of the same size.
-
-    It is 0 where both hold NaN or the same infinity, infinite where only one does, and 1 for
-    strings that differ.
-    """
-    base, test = base.ravel(), test.ravel()
-    if any(each.dtype.kind in "SUO" and _is_text(each.astype(object)) for each in (base, test)):
-        return np.asarray(base.astype(object) != test.astype(object), float)
-    b, t = numbers(base), numbers(test)
-    with np.errstate(invalid="ignore", over="ignore"):
-        gaps: Array = np.abs(t - b)
-    if base.dtype.kind in "biu" and test.dtype.kind in "biu":
-        if max(base.itemsize, test.itemsize) == 8 and (wide := np.abs(b) >= 2**53).any():
-            gaps[wide] = np.abs(base[wide].astype(object) - test[wide].astype(object))
-    elif (odd := ~np.isfinite(gaps)).any():
-        b, t = b[odd], t[odd]
-        apart = np.where(np.isfinite(b) & np.isfinite(t), _LARGEST, np.inf)
-        gaps[odd] = np.where((b == t) | (np.isnan(b) & np.isnan(t)), 0, apart)
-    return gaps
 
 
 def peak(values: Array) -> float:
@@ -172,7 +137,7 @@ class Tally:
     @property
     def root_mean_square(self) -> float:
         """Of the real errors of all cases together."""
-        return math.sqrt(min(self._noise, _LARGEST) / max(self._elements, 1))
+        return math.sqrt(min(self._noise, LARGEST) / max(self._elements, 1))
 
     def errors(self) -> Errors:
         count = max(self._elements, 1)
@@ -190,8 +155,8 @@ class Tally:
             non_finite=self._one_sided,
             base_non_finite=self._non_finite[0],
             test_non_finite=self._non_finite[1],
-            normalized_l2_error=min(self._l2, _LARGEST),
-            normalized_max_diff=min(self._max_diff, _LARGEST),
+            normalized_l2_error=min(self._l2, LARGEST),
+            normalized_max_diff=min(self._max_diff, LARGEST),
             worst_case=self._worst[0],
             worst_index=self._worst[1],
         )

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from litegauge.accuracy.metrics import numbers
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
 from litegauge.model.quantize import to_real
 from litegauge.records import Notice
+from litegauge.tensors.distance import numbers
 from litegauge.tensors.feed import Feed
 from litegauge.units import counted
 

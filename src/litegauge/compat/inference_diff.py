@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from litegauge import files
-from litegauge.accuracy.metrics import distance
 from litegauge.compat import delegates, log
 from litegauge.compat.benchmark_files import write_proto
 from litegauge.compat.flags import Flag, Flags, read
@@ -16,6 +15,7 @@ from litegauge.model.dtypes import Array
 from litegauge.model.file import Model
 from litegauge.session.target import Target
 from litegauge.session.worker import Worker
+from litegauge.tensors.distance import distance
 from litegauge.tensors.feed import MAX_CASES, Feed
 from litegauge.timing.listeners import Audience, RunType
 from litegauge.timing.loop import Phase, run_phase

@@ -10,6 +10,7 @@ from litegauge.model.graph import Tensor
 from litegauge.model.quantize import to_real, to_stored
 from litegauge.records import Record
 from litegauge.session.worker import Worker
+from litegauge.tensors.distance import distance
 from litegauge.timing.pairs import Contestant
 
 CASES = 3
@@ -79,11 +80,6 @@ def _gap(a: Array, b: Array, *tensors: Tensor) -> tuple[float, float]:
     if object in (a.dtype, b.dtype):
         return (0.0 if np.array_equal(a, b) else np.inf), 0.0
     x, y = (to_real(v, t) if t.quantized else v for v, t in zip((a, b), tensors, strict=True))
-    is_exact = x.dtype.kind in "biu"
-    x, y = x.astype(complex), y.astype(complex)
-    with np.errstate(invalid="ignore"):
-        errors = np.where((x == y) | (np.isnan(x) & np.isnan(y)), 0, np.abs(x - y))
     steps = [1.001 * tensor.scale for tensor in tensors if tensor.quantized]
-    scale = 0.0 if is_exact else float(np.abs(x[np.isfinite(x)]).max(initial=0))
-    error = float(np.where(np.isnan(errors), np.inf, errors).max(initial=0))
-    return error, max([*steps, _FLOAT_TOLERANCE * scale])
+    scale = 0.0 if x.dtype.kind in "biu" else float(np.abs(x[np.isfinite(x)]).max(initial=0))
+    return float(distance(x, y).max(initial=0)), max([*steps, _FLOAT_TOLERANCE * scale])

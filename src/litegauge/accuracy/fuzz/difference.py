@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from litegauge.accuracy.metrics import distance
 from litegauge.accuracy.tolerances import Tolerance
 from litegauge.model.dtypes import Array
+from litegauge.tensors.distance import distance
 from litegauge.units import counted, dims
 
 

@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias
 
 from litegauge.accuracy.fuzz.case import Built
 from litegauge.accuracy.fuzz.difference import difference
-from litegauge.accuracy.metrics import distance
 from litegauge.accuracy.tolerances import Tolerance, for_op
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
@@ -16,6 +15,7 @@ from litegauge.model.file import Model
 from litegauge.model.graph import Graph, Subgraph, Tensor
 from litegauge.session.target import Target
 from litegauge.session.worker import Worker
+from litegauge.tensors.distance import distance
 
 Fault: TypeAlias = Literal["mismatch", "error", "crash", "timeout"]
 FAULTS: tuple[Fault, ...] = ("mismatch", "error", "crash", "timeout")
