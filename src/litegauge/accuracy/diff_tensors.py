@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from litegauge.accuracy.findings import Verdict, worst
 from litegauge.accuracy.ledger import Check
-from litegauge.accuracy.metrics import Errors, Tally, holds_scores, normalizer, peak
+from litegauge.accuracy.metrics import Errors, Tally, holds_scores, normalizer
 from litegauge.accuracy.tolerances import FLOAT_SHARE, HALF_SHARE, Tolerance, override
 from litegauge.errors import UsageError, choices
 from litegauge.files import PathLike
@@ -19,6 +19,7 @@ from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
 from litegauge.records import Result
 from litegauge.session.host import local_host
+from litegauge.tensors.distance import peak
 from litegauge.tensors.read import Item, read_tensors
 from litegauge.units import dims, listed
 

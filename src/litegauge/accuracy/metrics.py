@@ -8,7 +8,7 @@ from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
 from litegauge.model.quantize import parameters
 from litegauge.records import Record
-from litegauge.tensors.distance import LARGEST, distance, numbers
+from litegauge.tensors.distance import LARGEST, distance, extremes, numbers, peak
 
 
 class Errors(Record, frozen=True, kw_only=True):
@@ -37,22 +37,9 @@ class Errors(Record, frozen=True, kw_only=True):
     worst_index: int
 
 
-def peak(values: Array) -> float:
-    """The largest finite magnitude, or 0."""
-    low, high = _span(np.abs(values) if values.dtype.kind == "c" else values)
-    return max(-low, high)
-
-
-def _span(values: Array) -> tuple[float, float]:
-    """The least and greatest of zero and the finite values."""
-    real = values if values.dtype.kind in "iuf" else numbers(values).real
-    finite = np.isfinite(real) if real.dtype.kind == "f" else True
-    return float(real.min(initial=0, where=finite)), float(real.max(initial=0, where=finite))
-
-
 def normalizer(base: Array) -> float:
     """Upstream divides by the signed maximum. Where that is not positive, use the magnitude."""
-    return max(1e-6, _span(base)[1] or peak(base))
+    return max(1e-6, extremes(base)[1] or peak(base))
 
 
 def normalized_l2_error(base: Array, test: Array) -> float:

@@ -5,13 +5,12 @@ import math
 import numpy as np
 
 from litegauge.accuracy.matching import real_values
-from litegauge.accuracy.metrics import peak
 from litegauge.accuracy.tolerances import FLOAT_SHARE
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
 from litegauge.model.quantize import parameters, to_real, to_stored
-from litegauge.tensors.distance import numbers
+from litegauge.tensors.distance import numbers, peak
 
 NOISE_SHARE = 0.25  # Of a layer's root mean square: what 8-bit weights may add, beside a step.
 COARSE_SHARE = 0.5  # The same, for narrower weights.

@@ -7,14 +7,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from litegauge.accuracy.metrics import peak
 from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import ABSENT, Operator, Subgraph, Tensor
 from litegauge.model.quantize import to_real
 from litegauge.records import Record
-from litegauge.tensors.distance import numbers
+from litegauge.tensors.distance import numbers, peak
 
 Ops = Sequence[tuple[Subgraph, Operator]]
 

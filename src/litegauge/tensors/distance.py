@@ -1,4 +1,4 @@
-"""How far apart two arrays of any type are, element by element."""
+"""How far the elements of an array of any type are from zero, or from another array's."""
 
 import numpy as np
 
@@ -17,6 +17,19 @@ def numbers(values: Array) -> Array:
 
 def _is_text(values: Array) -> bool:
     return not values.size or isinstance(values.flat[0], str | bytes)
+
+
+def peak(values: Array) -> float:
+    """The largest finite magnitude, or 0."""
+    low, high = extremes(np.abs(values) if values.dtype.kind == "c" else values)
+    return max(-low, high)
+
+
+def extremes(values: Array) -> tuple[float, float]:
+    """The least and greatest of zero and the finite values."""
+    real = values if values.dtype.kind in "iuf" else numbers(values).real
+    finite = np.isfinite(real) if real.dtype.kind == "f" else True
+    return float(real.min(initial=0, where=finite)), float(real.max(initial=0, where=finite))
 
 
 def distance(base: Array, test: Array) -> Array:

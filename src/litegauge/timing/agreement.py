@@ -10,7 +10,7 @@ from litegauge.model.graph import Tensor
 from litegauge.model.quantize import to_real, to_stored
 from litegauge.records import Record
 from litegauge.session.worker import Worker
-from litegauge.tensors.distance import distance
+from litegauge.tensors.distance import distance, peak
 from litegauge.timing.pairs import Contestant
 
 CASES = 3
@@ -81,5 +81,5 @@ def _gap(a: Array, b: Array, *tensors: Tensor) -> tuple[float, float]:
         return (0.0 if np.array_equal(a, b) else np.inf), 0.0
     x, y = (to_real(v, t) if t.quantized else v for v, t in zip((a, b), tensors, strict=True))
     steps = [1.001 * tensor.scale for tensor in tensors if tensor.quantized]
-    scale = 0.0 if x.dtype.kind in "biu" else float(np.abs(x[np.isfinite(x)]).max(initial=0))
+    scale = 0.0 if x.dtype.kind in "biu" else peak(x)
     return float(distance(x, y).max(initial=0)), max([*steps, _FLOAT_TOLERANCE * scale])
