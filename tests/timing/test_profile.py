@@ -14,6 +14,7 @@ from litegauge.session.target import Target
 from litegauge.session.worker import Worker
 from litegauge.tensors.feed import Feed
 from litegauge.testing import Builder
+from litegauge.timing.operators import _Pass
 
 
 def lopsided():
@@ -35,6 +36,20 @@ def test_each_op_has_a_row_with_its_work(cli, saved, backend):
     assert {row["delegated"] for row in rows} == {backend in ("xnnpack", "compiled")}
     assert [(each["name"], each["count"]) for each in result["types"]] == [("FULLY_CONNECTED", 3)]
     assert result["runs"] == 9
+
+
+def test_rows_add_up_on_a_machine_that_changes_speed():
+    fast = np.array([100.0, 800, 100, 0, 1000])  # Three ops, the empty model and the whole one.
+    slowing = fast * [1, 1, 1, 1, 2]
+
+    def rounds(self, *_):
+        self.timed_ns = 1
+        return np.array([fast] * 4 + [slowing] + [2 * fast] * 4)
+
+    with mock.patch.object(_Pass, "_rounds", rounds):
+        result = litegauge.profile(lopsided(), runs=9)
+    assert [row.median_ns for row in result.operators] == pytest.approx([200, 1600, 200])
+    assert result.sum_ns == pytest.approx(result.total_ns)
 
 
 def test_work_follows_the_shape_that_ran():

@@ -21,7 +21,6 @@ from litegauge.render.blocks import printable
 from litegauge.session.spec import ample_arena
 from litegauge.session.target import Target
 from litegauge.session.worker import Worker
-from litegauge.timing import stats
 from litegauge.timing.operators import time_operators
 
 _ARENA_BYTES = 3_000_000
@@ -129,7 +128,7 @@ def _ticks(entry: Entry, target: Target, inputs: list[Array]) -> list[tuple[str,
     return [
         (
             "+".join(dict.fromkeys(ops[index].name for index in part.indices)),
-            round(stats.median(part.samples) / 1000),
+            round(timings.median(part) / 1000),
         )
         for part in timings.parts
     ]

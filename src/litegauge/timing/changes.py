@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from litegauge.records import Notice, Record
-from litegauge.timing import stats
 from litegauge.timing.operators import time_operators
 from litegauge.timing.pairs import Contestant
 from litegauge.units import listed
@@ -43,7 +42,7 @@ def _times(side: Contestant, median: float, warnings: list[Notice]) -> dict[int,
     if found.refused:
         message = f"Op {listed(found.refused)} of {side.name} could not run alone"
         warnings.append(Notice("not-timed", f"{message}, so its time is spread over the others."))
-    times = {part.indices[0]: stats.median(part.samples) for part in found.parts}
+    times = {part.indices[0]: found.median(part) for part in found.parts}
     total = sum(times.values()) or 1
     return {index: median * ns / total for index, ns in times.items()}
 

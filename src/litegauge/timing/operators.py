@@ -54,6 +54,15 @@ class Timings:
     cut_short: bool  # Whether a streaming op ended an invoke early.
     contention: list[Notice]
 
+    def median(self, part: Timed) -> float:
+        """A part's median, with every round scaled to the whole model's median speed.
+
+        A shared machine switches between speeds, and plain medians would land on different ones.
+        """
+        if self.cut_short:  # Then the whole model's time does not tell the machine's speed.
+            return stats.median(part.samples)
+        return stats.median(part.samples / np.maximum(self.whole, 1)) * stats.median(self.whole)
+
 
 def time_operators(
     feed: Feed, target: Target, runs: int | None = None, min_time: float = 1.0

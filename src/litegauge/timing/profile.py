@@ -114,7 +114,7 @@ def _measured(
     target = Target.of(options)
     feed = feed_for(model, options, target)
     found = time_operators(feed, target, runs, _MIN_TIME if seconds is None else seconds)
-    costs = [Cost(p.indices, stats.median(p.samples), p.slice.entry.subgraph) for p in found.parts]
+    costs = [Cost(p.indices, found.median(p), p.slice.entry.subgraph) for p in found.parts]
     rows = operator_rows(
         feed.entry.subgraph,
         costs,
