@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo setup check schema benchmarks
+.PHONY: demo setup check schema interface benchmarks
 
 demo: $(VENV)/.installed
 	$(BIN)/litegauge bench sample:dscnn
@@ -20,6 +20,9 @@ check: setup
 
 schema: setup
 	$(BIN)/python docs/schema.py
+
+interface: setup
+	$(BIN)/python tests/released/interface.py
 
 # MODELS is a folder of public models; docs/figures.md lists them.
 benchmarks: setup

@@ -61,7 +61,9 @@ def holds(loaded, stored):
 
 
 def test_each_kind_of_format_1_loads_whole_and_renders(tmp_path):
-    report = json.loads((Path(__file__).parents[1] / "formats" / "1.json").read_text("utf-8"))
+    report = json.loads(
+        (Path(__file__).parents[1] / "released" / "results-1.json").read_text("utf-8")
+    )
     for stored in (report, *report["results"]):
         (tmp_path / "old.json").write_text(json.dumps(stored))
         loaded = litegauge.load(tmp_path / "old.json")
