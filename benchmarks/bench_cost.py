@@ -11,8 +11,8 @@ import numpy as np
 from _common import LITEGAUGE, interleaved, model, peak_bytes, report
 
 from litegauge import Model
-from litegauge.model.builder import Builder
-from litegauge.session.target import Target
+from litegauge.model.builder.builder import Builder
+from litegauge.session.config import RuntimeConfig
 from litegauge.session.worker import Worker
 from litegauge.tensors.feed import Feed
 
@@ -54,7 +54,7 @@ def overhead(name, runs, limit):
         interpreter.allocate_tensors()
         interpreter.set_tensor(feed.entry.inputs[0].index, feed.case(0)[0])
         invoke, pairs = interpreter.invoke, []
-        with Worker(Target()) as worker:
+        with Worker(RuntimeConfig()) as worker:
             loaded = worker.load(feed.entry)
             loaded.hold(feed.case(0))
             for _ in range(30):

@@ -6,7 +6,7 @@ import numpy as np
 from _common import LITEGAUGE, interleaved, model, report
 
 import litegauge
-from litegauge.model.builder import Builder
+from litegauge.model.builder.builder import Builder
 
 MLPERF_TINY = (
     "ad01_int8",

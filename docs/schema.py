@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from litegauge.results import KINDS, result_type
+from litegauge.catalog.kinds import KINDS, result_type
 
 FILE = Path(__file__).with_name("result.schema.json")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from litegauge import Model
-from litegauge.model.builder import Builder
+from litegauge.model.builder.builder import Builder
 
 
 def dense(width=8, layers=1, batch=1):

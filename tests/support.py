@@ -3,7 +3,10 @@
 import importlib.util
 import shutil
 import signal
+import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
@@ -21,3 +24,28 @@ COMMAND = (sys.executable, "-m", "litegauge")
 def hear_interrupts():
     """A child's `preexec_fn`: a test run in the background starts with SIGINT ignored."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def codes(result):
+    """The codes of a result's warnings, in order."""
+    return [warning.code for warning in result.warnings]
+
+
+def until(condition, seconds=30):
+    """Wait for `condition()` to give something true, and return that."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def compile_library(source, library, *flags):
+    """Compile a C file into the shared library at the path `library`, and return that path."""
+    subprocess.run(["cc", *flags, "-shared", "-fPIC", source, "-o", library], check=True)
+    return library
+
+
+def build_delegate(name, library):
+    """Compile `delegates/NAME.c`: "idle" takes no op, and "greedy" takes one."""
+    return compile_library(Path(__file__).parent / "delegates" / f"{name}.c", library)

@@ -6,53 +6,56 @@ Each command is a function of the same name, whose keywords are its options.
 from typing import TYPE_CHECKING, Any
 
 from litegauge._version import __version__
+from litegauge.results import notebook as _notebook
 
 if TYPE_CHECKING:
-    from litegauge.accuracy.diff import diff
-    from litegauge.accuracy.diff_tensors import diff_tensors
-    from litegauge.accuracy.inputs import inputs
-    from litegauge.accuracy.kernels import kernels
-    from litegauge.accuracy.run import run
-    from litegauge.compat.input_generator import InputGenerator
+    from litegauge.accuracy.diff.command import diff
+    from litegauge.accuracy.diff_tensors.command import diff_tensors
+    from litegauge.accuracy.kernels.command import kernels
+    from litegauge.catalog.kinds import load
+    from litegauge.compat.kernel_test.input_generator import InputGenerator
     from litegauge.errors import LitegaugeError, RunError, UsageError
-    from litegauge.inspection import inspect
-    from litegauge.micro.export import export
-    from litegauge.micro.fit import fit
+    from litegauge.execution.inputs.command import inputs
+    from litegauge.execution.run.command import run
+    from litegauge.html_report.command import report
+    from litegauge.inspection.command import inspect
+    from litegauge.micro.export.command import export
+    from litegauge.micro.fit.command import fit
     from litegauge.micro.runner import MicroRunner
-    from litegauge.micro.shrink import shrink
+    from litegauge.micro.shrink.command import shrink
     from litegauge.model.file import Model
-    from litegauge.records import Result
-    from litegauge.reporting.report import report
-    from litegauge.results import load, save
-    from litegauge.timing.bench import bench
-    from litegauge.timing.compare import compare
-    from litegauge.timing.listeners import Listener, RunType
-    from litegauge.timing.params import Params
-    from litegauge.timing.profile import profile
+    from litegauge.results.json_file import save
+    from litegauge.results.records import Result
+    from litegauge.timing.bench.command import bench
+    from litegauge.timing.bench.listeners import Listener, RunType
+    from litegauge.timing.bench.params import Params
+    from litegauge.timing.compare.command import compare
+    from litegauge.timing.profile.command import profile
 
 # Names load on first use, so that `litegauge --help` does not wait for numpy.
 _MODULES = {
-    "accuracy.diff": ("diff",),
-    "accuracy.diff_tensors": ("diff_tensors",),
-    "accuracy.inputs": ("inputs",),
-    "accuracy.kernels": ("kernels",),
-    "accuracy.run": ("run",),
-    "compat.input_generator": ("InputGenerator",),
+    "accuracy.diff.command": ("diff",),
+    "accuracy.diff_tensors.command": ("diff_tensors",),
+    "accuracy.kernels.command": ("kernels",),
+    "catalog.kinds": ("load",),
+    "compat.kernel_test.input_generator": ("InputGenerator",),
     "errors": ("LitegaugeError", "RunError", "UsageError"),
-    "inspection": ("inspect",),
-    "micro.export": ("export",),
-    "micro.fit": ("fit",),
+    "execution.inputs.command": ("inputs",),
+    "execution.run.command": ("run",),
+    "html_report.command": ("report",),
+    "inspection.command": ("inspect",),
+    "micro.export.command": ("export",),
+    "micro.fit.command": ("fit",),
     "micro.runner": ("MicroRunner",),
-    "micro.shrink": ("shrink",),
+    "micro.shrink.command": ("shrink",),
     "model.file": ("Model",),
-    "records": ("Result",),
-    "reporting.report": ("report",),
-    "results": ("load", "save"),
-    "timing.bench": ("bench",),
-    "timing.compare": ("compare",),
-    "timing.listeners": ("Listener", "RunType"),
-    "timing.params": ("Params",),
-    "timing.profile": ("profile",),
+    "results.json_file": ("save",),
+    "results.records": ("Result",),
+    "timing.bench.command": ("bench",),
+    "timing.compare.command": ("compare",),
+    "timing.bench.listeners": ("Listener", "RunType"),
+    "timing.bench.params": ("Params",),
+    "timing.profile.command": ("profile",),
 }
 
 __all__ = [
@@ -96,6 +99,15 @@ def _public(name: str) -> Any:
 
 if not TYPE_CHECKING:  # A visible __getattr__ would make every misspelt name type-check.
     __getattr__ = _public
+
+
+def _notebook_html(result: "Result") -> str:
+    from litegauge.render import html
+
+    return html.notebook(result)
+
+
+_notebook.render = _notebook_html
 
 
 def __dir__() -> list[str]:

@@ -86,3 +86,8 @@ def write_csv(path: PathLike, rows: Iterable[Iterable[object]]) -> None:
 
     csv.writer(text := io.StringIO()).writerows(map(cell, row) for row in rows)
     write(path, text.getvalue())
+
+
+def path_text(path: PathLike) -> str:
+    """A path as text that JSON can hold."""
+    return os.fsencode(path).decode(errors="replace")

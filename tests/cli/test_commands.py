@@ -9,8 +9,8 @@ import click
 import pytest
 
 import litegauge
+from litegauge.catalog.kinds import KINDS
 from litegauge.cli.main import cli as group
-from litegauge.results import KINDS
 from litegauge.session.setup import RunOptions
 
 COMMANDS = group.list_commands(click.Context(group))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import models
 import pytest
-from support import needs_compiler
+from support import build_delegate, needs_compiler
 
 from litegauge.compat.c_api import build
 
@@ -29,8 +29,7 @@ def test_a_c_program_runs_on_the_library(cli, saved, tmp_path, monkeypatch):
     monkeypatch.setenv("CC", " ".join(["cc", *STRICT]))
     folder, delegate = tmp_path / "new/folder", tmp_path / "libtest.so"
     assert cli("c-api", "-o", folder).code == 0
-    source = HERE.parent / "session/delegate.c"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", delegate, source], check=True)
+    build_delegate("idle", delegate)
     crash = (f"--external_delegate_path={delegate}", "--external_delegate_options=mode:late")
     command = [compile_host(folder, "cc", "-std=c99"), f"--graph={saved(models.dense(64))}", *crash]
     (tmp_path / "json.py").write_text("raise SystemExit('the current folder was searched')")

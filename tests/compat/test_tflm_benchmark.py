@@ -5,7 +5,7 @@ import models
 from support import needs_micro
 
 from litegauge.compat.tflm_benchmark import table
-from litegauge.model.builder import Builder
+from litegauge.model.builder.builder import Builder
 
 
 def test_the_table_has_upstreams_padding():

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from litegauge import Model
-from litegauge.micro.offline import KEY
-from litegauge.model.builder import Builder
+from litegauge.micro.arena.offline_plan import KEY
+from litegauge.model.builder.builder import Builder
 
 M4, M4_CMSIS, M55 = TARGETS = ("cortex-m4", "cortex-m4-cmsis", "cortex-m55-cmsis")
 

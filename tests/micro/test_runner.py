@@ -4,7 +4,7 @@ import pytest
 from support import needs_micro
 
 from litegauge import MicroRunner, RunError, UsageError
-from litegauge.model.builder import Builder
+from litegauge.model.builder.builder import Builder
 
 pytestmark = needs_micro
 

@@ -4,12 +4,12 @@ import pytest
 from support import BACKENDS
 
 from litegauge import Model
-from litegauge.model.builder import Builder
+from litegauge.model.builder.builder import Builder
 from litegauge.model.entry import select
 from litegauge.model.graph import Quantization
 from litegauge.model.schema import fb
 from litegauge.model.slices import Slicer
-from litegauge.session.target import Target
+from litegauge.session.config import RuntimeConfig
 from litegauge.session.tracer import Tracer
 from litegauge.session.worker import Worker
 from litegauge.tensors.feed import Feed
@@ -19,7 +19,7 @@ from litegauge.tensors.feed import Feed
 def test_each_slice_gives_the_activations_of_the_whole(backend):
     feed = Feed(Model("sample:dscnn"))
     slicer = Slicer(feed.entry)
-    with Worker(Target(backend)) as worker:
+    with Worker(RuntimeConfig(backend)) as worker:
         (values,) = Tracer(worker, slicer).trace([feed.case(0)])
         for index in range(13):
             part = slicer.cut([index], values)
@@ -37,7 +37,7 @@ def test_a_slice_takes_run_time_shapes_and_folds_constants():
     weights = b.dequantize(np.ones((3, 4), np.float16), dtype="float32")
     feed = Feed(b.build(b.fully_connected(b.input((-1, 4)), weights, None)), shape={0: (5, 4)})
     slicer = Slicer(feed.entry)
-    with Worker(Target("builtin")) as worker:
+    with Worker(RuntimeConfig("builtin")) as worker:
         (values,) = Tracer(worker, slicer, feed.shapes).trace([feed.case(0)])
     part = slicer.cut([1], values).entry
     assert [port.tensor.shape for port in (*part.inputs, *part.outputs)] == [(5, 4), (5, 3)]
@@ -52,7 +52,7 @@ def test_weights_that_xnnpack_unpacks_for_itself_are_traced():
     b, half = Builder(), np.arange(12, dtype=np.float16).reshape(3, 4)
     weights = b.dequantize(half, dtype="float32")
     feed = Feed(b.build(b.fully_connected(b.input((1, 4)), weights, None)))
-    with Worker(Target("xnnpack")) as worker:
+    with Worker(RuntimeConfig("xnnpack")) as worker:
         (values,) = Tracer(worker, Slicer(feed.entry)).trace([feed.case(0)])
     np.testing.assert_array_equal(values[weights.index], half)
 

@@ -14,9 +14,9 @@ import msgspec
 
 import litegauge
 import litegauge.testing
+from litegauge.catalog.kinds import KINDS, result_type
 from litegauge.cli.main import cli
 from litegauge.cli.upstream import Tool
-from litegauge.results import KINDS, result_type
 
 FILE = Path(__file__).with_name("interface.txt")
 
@@ -77,8 +77,8 @@ def _parameter_facts(path, function):
 
 def _parameters(function):
     """A command's `**options` stand for the keywords that it accepts there."""
-    from litegauge.accuracy.diff import DiffOptions
-    from litegauge.accuracy.runtimes import BackendOptions
+    from litegauge.accuracy.backend_choice import BackendOptions
+    from litegauge.accuracy.diff.command import DiffOptions
     from litegauge.session.setup import RunOptions
     from litegauge.tensors.feed import InputOptions
 
@@ -100,7 +100,7 @@ def _command_facts():
         path = f"litegauge {name}"
         yield path
         if isinstance(command, Tool):
-            for flag in getattr(import_module(command._module), "FLAGS", ()):
+            for flag in getattr(import_module(command.module), "FLAGS", ()):
                 yield f"{path} {flag.example}"
         arguments = [each for each in command.params if isinstance(each, click.Argument)]
         for position, argument in enumerate(arguments):

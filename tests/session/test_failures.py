@@ -2,7 +2,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import models
@@ -12,22 +11,21 @@ from support import (
     BACKENDS,
     COMMAND,
     MICRO,
+    build_delegate,
     hear_interrupts,
     needs_compiler,
     needs_linux,
     needs_micro,
+    until,
 )
 
 import litegauge
-from litegauge.model.builder import Builder
+from litegauge.model.builder.builder import Builder
 
 
 @pytest.fixture(scope="module")
 def delegate(tmp_path_factory):
-    library = tmp_path_factory.mktemp("delegate") / "libtest.so"
-    source = Path(__file__).with_name("delegate.c")
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
-    return library
+    return build_delegate("idle", tmp_path_factory.mktemp("delegate") / "libtest.so")
 
 
 @needs_compiler
@@ -103,14 +101,6 @@ def test_a_python_that_is_not_one_is_refused(cli):
 def test_another_python_reports_its_own_versions():
     row = litegauge.bench(models.dense(), python=sys.executable, runs=1).benchmarks[0]
     assert row.host.numpy == np.__version__
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
 
 
 def status(pid):

@@ -9,27 +9,18 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import models
 import numpy as np
 import pytest
-from support import hear_interrupts, needs_linux, needs_micro
+from support import hear_interrupts, needs_linux, needs_micro, until
 
 import litegauge
 
 SSHD = shutil.which("sshd", path=f"{os.defpath}:/usr/sbin")
 pytestmark = pytest.mark.skipif(not (SSHD and shutil.which("ssh")), reason="OpenSSH is absent")
 PYTHON = ("--python", sys.executable)
-
-
-def until(condition, seconds=20):
-    end = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < end
-        time.sleep(0.02)
-    return value
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from scipy import stats
 from litegauge import UsageError
 from litegauge.model import dtypes
 from litegauge.model.schema import TYPE_CODES
-from litegauge.tensors import glibc
+from litegauge.tensors import glibc_rand
 from litegauge.tensors.feed import Feed
 from litegauge.testing import Builder
 
@@ -126,4 +126,4 @@ def test_an_input_too_large_to_generate_is_refused_at_once():
 
 def test_glibc_rand():
     first = [1804289383, 846930886, 1681692777, 1714636915]
-    assert glibc.rand(1, 4).tolist() == glibc.rand(0, 4).tolist() == first
+    assert glibc_rand.rand(1, 4).tolist() == glibc_rand.rand(0, 4).tolist() == first

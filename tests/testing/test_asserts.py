@@ -7,7 +7,7 @@ import pytest
 from support import needs_micro
 
 from litegauge import UsageError
-from litegauge.accuracy.fuzz import trial
+from litegauge.accuracy.kernels import judge
 from litegauge.testing import Builder, assert_backends_agree, assert_outputs_close, kernel_cases
 
 ONE, TWO = np.float32([1]), np.float32([1, 2])
@@ -67,7 +67,7 @@ def test_cases_are_parameters(case, request):
 def test_workers_outlive_an_assertion(monkeypatch):
     first, second = kernel_cases("add", "int8", cases=2)
     assert_backends_agree(first, backend="xnnpack")
-    monkeypatch.delattr(trial, "Worker")
+    monkeypatch.delattr(judge, "Worker")
     assert_backends_agree(second, backend="xnnpack")
 
 

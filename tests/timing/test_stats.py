@@ -4,7 +4,8 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litegauge.timing import checks, stats
+from litegauge.timing import stats
+from litegauge.timing.bench import warnings
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 4, 7, 30, 999])
@@ -51,7 +52,7 @@ def test_upstreams_eleven_fields():
 
 def test_noise_and_drift_are_noticed():
     def doubts(samples):
-        found = [*checks.noise(stats.summarize(samples), samples), *checks.drift(samples)]
+        found = [*warnings.noise(stats.summarize(samples), samples), *warnings.drift(samples)]
         return [notice.code for notice in found]
 
     steady = np.random.default_rng(0).normal(1e6, 1e3, 300)

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from litegauge import files
-from litegauge.accuracy.tolerances import Tolerance
 from litegauge.errors import UsageError
-from litegauge.model import csource, dtypes
+from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
-from litegauge.session.target import Target, TargetOptions
+from litegauge.model.formats import c_writer
+from litegauge.numerics.tolerances import Tolerance
+from litegauge.session.config import RuntimeConfig, TargetOptions
 
 FILES = ("model.tflite", "inputs.npz", "expected.npz", "test_reproducer.py", "reproducer.h")
 
@@ -28,7 +29,7 @@ from litegauge.testing import assert_outputs_close
 
 HERE = Path(__file__).parent
 SUMMARY = {summary!r}
-TARGET = {target!r}
+TARGET = {config!r}
 TOLERANCES = {tolerances!r}  # atol and rtol of each output, in stored values
 
 
@@ -62,7 +63,7 @@ def write_reproducer(
     inputs: Sequence[Array],
     expected: Sequence[Array],
     tolerances: Sequence[Tolerance],
-    target: Target,
+    config: RuntimeConfig,
     summary: str,
 ) -> None:
     """Write `FILES` for one case. The three sequences follow the order of the entry's ports.
@@ -71,7 +72,7 @@ def write_reproducer(
     """
     test = _TEST.format(
         summary=summary,
-        target=_keywords(target, entry),
+        config=_keywords(config, entry),
         tolerances=[(each.atol, each.rtol) for each in tolerances],
         inputs='HERE / "inputs.npz"' if inputs else None,
     )
@@ -91,15 +92,15 @@ def write_reproducer(
         files.write(Path(folder) / name, content)
 
 
-def _keywords(target: Target, entry: Entry) -> Mapping[str, Any]:
-    usual = Target()
+def _keywords(config: RuntimeConfig, entry: Entry) -> Mapping[str, Any]:
+    usual = RuntimeConfig()
     chosen = {
         key: value
         for key in TargetOptions.__annotations__
-        if (value := getattr(target, key)) != getattr(usual, key) or key == "backend"
+        if (value := getattr(config, key)) != getattr(usual, key) or key == "backend"
     }
-    if target.delegate and not target.host and Path(target.delegate).is_file():
-        chosen["delegate"] = str(Path(target.delegate).resolve())
+    if config.delegate and not config.host and Path(config.delegate).is_file():
+        chosen["delegate"] = str(Path(config.delegate).resolve())
     return chosen | ({"signature": entry.signature.key} if entry.signature else {})
 
 
@@ -118,20 +119,20 @@ def _header(
     summary: str,
 ) -> str:
     parts = [
-        csource.comment(summary),
+        c_writer.comment(summary),
         "/* An element passes if |output - expected| <= atol + rtol * |expected|. */",
-        f"#pragma once\n\n{csource.INCLUDES}",
-        csource.array("reproducer_model", entry.model.data, align=16, qualifiers="static const"),
+        f"#pragma once\n\n{c_writer.INCLUDES}",
+        c_writer.array("reproducer_model", entry.model.data, align=16, qualifiers="static const"),
     ]
     sides = (("input", entry.inputs, inputs), ("expected", entry.outputs, expected))
     for stem, ports, arrays in sides:
         for port, values in zip(ports, arrays, strict=True):
             name = f"reproducer_{stem}_{port.position}"
-            flat = csource.array(name, _storable(values), qualifiers="static const")
-            parts += [csource.comment(f"{port}: {port.tensor.type} {list(values.shape)}"), flat]
+            flat = c_writer.array(name, _storable(values), qualifiers="static const")
+            parts += [c_writer.comment(f"{port}: {port.tensor.type} {list(values.shape)}"), flat]
     for name in ("atol", "rtol"):
         limits = np.array([getattr(each, name) for each in tolerances], float)
-        parts.append(csource.array(f"reproducer_{name}", limits, qualifiers="static const"))
+        parts.append(c_writer.array(f"reproducer_{name}", limits, qualifiers="static const"))
     return "\n".join(parts)
 
 

@@ -7,11 +7,12 @@ from litegauge.cli import options
 from litegauge.cli.output import presented, show
 
 if TYPE_CHECKING:
-    from litegauge.records import Result
+    from litegauge.results.records import Result
 
 
 def _as_markdown(result: "Result") -> None:
-    from litegauge.render import markdown, view
+    from litegauge.render import markdown
+    from litegauge.render.views import view
 
     click.echo(markdown.text(view(result)), nl=False)
 

@@ -10,9 +10,10 @@ import sys
 import click
 
 from litegauge._version import __version__
+from litegauge.cli.upstream import TOOLS
 from litegauge.errors import LitegaugeError
 
-# Each name is a module of this package, with dashes as underscores, that has a `command`.
+# But for upstream's tools, each name is a module of this package that has a `command`.
 _GROUPS = {
     "Commands": (
         "inspect",
@@ -29,15 +30,7 @@ _GROUPS = {
         "export",
         "report",
     ),
-    "In place of upstream's tools": (
-        "benchmark_model",
-        "benchmark_model_performance_options",
-        "tflm_benchmark",
-        "kernel_runner",
-        "generate_diff_report",
-        "inference_diff",
-        "c-api",
-    ),
+    "In place of upstream's tools": (*TOOLS, "c-api"),
 }
 
 
@@ -48,6 +41,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
+        if cmd_name in TOOLS:
+            return TOOLS[cmd_name]
         module = importlib.import_module(f"litegauge.cli.{cmd_name.replace('-', '_')}")
         found: click.Command = module.command
         return found

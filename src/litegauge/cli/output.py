@@ -15,7 +15,7 @@ from litegauge.cli import options
 if TYPE_CHECKING:
     from logging import LogRecord
 
-    from litegauge.records import Result
+    from litegauge.results.records import Result
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 # The options that name files which --save must never replace.
@@ -69,7 +69,8 @@ def presented(function: Callable[..., Any]) -> Callable[..., int]:
 
 
 def show(result: "Result", **choices: object) -> None:
-    from litegauge.render import terminal, view
+    from litegauge.render import terminal
+    from litegauge.render.views import view
 
     terminal.show(view(result, **choices), sys.stdout)
 
@@ -92,12 +93,12 @@ def _paths(keywords: dict[str, Any]) -> Iterator[object]:
 def _present(
     result: "Result", printer: Callable[["Result"], None], as_json: bool, save: str | None
 ) -> None:
-    from litegauge import results
+    from litegauge.results import json_file
 
     try:
         if as_json:
             sys.stdout.flush()
-            sys.stdout.buffer.write(results.to_json(result))
+            sys.stdout.buffer.write(json_file.to_json(result))
             sys.stdout.buffer.flush()
         else:
             printer(result)
@@ -110,7 +111,7 @@ def _present(
         named = failure.error.startswith(failure.model)
         say("error", failure.error if named else f"{failure.model}: {failure.error}", failure.hint)
     if save is not None:
-        results.save(result, save)
+        json_file.save(result, save)
 
 
 @contextlib.contextmanager

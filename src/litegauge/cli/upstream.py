@@ -13,16 +13,85 @@ class Tool(click.Command):
 
     def __init__(self, name: str, module: str, text: str, usage: str = "--FLAG=VALUE...") -> None:
         super().__init__(name, help=text, options_metavar=usage)
-        self._module = f"litegauge.compat.{module}"
+        self.module = f"litegauge.compat.{module}"
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[_ARGUMENTS] = args
         return super().parse_args(ctx, ["--help"] if args in (["-h"], ["--help"]) else [])
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        if flags := getattr(importlib.import_module(self._module), "FLAGS", ()):
+        if flags := getattr(importlib.import_module(self.module), "FLAGS", ()):
             with formatter.section("Flags, with their defaults"):
                 formatter.write_dl([(flag.example, flag.summary) for flag in flags])
 
     def invoke(self, ctx: click.Context) -> Any:
-        return importlib.import_module(self._module).main(ctx.meta[_ARGUMENTS])
+        return importlib.import_module(self.module).main(ctx.meta[_ARGUMENTS])
+
+
+_TOOLS = (
+    Tool(
+        "benchmark_model",
+        "benchmark_model.main",
+        """Time a model with upstream's flags and log lines.
+
+        \b
+        Example:
+          litegauge benchmark_model --graph=model.tflite --num_threads=2
+        """,
+    ),
+    Tool(
+        "benchmark_model_performance_options",
+        "benchmark_model.performance_options",
+        """Rank thread counts, with and without XNNPACK.
+
+        \b
+        Example:
+          litegauge benchmark_model_performance_options --graph=model.tflite
+        """,
+    ),
+    Tool(
+        "tflm_benchmark",
+        "tflm_benchmark",
+        """TFLite Micro's checksums, ticks and arena tables.
+
+        As upstream does, it prints to standard error. --csv turns the two tables into CSV.
+
+        \b
+        Example:
+          litegauge tflm_benchmark model.tflite --csv
+        """,
+        "MODEL [--csv]",
+    ),
+    Tool(
+        "kernel_runner",
+        "kernel_test.kernel_runner",
+        """Run a model once, and dump its inputs and outputs.
+
+        \b
+        Example:
+          litegauge kernel_runner --tflite_model=model.tflite \\
+            --kernel_type=REFERENCE --dump_output_to_file=base.txt
+        """,
+    ),
+    Tool(
+        "generate_diff_report",
+        "kernel_test.diff_report",
+        """Compare two of kernel_runner's output files.
+
+        \b
+        Example:
+          litegauge generate_diff_report --base=a.txt --test=b.txt --output=r.txt
+        """,
+    ),
+    Tool(
+        "inference_diff",
+        "inference_diff",
+        """Compare a delegate's outputs with the default's.
+
+        \b
+        Example:
+          litegauge inference_diff --model_file=model.tflite --use_xnnpack=false
+        """,
+    ),
+)
+TOOLS = {str(tool.name): tool for tool in _TOOLS}

@@ -12,12 +12,12 @@ from contextlib import suppress
 from typing import Any
 
 from litegauge.compat import log
-from litegauge.compat.benchmark_flags import FLAGS
-from litegauge.compat.benchmark_model import benchmark, initialize, prepare
+from litegauge.compat.benchmark_model.flags import FLAGS
+from litegauge.compat.benchmark_model.main import benchmark, initialize, prepare
+from litegauge.compat.benchmark_model.measurement import Measurement
 from litegauge.compat.flags import Flags, read
-from litegauge.compat.measurement import Measurement
 from litegauge.errors import LitegaugeError
-from litegauge.timing.listeners import Audience, Listener, RunType
+from litegauge.timing.bench.listeners import Audience, Listener, RunType
 
 _STAT = "?qqqqqqd?dq"
 _RESULTS = struct.Struct(f"@{_STAT}{_STAT}qQd")

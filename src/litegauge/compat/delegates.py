@@ -6,7 +6,7 @@ from litegauge.compat import log
 from litegauge.compat.flags import INT_MAX, Flag, Flags, Value
 from litegauge.errors import UsageError
 from litegauge.files import check_writable
-from litegauge.session.target import DEFAULT_TIMEOUT, MAX_THREADS, Target
+from litegauge.session.config import DEFAULT_TIMEOUT, MAX_THREADS, RuntimeConfig
 
 # TFLITE_XNNPACK_DELEGATE_FLAG_QS8 and _QU8 are on by default, and _FORCE_FP16 joins them.
 _XNNPACK_QUANTIZED, _XNNPACK_FORCE_FP16 = 0x3, 0x4
@@ -83,7 +83,7 @@ FLAGS = (
 )
 
 
-def target_of(flags: Flags, seconds: float = 0.0) -> Target:
+def config_of(flags: Flags, seconds: float = 0.0) -> RuntimeConfig:
     """What the flags run on. One invoke may take `seconds`, or the default limit if it is more."""
     threads, library = flags["num_threads"], flags["external_delegate_path"]
     if not -1 <= threads <= MAX_THREADS:
@@ -97,14 +97,14 @@ def target_of(flags: Flags, seconds: float = 0.0) -> Target:
         )
     if flags["external_delegate_options"] and not library:
         log.warn("--external_delegate_options has no effect without --external_delegate_path")
-    target = Target(
+    config = RuntimeConfig(
         backend="builtin" if flags.given.get("use_xnnpack") is False else "xnnpack",
         threads=max(threads, 1),
         delegate=library or None,
         delegate_option=_options(flags["external_delegate_options"]) if library else {},
         timeout=min(max(DEFAULT_TIMEOUT, seconds), _MAX_TIMEOUT),
     )
-    return _with_xnnpack_options(target, flags)
+    return _with_xnnpack_options(config, flags)
 
 
 def _options(text: str) -> dict[str, str]:
@@ -116,20 +116,20 @@ def _options(text: str) -> dict[str, str]:
     return {key: value for key, _, value in pairs}
 
 
-def _with_xnnpack_options(target: Target, flags: Flags) -> Target:
+def _with_xnnpack_options(config: RuntimeConfig, flags: Flags) -> RuntimeConfig:
     """The wheel takes XNNPACK's options only through CompiledModel."""
     names = [n for n in ("xnnpack_force_fp16", "xnnpack_weight_cache_file_path") if flags[n]]
     if not names:
-        return target
+        return config
     if not flags["use_xnnpack"]:
         for name in names:
             log.warn(f"--{name} has no effect without --use_xnnpack=true")
-        return target
-    if target.delegate:
+        return config
+    if config.delegate:
         raise UsageError(f"--{names[0]} cannot go with --external_delegate_path")
     forced = _XNNPACK_QUANTIZED | _XNNPACK_FORCE_FP16 if flags["xnnpack_force_fp16"] else None
     cache = flags["xnnpack_weight_cache_file_path"]
     if cache:
         check_writable(cache, *(flags[n] for n in ("graph", "model_file") if n in flags.known))
     tuning = {"xnnpack_flags": forced, "xnnpack_weight_cache_path": cache}
-    return replace(target, backend="compiled", tuning=tuning)
+    return replace(config, backend="compiled", tuning=tuning)

@@ -6,19 +6,19 @@ import numpy as np
 
 from litegauge import files
 from litegauge.compat import delegates, log
-from litegauge.compat.benchmark_files import write_proto
+from litegauge.compat.benchmark_model.output_files import write_proto
 from litegauge.compat.flags import Flag, Flags, read
-from litegauge.compat.input_generator import RANGES
-from litegauge.compat.streams import Gaussian
+from litegauge.compat.kernel_test.input_generator import RANGES
+from litegauge.compat.random_numbers import Gaussian
 from litegauge.errors import LitegaugeError, RunError, UsageError
 from litegauge.model.dtypes import Array
 from litegauge.model.file import Model
-from litegauge.session.target import Target
+from litegauge.numerics.distance import distance
+from litegauge.session.config import RuntimeConfig
 from litegauge.session.worker import Worker
-from litegauge.tensors.distance import distance
 from litegauge.tensors.feed import MAX_CASES, Feed
-from litegauge.timing.listeners import Audience, RunType
-from litegauge.timing.loop import Phase, run_phase
+from litegauge.timing.bench.listeners import Audience, RunType
+from litegauge.timing.bench.loop import Phase, run_phase
 from litegauge.timing.stats import UpstreamStat
 from litegauge.units import dims
 
@@ -54,7 +54,7 @@ def _evaluate(flags: Flags) -> None:
     if path:
         files.check_writable(path, flags["model_file"])
     feed = Feed(Model(flags["model_file"]), cases=rounds, distribution="gaussian")
-    if test == Target():
+    if test == RuntimeConfig():
         log.warn(
             "Both sides run XNNPACK on one thread. Add --use_xnnpack=false to compare kernels."
         )
@@ -77,7 +77,7 @@ def _evaluate(flags: Flags) -> None:
         write_proto(path, "EvaluationStageMetrics", num_runs=rounds, process_metrics=process)
 
 
-def _test_target(flags: Flags) -> Target:
+def _test_target(flags: Flags) -> RuntimeConfig:
     flags.check_available()
     if (delegate := flags["delegate"].lower()) == "xnnpack":
         flags = flags.changed(use_xnnpack=True)
@@ -85,7 +85,7 @@ def _test_target(flags: Flags) -> Target:
         raise UsageError(f"--delegate={delegate} is not available in litegauge", "Use xnnpack.")
     if "num_threads" not in flags.given:
         flags = flags.changed(num_threads=flags["num_interpreter_threads"])
-    return delegates.target_of(flags)
+    return delegates.config_of(flags)
 
 
 def _cases(feed: Feed) -> Iterator[list[Array]]:
@@ -99,11 +99,11 @@ def _cases(feed: Feed) -> Iterator[list[Array]]:
         yield case
 
 
-def _rounds(feed: Feed, test: Target) -> tuple[list[UpstreamStat], Array]:
+def _rounds(feed: Feed, test: RuntimeConfig) -> tuple[list[UpstreamStat], Array]:
     """Each side's latency, and for each output its mean error in each round."""
     samples: tuple[list[int], list[int]] = [], []
     errors = np.zeros((len(feed.entry.outputs), feed.count))
-    with Worker(Target()) as first, Worker(test) as second:
+    with Worker(RuntimeConfig()) as first, Worker(test) as second:
         sides = [worker.load(feed.entry, feed.shapes) for worker in (first, second)]
         for number, case in enumerate(_cases(feed)):
             for loaded, kept in zip(sides, samples, strict=True):

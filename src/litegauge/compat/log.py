@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import click
 
 from litegauge.errors import LitegaugeError
-from litegauge.records import Notice
 from litegauge.render.blocks import printable
+from litegauge.results.records import Notice
 
 # The library's advice may name an option of litegauge's own commands, which these tools lack.
 _FOREIGN = re.compile(

@@ -9,8 +9,8 @@ import click
 import numpy as np
 
 from litegauge.compat import log
-from litegauge.compat.given import given_feed
-from litegauge.compat.streams import Twister
+from litegauge.compat.fixed_feed import given_feed
+from litegauge.compat.random_numbers import Twister
 from litegauge.errors import LitegaugeError, RunError, UsageError
 from litegauge.micro.allocations import Allocation, Allocations, read_allocations
 from litegauge.model import dtypes
@@ -18,10 +18,10 @@ from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model
 from litegauge.render.blocks import printable
-from litegauge.session.spec import ample_arena
-from litegauge.session.target import Target
+from litegauge.session.config import RuntimeConfig
+from litegauge.session.load_spec import ample_arena
 from litegauge.session.worker import Worker
-from litegauge.timing.operators import time_operators
+from litegauge.timing.profile.op_timing import time_operators
 
 _ARENA_BYTES = 3_000_000
 _SEED = 0xFB
@@ -70,29 +70,29 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _lines(entry: Entry, is_csv: bool) -> Iterator[str]:
-    target = Target("micro")
+    config = RuntimeConfig("micro")
     try:
-        run = _run(entry, target, _ARENA_BYTES)
+        run = _run(entry, config, _ARENA_BYTES)
     except RunError as error:
         if "while loading" not in error.message:
             raise
-        run = _run(entry, target, ample_arena(entry.model.graph))
+        run = _run(entry, config, ample_arena(entry.model.graph))
     yield from (f"Configured arena size = {run.arena_bytes}", "")
     # The wheel does all five steps in one call, of which the last is nearly all.
     yield from _per_tag(list(zip(_SET_UP, [0, 0, 0, 0, run.startup_ns // 1000], strict=True)))
     for number, (inputs, outputs) in enumerate(run.checksums, start=1):
         yield from (*(f"Input CRC32: 0x{crc:X}" for crc in inputs), "")
         if number == len(run.checksums):
-            events = _ticks(entry, target, run.inputs)
+            events = _ticks(entry, config, run.inputs)
             yield from (f"{tag} took {ticks} ticks ({ticks // 1000} ms)." for tag, ticks in events)
             yield from ("", *_per_tag(events))
         yield from (*(f"Output CRC32: 0x{crc:X}" for crc in outputs), "")
     yield from _arena_tables(run.allocations, is_csv)
 
 
-def _run(entry: Entry, target: Target, arena_bytes: int) -> _Run:
+def _run(entry: Entry, config: RuntimeConfig, arena_bytes: int) -> _Run:
     checksums: list[tuple[list[int], list[int]]] = []
-    with Worker(target) as worker:
+    with Worker(config) as worker:
         loaded = worker.load(entry, arena_bytes=arena_bytes)
         # A streaming op ends an invoke early until it has seen enough input.
         while loaded.cut_short == len(checksums):
@@ -119,9 +119,9 @@ def _crcs(arrays: list[Array]) -> list[int]:
     return [zlib.crc32(each.tobytes()) for each in arrays]
 
 
-def _ticks(entry: Entry, target: Target, inputs: list[Array]) -> list[tuple[str, int]]:
+def _ticks(entry: Entry, config: RuntimeConfig, inputs: list[Array]) -> list[tuple[str, int]]:
     """Each op's name and its median time in microseconds, which are a host's ticks."""
-    timings = time_operators(given_feed(entry, inputs), target, min_time=_PROFILE_SECONDS)
+    timings = time_operators(given_feed(entry, inputs), config, min_time=_PROFILE_SECONDS)
     for index, reason in timings.refused.items():
         log.warn(f"Op {index} has no ticks, as it cannot run alone: {reason}", err=True)
     ops = entry.subgraph.operators

@@ -3,7 +3,7 @@
 import re
 
 from litegauge.errors import RunError
-from litegauge.records import Record
+from litegauge.results.records import Record
 from litegauge.session.worker import Loaded
 
 _PREFIX = "[RecordingMicroAllocator] "

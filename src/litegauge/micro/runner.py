@@ -15,14 +15,14 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, find, select
 from litegauge.model.file import Model, ModelLike
+from litegauge.session.config import RuntimeConfig
+from litegauge.session.load_spec import MAX_ARENA_BYTES
 from litegauge.session.parts import Parts
-from litegauge.session.spec import MAX_ARENA_BYTES
-from litegauge.session.target import Target
 from litegauge.session.worker import Worker
-from litegauge.tensors import glibc
-from litegauge.tensors.bind import bind
+from litegauge.tensors import glibc_rand
 from litegauge.tensors.feed import Feed
-from litegauge.tensors.read import Item
+from litegauge.tensors.formats.bind import bind
+from litegauge.tensors.formats.read import Item
 from litegauge.units import parse_bytes
 
 
@@ -64,7 +64,7 @@ class MicroRunner:
         if arena is not None and not 0 < arena <= MAX_ARENA_BYTES:
             raise UsageError(f"an arena must have 1 to {MAX_ARENA_BYTES:,} bytes, not {arena:,}")
         options = {"backend": "micro", "python": python, "host": host, "timeout": timeout}
-        self._worker = Worker(Target.of(options), registerers)
+        self._worker = Worker(RuntimeConfig.of(options), registerers)
         weakref.finalize(self, self._worker.kill)
         try:
             self._loaded = self._worker.load(self._entry, arena_bytes=arena)
@@ -104,7 +104,7 @@ class MicroRunner:
         tensor = port.tensor
         if tensor.type in ("int8", "uint8", "int16", "uint16"):
             # rand() modulo the type's range, wrapped into the type, is its low bits.
-            self._set(port, glibc.rand(seed, tensor.count).astype(tensor.type))
+            self._set(port, glibc_rand.rand(seed, tensor.count).astype(tensor.type))
         else:
             self._set(port, Feed(self._entry.model, seed=seed).case(0)[port.position])
 

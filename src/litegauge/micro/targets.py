@@ -14,7 +14,7 @@ BASIS = (
 
 
 @dataclass(frozen=True)
-class Mcu:
+class Target:
     """A core with a kernel library. The per-op facts ask for these traits, never for the name."""
 
     name: str
@@ -25,9 +25,9 @@ class Mcu:
 TARGETS = {
     mcu.name: mcu
     for mcu in (
-        Mcu("cortex-m4"),
-        Mcu("cortex-m4-cmsis", cmsis=True),
-        Mcu("cortex-m55-cmsis", cmsis=True, helium=True),
+        Target("cortex-m4"),
+        Target("cortex-m4-cmsis", cmsis=True),
+        Target("cortex-m55-cmsis", cmsis=True, helium=True),
     )
 }
 

@@ -9,7 +9,7 @@ from litegauge.model import dtypes, shapes
 from litegauge.model.file import Model
 from litegauge.model.graph import ABSENT, Graph, Operator, Subgraph, Tensor, op_label
 from litegauge.model.schema import fb
-from litegauge.records import Notice
+from litegauge.results.records import Notice
 from litegauge.units import counted, dims, listed
 
 # What each defect leads to, and the next step.

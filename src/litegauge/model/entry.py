@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from litegauge.errors import UsageError, choices
 from litegauge.model.file import Model
 from litegauge.model.graph import Signature, Subgraph, Tensor
-from litegauge.records import Notice
+from litegauge.results.records import Notice
 from litegauge.units import listed
 
 

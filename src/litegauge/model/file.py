@@ -9,13 +9,13 @@ from typing import TypeAlias
 
 from litegauge import files
 from litegauge.errors import UsageError
-from litegauge.model import carray
+from litegauge.model.formats import c_reader
+from litegauge.model.formats.identify import not_a_model
+from litegauge.model.formats.reader import read_graph
+from litegauge.model.formats.writer import write_graph
 from litegauge.model.graph import Graph
-from litegauge.model.identify import not_a_model
-from litegauge.model.reader import read_graph
 from litegauge.model.schema import IDENTIFIER
-from litegauge.model.writer import write_graph
-from litegauge.records import ModelInfo
+from litegauge.results.records import ModelInfo
 from litegauge.units import size
 
 MAX_MODEL_BYTES = 64 * 2**30
@@ -40,7 +40,7 @@ class Model:
             self.name = name or "model"
             self.data = memoryview(bytes(source))
         elif isinstance(source, str) and source.startswith("sample:"):
-            from litegauge.model.samples import sample
+            from litegauge.model.builder.samples import sample
 
             self.name = name or source
             self.data = memoryview(write_graph(sample(source.removeprefix("sample:"))))
@@ -69,14 +69,14 @@ class Model:
         with files.reading(path) as file:
             length = os.fstat(file.fileno()).st_size
             head = file.read(4096)
-            is_source = path.suffix.lower() in carray.SUFFIXES and head[4:8] != IDENTIFIER
-            limit = carray.MAX_SOURCE_BYTES if is_source else MAX_MODEL_BYTES
+            is_source = path.suffix.lower() in c_reader.SUFFIXES and head[4:8] != IDENTIFIER
+            limit = c_reader.MAX_SOURCE_BYTES if is_source else MAX_MODEL_BYTES
             if length > limit:
                 raise UsageError(f"{self.name} is {size(length)}; the limit is {size(limit)}")
             if length == 0 or head.lstrip().lower().startswith((b"version http", b"<!doctype")):
                 raise not_a_model(self.name, head, length)
             if is_source:
-                return memoryview(carray.read_c_array(head + file.read(), self.name))
+                return memoryview(c_reader.read_c_array(head + file.read(), self.name))
             self.path = path.resolve()
             return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 

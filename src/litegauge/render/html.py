@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from litegauge.records import Result
-from litegauge.render import view
 from litegauge.render.blocks import Bars, Block, Facts, Table, Text, printable
+from litegauge.render.views import view
+from litegauge.results.records import Result
 
 
 def text(blocks: Iterable[Block]) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from litegauge.records import Host
+from litegauge.results.records import Machine
 from litegauge.units import counted
 
 _NAME_WIDTH = 22
 
 
-def machine(host: Host, *backends: str) -> str:
+def machine(host: Machine, *backends: str) -> str:
     """A host, with the versions of the runtimes behind these backends."""
     runtimes = dict.fromkeys(
         f"TFLite Micro {host.micro}" if backend == "micro" else f"LiteRT {host.litert}"

@@ -92,6 +92,6 @@ class Parts:
         """
         models = [*(part.loaded for part in self.parts), self._empty, *[self._whole] * whole]
         worker, slots = self._whole.worker, [each.slot for each in models] * rounds
-        slack = 3 * worker.target.timeout + seconds * len(slots)
+        slack = 3 * worker.config.timeout + seconds * len(slots)
         graph, request = self._whole.entry.model.graph, {"runs": runs, "seconds": seconds}
         return list(worker.call("sweep", "timing the ops", graph, slack, slots=slots, **request))

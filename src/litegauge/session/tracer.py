@@ -17,8 +17,8 @@ def folded_values(worker: Worker, slicer: Slicer) -> dict[int, Array]:
     if not slicer.folded:
         return {}
     cut = slicer.cut(slicer.folded_ops, {})
-    plain = replace(worker.target, backend="builtin", accelerator="cpu")
-    with Worker(plain) if worker.target.backend == "compiled" else nullcontext(worker) as runner:
+    plain = replace(worker.config, backend="builtin", accelerator="cpu")
+    with Worker(plain) if worker.config.backend == "compiled" else nullcontext(worker) as runner:
         loaded = runner.load(cut.entry, delegated=False)
         (outputs,) = loaded.run([[]])
         loaded.unload()

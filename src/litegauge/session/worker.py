@@ -10,11 +10,11 @@ from litegauge.errors import LitegaugeError, RunError, UsageError
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.model.graph import Graph
-from litegauge.records import Host
-from litegauge.session import causes, spec
-from litegauge.session.host import host_record, local_host
+from litegauge.results.records import Machine
+from litegauge.session import failures, load_spec
+from litegauge.session.config import RuntimeConfig
+from litegauge.session.machine import local_machine, machine_record
 from litegauge.session.process import CHORE_SECONDS, start
-from litegauge.session.target import Target
 from litegauge.worker import frames
 
 _SLOWEST_LINK_BYTES_PER_S = 2**20
@@ -27,22 +27,22 @@ class Worker:
     corrupted its heap may answer first and crash at exit.
     """
 
-    def __init__(self, target: Target, registerers: Sequence[str] = ()) -> None:
+    def __init__(self, config: RuntimeConfig, registerers: Sequence[str] = ()) -> None:
         """`registerers` are C functions of the micro wheel that add custom ops."""
-        self.target, self._registerers = target, registerers
+        self.config, self._registerers = config, registerers
         self.alive = True
         self._requests = 0
         self._started = False
         self._slots = itertools.count()
         self._graph: Graph | None = None  # The last one in use, to explain a crash.
         try:
-            self._process = start(target.command)
+            self._process = start(config.command)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
-            hint = "Install the OpenSSH client." if target.host else "Check --python."
-            raise UsageError(f"cannot start {target.command[0]}: {reason}", hint) from None
+            hint = "Install the OpenSSH client." if config.host else "Check --python."
+            raise UsageError(f"cannot start {config.command[0]}: {reason}", hint) from None
         self.pid = self._process.pid
-        self._send("start", {"backend": target.backend}, CHORE_SECONDS)
+        self._send("start", {"backend": config.backend}, CHORE_SECONDS)
 
     def __enter__(self) -> "Worker":
         return self
@@ -69,18 +69,18 @@ class Worker:
             self.alive = False
             code = self._process.wait(5)
             if self._process.timed_out:
-                raise causes.timeout(self.target, "starting", CHORE_SECONDS) from None
-            raise causes.no_start(self.target, code, self._process.log_of(0)) from None
+                raise failures.timeout(self.config, "starting", CHORE_SECONDS) from None
+            raise failures.no_start(self.config, code, self._process.log_of(0)) from None
         self._process.expect(None)
         if "error" in reply:
             host = self.host()
             self.kill()
-            raise causes.no_wheel(self.target, reply["error"], host.system, host.machine)
+            raise failures.no_wheel(self.config, reply["error"], host.system, host.machine)
 
-    def host(self) -> Host:
-        if self.target.python or self.target.host:
-            return host_record(self.call("describe", "describing its machine"))
-        return local_host()
+    def host(self) -> Machine:
+        if self.config.python or self.config.host:
+            return machine_record(self.call("describe", "describing its machine"))
+        return local_machine()
 
     def cpu_ns(self) -> int:
         """The CPU time that the process has had so far."""
@@ -97,10 +97,10 @@ class Worker:
     ) -> "Loaded":
         """Load a model, with its inputs resized to `shapes`. `weigh` measures memory around it."""
         self.ready()
-        target = self.target if delegated else self.target.undelegated
-        fields = spec.make_spec(target, entry, shapes, arena_bytes, self._registerers)
+        config = self.config if delegated else self.config.undelegated
+        fields = load_spec.make_spec(config, entry, shapes, arena_bytes, self._registerers)
         slot, graph = next(self._slots), entry.model.graph
-        transfer = len(fields["model"]) / _SLOWEST_LINK_BYTES_PER_S if self.target.host else 0
+        transfer = len(fields["model"]) / _SLOWEST_LINK_BYTES_PER_S if self.config.host else 0
         facts = self.call(
             "load", "loading the model", graph, transfer, slot=slot, spec=fields, weigh=weigh
         )
@@ -122,9 +122,9 @@ class Worker:
         """
         self.ready()
         if not self.alive:
-            raise RunError(f"the {self.target.label} worker has ended", "Start a new one.")
+            raise RunError(f"the {self.config.label} worker has ended", "Start a new one.")
         self._graph = graph or self._graph
-        limit = self.target.timeout if graph else CHORE_SECONDS
+        limit = self.config.timeout if graph else CHORE_SECONDS
         items = []
         try:
             self._process.expect(limit + slack)
@@ -140,7 +140,7 @@ class Worker:
             raise
         if "error" in reply:
             reason = reply["error"] or reply["type"]
-            raise causes.refusal(self.target, phase, graph, reason, self.log())
+            raise failures.refusal(self.config, phase, graph, reason, self.log())
         return items or reply["value"]
 
     def log(self) -> list[str]:
@@ -154,7 +154,7 @@ class Worker:
             self.alive = False
             if code := self._process.wait(CHORE_SECONDS):
                 log = self._process.log_of(self._requests)
-                raise causes.death(self.target, "exiting", self._graph, code, log)
+                raise failures.death(self.config, "exiting", self._graph, code, log)
         self.kill()
 
     def kill(self) -> None:
@@ -173,8 +173,8 @@ class Worker:
         self.alive = False
         code = self._process.wait(5)
         if self._process.timed_out:
-            return causes.timeout(self.target, phase, limit)
-        return causes.death(self.target, phase, self._graph, code, self.log())
+            return failures.timeout(self.config, phase, limit)
+        return failures.death(self.config, phase, self._graph, code, self.log())
 
 
 class Loaded:
@@ -188,7 +188,7 @@ class Loaded:
         self.baseline_bytes: int | None = facts.get("baseline_bytes")
         self.loaded_bytes: int | None = facts.get("loaded_bytes")
         self.cut_short = 0  # Invokes that a streaming op ended early.
-        self._stateful = spec.stateful(entry.model.graph)
+        self._stateful = load_spec.stateful(entry.model.graph)
         self._used = False
 
     @cached_property
@@ -225,11 +225,11 @@ class Loaded:
     def time(self, runs: int, seconds: float = 0.0) -> Array:
         """Nanoseconds of each invoke: at least one, until `runs` are done or `seconds` pass."""
         self._used = True
-        phase, target = "running the model", self.worker.target
+        phase, config = "running the model", self.worker.config
         reply = self.call("time", phase, seconds, runs=runs, seconds=seconds)
         samples: Array = reply["samples"]
-        if samples.max() > target.timeout * 1e9:
-            raise causes.timeout(target, phase, target.timeout)
+        if samples.max() > config.timeout * 1e9:
+            raise failures.timeout(config, phase, config.timeout)
         self.cut_short += reply["cut_short"]
         return samples
 

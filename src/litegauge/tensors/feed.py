@@ -11,18 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from litegauge.errors import RunError, UsageError, choices
-from litegauge.files import PathLike
+from litegauge.files import PathLike, path_text
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, select
 from litegauge.model.file import Model
-from litegauge.records import Notice
-from litegauge.tensors import generate, given
-from litegauge.tensors.bind import Cases
-from litegauge.tensors.inference import input_domains, suspects
-from litegauge.tensors.info import InputInfo as InputInfo
-from litegauge.tensors.info import describe
-from litegauge.tensors.read import label
+from litegauge.results.records import Notice
+from litegauge.tensors import generate, user_inputs
+from litegauge.tensors.formats.bind import Cases
+from litegauge.tensors.input_info import InputInfo, describe
+from litegauge.tensors.ranges.propagate import input_domains, suspects
 from litegauge.units import counted, dims, listed, size
 
 if TYPE_CHECKING:
@@ -73,12 +71,12 @@ class Feed:
             if port.tensor.type != "string" and dtypes.bits(port.tensor.type) is None:
                 raise UsageError(f"{port} is a {port.tensor.type} tensor, which takes no values")
 
-        asked = given.by_position(ports, options.get("shape"), "--shape")
-        ranges = given.by_position(ports, options.get("range"), "--range")
-        items = given.given_items(ports, options.get("inputs"), options.get("input"))
+        asked = user_inputs.by_position(ports, options.get("shape"), "--shape")
+        ranges = user_inputs.by_position(ports, options.get("range"), "--range")
+        items = user_inputs.given_items(ports, options.get("inputs"), options.get("input"))
         for position in ranges.keys() & items.keys():
             raise UsageError(f"{ports[position]} has both given values and a --range", "Drop one.")
-        chosen = {p: given.asked_shape(ports[p], shape) for p, shape in asked.items()}
+        chosen = {p: user_inputs.asked_shape(ports[p], shape) for p, shape in asked.items()}
         self.shapes = [
             chosen[p] if p in chosen else self._shape(port, items.get(p) if resizable else None)
             for p, port in enumerate(ports)
@@ -149,10 +147,10 @@ class Feed:
         return generate.draw(port.tensor.type, shape, span, self._distribution, seed)
 
     def _shape(self, port: Port, item: Any) -> tuple[int, ...]:
-        if shape := given.array_shape(port, item):
+        if shape := user_inputs.array_shape(port, item):
             return shape
         shape = tuple(1 if n < 0 else n for n in port.tensor.shape)
-        if -1 in (pattern := given.open_shape(port)):
+        if -1 in (pattern := user_inputs.open_shape(port)):
             message = (
                 f"Input '{port.name}' has the dynamic shape {dims(pattern)} and runs as "
                 f"{dims(shape)}. Set another with --shape {shlex.quote(port.name)}={dims(shape)}."
@@ -200,5 +198,5 @@ def _whole(value: Any, flag: str, low: int, high: int) -> int | None:
 
 def _label(source: Any) -> str | None:
     if isinstance(source, str | os.PathLike):
-        return label(source)
+        return path_text(source)
     return None if source is None else "arrays"

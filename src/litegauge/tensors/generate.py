@@ -11,7 +11,7 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
 from litegauge.model.graph import Tensor
-from litegauge.tensors.domain import Domain
+from litegauge.tensors.ranges.domain import Domain
 
 DISTRIBUTIONS = ("uniform", "gaussian")
 _BLOCK = 2**18  # Values drawn at a time, which bounds the float64 scratch memory.

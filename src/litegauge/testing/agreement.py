@@ -8,15 +8,15 @@ from functools import partial
 from typing import Any
 from unittest import SkipTest
 
-import litegauge
-from litegauge.accuracy.fuzz.case import KernelCase, Selection, build
-from litegauge.accuracy.fuzz.shrink import shrink
-from litegauge.accuracy.fuzz.trial import FAULTS, Runner, attempt, judge
-from litegauge.accuracy.kernels import available, targets
-from litegauge.accuracy.runtimes import BackendOptions
-from litegauge.accuracy.tolerances import override
+from litegauge.accuracy.backend_choice import BackendOptions
+from litegauge.accuracy.diff.command import diff
+from litegauge.accuracy.kernels.case import KernelCase, Selection, build
+from litegauge.accuracy.kernels.judge import FAULTS, Runner, attempt, judge
+from litegauge.accuracy.kernels.minimize import shrink
+from litegauge.accuracy.kernels.runners import available, configs
 from litegauge.errors import check_keywords
 from litegauge.model.file import ModelLike
+from litegauge.numerics.tolerances import override
 
 _OWN = ("base", "strict", "atol", "rtol")
 _MAX_SETS = 4
@@ -53,9 +53,10 @@ def assert_backends_agree(model: KernelCase | ModelLike, **options: Any) -> None
 
 
 def _model(model: ModelLike, options: Mapping[str, Any]) -> str:
-    from litegauge.render import terminal, view
+    from litegauge.render import terminal
+    from litegauge.render.views import view
 
-    result = litegauge.diff(model, **options)
+    result = diff(model, **options)
     if not result.exit_code:
         return ""
     terminal.show(view(result), report := io.StringIO())
@@ -72,7 +73,7 @@ def _case(case: KernelCase, options: Mapping[str, Any]) -> str:
     if expected.kind == "ran":
         outcomes = {test: judge(built, expected, test.run(built), fixed) for test in tests}
     if all(outcome.kind == "unsupported" for outcome in outcomes.values()):
-        reasons = (f"{runner.target.label}: {each.message}" for runner, each in outcomes.items())
+        reasons = (f"{runner.config.label}: {each.message}" for runner, each in outcomes.items())
         raise SkipTest("; ".join(reasons))
     lines = []
     for runner, outcome in outcomes.items():
@@ -80,7 +81,7 @@ def _case(case: KernelCase, options: Mapping[str, Any]) -> str:
             again = partial(attempt, base=base, test=runner, fixed=fixed)
             small, last = shrink(case, outcome, again)
             lines += [
-                f"{case} (seed {case.seed}) on {runner.target.label}: {outcome.message}",
+                f"{case} (seed {case.seed}) on {runner.config.label}: {outcome.message}",
                 f"  case:     {case.description}",
                 f"  smallest: {small.description}",
                 f"  there:    {last.message}",
@@ -89,7 +90,7 @@ def _case(case: KernelCase, options: Mapping[str, Any]) -> str:
 
 
 def _runners(options: Mapping[str, Any]) -> list[Runner]:
-    first, others, required = targets(options.get("base"), options)
+    first, others, required = configs(options.get("base"), options)
     if (key := repr((first, others, required))) not in _sets:
         _close(keep=_MAX_SETS - 1)
         with ExitStack() as stack:

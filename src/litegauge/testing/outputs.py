@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from litegauge.accuracy.fuzz.difference import difference
-from litegauge.accuracy.tolerances import Tolerance, override
+from litegauge.numerics.difference import difference
+from litegauge.numerics.tolerances import Tolerance, override
 
 Outputs: TypeAlias = ArrayLike | Sequence[ArrayLike] | Mapping[str, ArrayLike]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from litegauge.model.dtypes import Array
-from litegauge.records import Record
+from litegauge.results.records import Record
 
 CONFIDENCE = 0.95
 _BINS = 8

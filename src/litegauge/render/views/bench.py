@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from litegauge.records import Host
 from litegauge.render.blocks import Bars, Block, Facts, Table, Text
 from litegauge.render.words import machine, short_names
-from litegauge.timing.records import Benchmark, BenchResult, Delegation
+from litegauge.results.records import Machine
+from litegauge.timing.bench.result import Benchmark, BenchResult
+from litegauge.timing.delegation import Delegation
 from litegauge.units import counted, dims, duration, listed, size
 
 
@@ -97,7 +98,7 @@ def _several(result: BenchResult) -> Iterator[Block]:
         yield Table(headers[1:], "wrrrrr", [row[1:] for row in rows])
     else:
         yield Table(headers, "wwrrrrr", rows)
-    backends: dict[tuple[str, Host], list[str]] = {}
+    backends: dict[tuple[str, Machine], list[str]] = {}
     for row in result.benchmarks:
         place = row.settings.get("host") or "this machine"
         backends.setdefault((place, row.host), []).append(row.backend)

@@ -4,10 +4,7 @@ from collections.abc import Iterator
 
 from litegauge.render.blocks import Block, Facts, Table, Text
 from litegauge.render.words import machine, short_names
-from litegauge.timing.agreement import Agreement
-from litegauge.timing.changes import OperatorChange
-from litegauge.timing.compare import CompareResult
-from litegauge.timing.records import Side
+from litegauge.timing.compare.result import Agreement, CompareResult, OperatorChange, Side
 from litegauge.units import counted, duration, size
 
 _SHOWN_OPS = 12

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from decimal import ROUND_CEILING, Context, Decimal
 from pathlib import PurePath
 
-from litegauge.accuracy.findings import UNMATCHED, Comparison, DiffResult, Gap, OpDiff, amount
-from litegauge.accuracy.metrics import Errors
+from litegauge.accuracy.diff.result import UNMATCHED, Comparison, DiffResult, OpDiff
+from litegauge.numerics.check import Gap
+from litegauge.numerics.metrics import Errors
+from litegauge.numerics.verdicts import amount
 from litegauge.render.blocks import Block, Facts, Table, Text
 from litegauge.render.words import short_names
 from litegauge.units import counted, listed

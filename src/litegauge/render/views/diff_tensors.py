@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from litegauge.accuracy.diff_tensors import DiffTensorsResult
+from litegauge.accuracy.diff_tensors.result import DiffTensorsResult
 from litegauge.render.blocks import Block, Facts, Text
 from litegauge.render.views.diff import error_tables, passing
 from litegauge.units import counted, listed

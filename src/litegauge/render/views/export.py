@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from litegauge.micro.export import ExportResult
+from litegauge.micro.export.result import ExportResult
 from litegauge.render.blocks import Block, Facts, Text
 from litegauge.render.views.fit import blockers
 from litegauge.units import counted, listed

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from litegauge.micro.fit import FitResult
-from litegauge.micro.records import Blocker, Layout, Step
+from litegauge.micro.fit.result import Blocker, FitResult, Layout, Step
 from litegauge.micro.targets import TARGETS
 from litegauge.render.blocks import Bars, Block, Facts, Table, Text
 from litegauge.units import counted, listed

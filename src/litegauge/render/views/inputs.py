@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from litegauge.accuracy.cases import CasesResult
-from litegauge.accuracy.inputs import InputsResult
+from litegauge.execution.destination import CasesResult
+from litegauge.execution.inputs.result import InputsResult
 from litegauge.render.blocks import Block, Table, Text
-from litegauge.tensors.feed import InputInfo
+from litegauge.tensors.input_info import InputInfo
 from litegauge.units import counted, dims
 
 

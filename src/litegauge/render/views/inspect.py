@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from litegauge.inspection import InspectResult, OperatorInfo, PortInfo
+from litegauge.inspection.result import InspectResult, OperatorInfo, PortInfo
 from litegauge.render.blocks import Block, Facts, Table, Text
 from litegauge.units import counted, dims, listed, size
 

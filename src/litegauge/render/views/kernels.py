@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from litegauge.accuracy.fuzz.records import Finding, Kernel, KernelsResult
+from litegauge.accuracy.kernels.result import Finding, Kernel, KernelsResult
 from litegauge.render.blocks import Block, Facts, Table, Text
 from litegauge.render.words import machine
 from litegauge.units import counted, listed

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from litegauge.render.blocks import Block, Facts, Table, Text
 from litegauge.render.words import machine
-from litegauge.timing.profile import ProfileResult
-from litegauge.timing.rows import OperatorTime
+from litegauge.timing.profile.result import OperatorTime, ProfileResult
 from litegauge.units import counted, duration, listed, magnitude, size
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from litegauge.render.blocks import Block, Facts, Text
 
 if TYPE_CHECKING:
-    from litegauge.reporting.report import ReportResult
+    from litegauge.catalog.report import ReportResult
 
 
 def view(result: "ReportResult") -> Iterator[Block]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from litegauge.accuracy.run import OutputInfo, RunResult
+from litegauge.execution.run.result import OutputInfo, RunResult
 from litegauge.render.blocks import Block, Table, Text
 from litegauge.render.views.inputs import input_table, outcome
 from litegauge.units import dims

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from litegauge.micro.shrink import ShrinkResult
+from litegauge.micro.shrink.result import ShrinkResult
 from litegauge.render.blocks import Block, Facts, Table, Text
 from litegauge.render.views.fit import blockers
 from litegauge.units import counted

@@ -1,0 +1,1 @@
+"""diff --expected: check the tensors that a device dumped."""

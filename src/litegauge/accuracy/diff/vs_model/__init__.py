@@ -1,0 +1,1 @@
+"""diff MODEL OTHER: compare two models layer by layer."""

@@ -1,0 +1,1 @@
+"""diff-tensors: compare two tensor files, with no model."""

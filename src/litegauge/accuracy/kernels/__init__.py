@@ -1,0 +1,1 @@
+"""kernels: compare backends on generated one-op models."""

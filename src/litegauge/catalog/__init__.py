@@ -1,0 +1,1 @@
+"""The list of every kind of result, for `load` and `report`."""

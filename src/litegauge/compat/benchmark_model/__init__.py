@@ -1,0 +1,1 @@
+"""Upstream's benchmark_model, and its sweep of performance options."""

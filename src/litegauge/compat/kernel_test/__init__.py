@@ -1,0 +1,1 @@
+"""Upstream's kernel-test tools: input generator, kernel runner and diff report."""

@@ -1,0 +1,1 @@
+"""inputs and run: make a model's input tensors, and compute its outputs."""

@@ -1,0 +1,1 @@
+"""inputs: valid, repeatable values for a model's inputs."""

@@ -1,0 +1,1 @@
+"""run: a model's outputs for generated or given inputs."""

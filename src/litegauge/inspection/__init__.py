@@ -1,0 +1,1 @@
+"""inspect: what is in a model, and is anything wrong with it?"""

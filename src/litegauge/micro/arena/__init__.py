@@ -1,0 +1,1 @@
+"""Compute TFLite Micro's arena for a target, from the model alone."""

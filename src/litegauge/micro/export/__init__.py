@@ -1,0 +1,1 @@
+"""export: the source files that firmware needs to run a model."""

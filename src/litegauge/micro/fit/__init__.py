@@ -1,0 +1,1 @@
+"""fit: will this model run on a microcontroller, and in what arena?"""

@@ -1,0 +1,1 @@
+"""shrink: store a memory plan that is tighter than TFLite Micro's own."""

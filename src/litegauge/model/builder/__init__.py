@@ -1,0 +1,1 @@
+"""Build a model from numpy-like expressions, without TensorFlow."""

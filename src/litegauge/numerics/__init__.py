@@ -1,0 +1,1 @@
+"""How far apart two tensors are, and whether that is only rounding."""

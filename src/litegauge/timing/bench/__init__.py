@@ -1,0 +1,1 @@
+"""bench: how long does one inference take?"""

@@ -1,0 +1,1 @@
+"""compare: is B faster or slower than A, or is that noise?"""

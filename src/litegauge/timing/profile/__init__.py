@@ -1,0 +1,1 @@
+"""profile: where does the time go, op by op?"""

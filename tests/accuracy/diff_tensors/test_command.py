@@ -1,0 +1,99 @@
+"""Two tensor files, and the figures that every comparison reports."""
+
+import math
+
+import numpy as np
+import pytest
+
+import litegauge
+from litegauge import UsageError
+from litegauge.numerics.distance import distance
+from litegauge.numerics.metrics import Tally, normalized_l2_error, normalized_max_diff
+from litegauge.testing import placeholder
+
+
+def test_the_figures_of_a_known_difference(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("x:1,2,4,3\ny:0.5\n")
+    (tmp_path / "b.txt").write_text("y:0.5\nx:1,2,4,5\n")
+    outcome = cli("diff-tensors", tmp_path / "a.txt", tmp_path / "b.txt", "--save", tmp_path / "r")
+    x, y = litegauge.load(tmp_path / "r").tensors
+    assert (outcome.code, x.verdict, y.verdict) == (1, "mismatch", "identical")
+    assert (x.max_error, x.mean_error, x.differing_share, x.top1_flips) == (2, 0.5, 0.25, 1)
+    assert (x.normalized_l2_error, x.normalized_max_diff, x.worst_index) == (0.25, 0.5, 3)
+    assert x.cosine == pytest.approx(36 / math.sqrt(30 * 46))
+    assert "It would pass with --atol 2." in outcome.words
+
+
+@pytest.mark.parametrize(
+    ("base", "test", "options", "verdict"),
+    [
+        (np.int8([1, 2]), [1, 3], {}, "rounding"),
+        (np.int32([1, 2]), [1, 3], {}, "mismatch"),
+        (np.int8([1, 2]), [1, 3], {"strict": True}, "mismatch"),
+        ([1.0, 100.0], [1.005, 100.0], {}, "rounding"),
+        ([1.0, 100.0], [1.005, 100.0], {"rtol": 0.001}, "mismatch"),
+        ([1.0, 100.0], [1.0, 109.0], {"rtol": 0.1}, "rounding"),
+        ([np.nan, np.inf], [np.nan, np.inf], {}, "identical"),
+        ([np.nan, 1.0], [0.0, 1.0], {"atol": 1e300}, "mismatch"),
+        ([np.inf], [-np.inf], {"rtol": 9}, "mismatch"),
+        ([2**60], [2**60 + 2], {}, "mismatch"),
+        ([True], [False], {}, "mismatch"),
+        (["a", "b"], ["a", "c"], {}, "mismatch"),
+        ([1, 2], [1, 2, 3], {}, "mismatch"),
+        (np.zeros((2, 3)), np.zeros((3, 2)), {}, "mismatch"),
+        (np.zeros((2, 3)), np.zeros(6), {}, "identical"),
+    ],
+)
+def test_verdicts(base, test, options, verdict, tmp_path):
+    result = litegauge.diff_tensors({"x": base}, {"x": test}, **options)
+    litegauge.save(result, tmp_path / "result.json")
+    assert litegauge.load(tmp_path / "result.json") == result
+    assert result.verdict == verdict
+
+
+def test_text_and_raw_bytes_take_the_type_of_the_other_file(tmp_path):
+    values = np.random.default_rng(0).normal(size=(2, 5)).astype(np.float32)
+    np.savez(tmp_path / "a.npz", x=values)
+    np.savetxt(tmp_path / "b.csv", values, "%.9g", ";")
+    values.tofile(tmp_path / "c.bin")
+    for other in ("b.csv", "c.bin"):
+        assert litegauge.diff_tensors(tmp_path / "a.npz", tmp_path / other).verdict == "identical"
+
+
+def test_a_missing_tensor_is_a_mismatch_and_none_in_common_is_an_error():
+    result = litegauge.diff_tensors({"x": [1], "y": [2]}, {"x": [1]})
+    assert (result.verdict, result.only_in_base, result.passing_atol) == ("mismatch", ["y"], None)
+    with pytest.raises(UsageError, match="nothing was compared"):
+        litegauge.diff_tensors({"x": [1]}, {"y": [1]})
+    with pytest.raises(UsageError, match="nothing was compared"):
+        litegauge.diff_tensors({"x": []}, {"x": []})
+
+
+def test_a_tensor_of_several_blocks_has_the_figures_of_the_whole():
+    base = np.zeros((300_000, 10), np.float32)
+    base[:, 0] = 2
+    (test := base.copy())[[5, -1], 3] = 3, 6
+    (found,) = litegauge.diff_tensors(base, test).tensors
+    assert (found.top1_flips, found.worst_index, found.normalized_max_diff) == (2, 2_999_993, 3)
+    assert found.normalized_l2_error == pytest.approx(normalized_l2_error(base, test))
+
+
+def test_save_never_replaces_a_compared_file(cli, tmp_path):
+    np.save(path := tmp_path / "a.npy", [1])
+    assert cli("diff-tensors", path, path, "--save", path).code == 2
+
+
+def test_a_base_with_no_positive_value_is_normalized_by_its_magnitude():
+    base, test = np.array([-4.0, -2.0]), np.array([-4.0, -1.0])
+    assert normalized_max_diff(base, test) == 0.25
+    assert normalized_l2_error(base, test) == pytest.approx(math.sqrt(0.5) / 4)
+
+
+def test_a_tally_counts_steps_over_cases_without_wrapping():
+    tally = Tally(placeholder((2,), "int8", scale=0.5, zero_point=-128), scores=True)
+    tally.add(np.int8([5, 3]), np.int8([5, 3]))
+    tally.add(np.int8([127, -128]), np.int8([-128, 127]))
+    errors = tally.errors()
+    assert (errors.max_error, errors.mean_error, errors.top1_flips) == (255, 127.5, 1)
+    assert (errors.worst_case, errors.unit) == (1, "steps")
+    assert distance(np.uint8([0]), np.uint8([255])) == 255

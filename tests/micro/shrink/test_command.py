@@ -1,0 +1,158 @@
+import io
+import zipfile
+
+import models
+import numpy as np
+import pytest
+from micro import networks
+from micro.networks import M4, M55, TARGETS, WASTEFUL, layers, noise, planned, wasteful
+from support import HAS_MICRO, needs_micro
+
+import litegauge
+from litegauge import Model
+from litegauge.micro.arena.offline_plan import KEY, read_plan, with_plan
+from litegauge.micro.shrink import command
+from litegauge.model.builder.builder import Builder
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "small.tflite"
+
+
+def arenas(model):
+    fits = litegauge.fit(model, no_run=True).targets
+    return {name: fit.min_arena_bytes for name, fit in fits.items()}
+
+
+def test_a_plan_reaches_the_bound_and_fit_agrees(cli, saved, out, tmp_path):
+    outcome = cli("shrink", saved(wasteful()), "-o", out, "--save", tmp_path / "result.json")
+    result = litegauge.load(tmp_path / "result.json")
+    assert (outcome.code, result.changed, result.identical) == (0, True, HAS_MICRO or None)
+    for saving in result.targets.values():
+        heads = saving.head_before_bytes, saving.head_after_bytes, saving.head_bound_bytes
+        assert heads == (896, 640, 640)
+        assert (
+            saving.arena_after_bytes == saving.arena_bound_bytes == saving.arena_before_bytes - 256
+        )
+    assert arenas(out) == {name: each.arena_after_bytes for name, each in result.targets.items()}
+    assert result.written.sha256 == Model(out).sha256
+    assert "896 640 640 256 (28.6%)" in outcome.words
+
+
+@needs_micro
+def test_the_real_runtimes_take_the_plan(out):
+    litegauge.shrink(wasteful(), out)
+    with litegauge.MicroRunner(out) as runner:
+        assert runner.allocations().head_bytes == 640
+    before, after = (litegauge.run(model).arrays for model in (wasteful(), out))
+    np.testing.assert_equal(before, after)
+
+
+def test_it_works_without_the_wheel(no_wheel, out):
+    result = litegauge.shrink(wasteful(), out)
+    assert (result.changed, result.identical, result.cases) == (True, None, 0)
+    assert [warning.code for warning in result.warnings] == ["no-micro-wheel"]
+
+
+def test_with_nothing_to_gain_it_says_so_and_copies(cli, saved, out):
+    path = saved(with_plan(wasteful(), {(0, 0): 0, (0, 3): 384, (0, 6): 0, (0, 9): 256}))
+    outcome = cli("shrink", path, "-o", out)
+    assert (outcome.code, out.read_bytes()) == (0, path.read_bytes())
+    assert "Nothing to gain: the arena is at its lower bound." in outcome.words
+
+
+def test_a_lower_head_that_saves_no_arena_is_no_gain(out):
+    b = Builder()
+    model = b.build(layers(b, b.input((1, 12)), (8, 8, 12)))
+    result = litegauge.shrink(model, out)
+    assert result.targets[M4].head_bound_bytes < result.targets[M4].head_before_bytes
+    assert (result.changed, out.read_bytes()) == (False, bytes(model))
+
+
+@pytest.mark.parametrize(("seed", "target"), [(0, None), (3, None), (16, M55)])
+def test_no_target_gets_worse_for_its_scratch_buffers(seed, target, out):
+    model = networks.tangle(seed)
+    result = litegauge.shrink(model, out, target=target)
+    before, after = arenas(model), arenas(out)
+    assert list(result.targets) == ([target] if target else list(TARGETS))
+    assert (result.changed, result.identical) == (True, HAS_MICRO or None)
+    for name, saving in result.targets.items():
+        assert saving.arena_bound_bytes == saving.arena_after_bytes == after[name] <= before[name]
+    assert litegauge.fit(out, no_run=True).warnings == []
+
+
+def stateful_loop():
+    """Its variable has an index that an activation of subgraph 0 has too."""
+
+    def step(body, x):
+        state = body.variable((1, 96 * 3))
+        x = body.svdf(x, noise(96, 96), noise(96, 3), np.zeros(96), state)
+        return layers(body, x, WASTEFUL[1:])
+
+    b = Builder()
+    x = b.relu(b.abs(b.neg(b.tanh(b.input((1, 96))))))
+    return b.build(networks.loop(b, x, step)(b.constant([0], "int32")))
+
+
+@needs_micro
+@pytest.mark.parametrize("build", [stateful_loop, networks.streaming])
+def test_state_and_control_flow_survive(build, out):
+    model = build()
+    loose = with_plan(model, {(0, 0): 4096})
+    result = litegauge.shrink(loose, out)
+    assert (result.changed, result.identical) == (True, True)
+    assert result.targets[M4].arena_after_bytes <= arenas(model)[M4]
+    assert litegauge.fit(out, no_run=True).blockers == []
+
+
+def test_a_plan_that_strands_a_variable_is_a_blocker():
+    (blocker,) = litegauge.fit(with_plan(stateful_loop(), {(0, 4): 0}), no_run=True).blockers
+    assert "without memory" in blocker.message
+
+
+def test_a_broken_plan_is_replaced(out):
+    result = litegauge.shrink(planned(wasteful(), 0, 0), out)
+    assert (result.changed, result.warnings[0].code) == (True, "plan-replaced")
+    assert [name for name, _ in Model(out).graph.metadata] == [KEY]
+    assert litegauge.fit(out, no_run=True).targets[M4].layout.head_bytes == 640
+
+
+@needs_micro
+def test_a_plan_that_changes_the_outputs_is_not_written(cli, saved, out, monkeypatch):
+    monkeypatch.setattr(command, "best_plan", lambda *_: {(0, 0): 0, (0, 3): 0})
+    outcome = cli("shrink", saved(wasteful()), "-o", out)
+    assert (outcome.code, out.exists()) == (1, False)
+    assert "the outputs change with the plan" in outcome.words
+
+
+def test_a_blocked_model_is_not_written(cli, saved, out):
+    outcome = cli("shrink", saved(models.custom()), "-o", out)
+    assert (outcome.code, out.exists(), "Mystery" in outcome.out) == (1, False, True)
+
+
+def test_the_model_is_never_overwritten(cli, saved):
+    path = saved(wasteful())
+    assert (cli("shrink", path, "-o", path).code, path.read_bytes()) == (2, bytes(wasteful()))
+
+
+@pytest.mark.parametrize("padding", [0, 5])
+def test_the_rest_of_the_file_is_kept(padding):
+    b = Builder()
+    y = layers(b, b.input((1, 4)), [4])
+    file = io.BytesIO(bytes(b.build(y, signature="go", metadata={"a": "b"})) + bytes(padding))
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("labels.txt", "cat")
+    old = Model(file.getvalue())
+    new = with_plan(old, {(0, 3): 48})
+    assert bytes(new).endswith(bytes(old))
+    assert (new.size_bytes - old.size_bytes) % 64 == 0
+    assert zipfile.ZipFile(io.BytesIO(bytes(new))).read("labels.txt") == b"cat"
+    assert (read_plan(new.graph), new.graph.signatures) == ({(0, 3): 48}, old.graph.signatures)
+    assert (new.graph.version, new.graph.metadata[0]) == (3, old.graph.metadata[0])
+
+
+def test_visual_wake_words(shared, out):
+    result = litegauge.shrink(shared / "models/vww_96_int8.tflite", out)
+    heads = {(each.head_before_bytes, each.head_after_bytes) for each in result.targets.values()}
+    assert (heads, result.identical) == ({(73_728, 55_296)}, HAS_MICRO or None)
