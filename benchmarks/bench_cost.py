@@ -13,7 +13,7 @@ from _common import LITEGAUGE, interleaved, model, peak_bytes, report
 from litegauge import Model
 from litegauge.model.builder.builder import Builder
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.worker import Worker
+from litegauge.session.opening import open_session
 from litegauge.tensors.feed import Feed
 
 BARE = """
@@ -54,9 +54,9 @@ def overhead(name, runs, limit):
         interpreter.allocate_tensors()
         interpreter.set_tensor(feed.entry.inputs[0].index, feed.case(0)[0])
         invoke, pairs = interpreter.invoke, []
-        with Worker(RuntimeConfig()) as worker:
-            loaded = worker.load(feed.entry)
-            loaded.hold(feed.case(0))
+        with open_session(RuntimeConfig()) as session:
+            loaded = session.load(feed.entry)
+            loaded.set_inputs(feed.case(0))
             for _ in range(30):
                 samples = []
                 for _ in range(runs):

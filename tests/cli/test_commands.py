@@ -11,7 +11,7 @@ import pytest
 import litegauge
 from litegauge.catalog.kinds import KINDS
 from litegauge.cli.main import cli as group
-from litegauge.session.setup import RunOptions
+from litegauge.options.keywords import RunOptions
 
 COMMANDS = group.list_commands(click.Context(group))
 

@@ -10,8 +10,8 @@ from litegauge.model.graph import Quantization
 from litegauge.model.schema import fb
 from litegauge.model.slices import Slicer
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.tracer import Tracer
-from litegauge.session.worker import Worker
+from litegauge.session.opening import open_session
+from litegauge.session.slice_runner import SliceRunner
 from litegauge.tensors.feed import Feed
 
 
@@ -19,11 +19,11 @@ from litegauge.tensors.feed import Feed
 def test_each_slice_gives_the_activations_of_the_whole(backend):
     feed = Feed(Model("sample:dscnn"))
     slicer = Slicer(feed.entry)
-    with Worker(RuntimeConfig(backend)) as worker:
-        (values,) = Tracer(worker, slicer).trace([feed.case(0)])
+    with open_session(RuntimeConfig(backend)) as session:
+        values = SliceRunner(session, slicer).activations(feed.case(0))
         for index in range(13):
             part = slicer.cut([index], values)
-            (outputs,) = worker.load(part.entry).run([part.case(values)])
+            (outputs,) = session.load(part.entry).run([part.case(values)])
             np.testing.assert_array_equal(outputs[0], values[part.outputs[0]])
 
 
@@ -37,8 +37,8 @@ def test_a_slice_takes_run_time_shapes_and_folds_constants():
     weights = b.dequantize(np.ones((3, 4), np.float16), dtype="float32")
     feed = Feed(b.build(b.fully_connected(b.input((-1, 4)), weights, None)), shape={0: (5, 4)})
     slicer = Slicer(feed.entry)
-    with Worker(RuntimeConfig("builtin")) as worker:
-        (values,) = Tracer(worker, slicer, feed.shapes).trace([feed.case(0)])
+    with open_session(RuntimeConfig("builtin")) as session:
+        values = SliceRunner(session, slicer, feed.shapes).activations(feed.case(0))
     part = slicer.cut([1], values).entry
     assert [port.tensor.shape for port in (*part.inputs, *part.outputs)] == [(5, 4), (5, 3)]
 
@@ -52,8 +52,8 @@ def test_weights_that_xnnpack_unpacks_for_itself_are_traced():
     b, half = Builder(), np.arange(12, dtype=np.float16).reshape(3, 4)
     weights = b.dequantize(half, dtype="float32")
     feed = Feed(b.build(b.fully_connected(b.input((1, 4)), weights, None)))
-    with Worker(RuntimeConfig("xnnpack")) as worker:
-        (values,) = Tracer(worker, Slicer(feed.entry)).trace([feed.case(0)])
+    with open_session(RuntimeConfig("xnnpack")) as session:
+        values = SliceRunner(session, Slicer(feed.entry)).activations(feed.case(0))
     np.testing.assert_array_equal(values[weights.index], half)
 
 

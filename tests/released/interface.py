@@ -63,7 +63,9 @@ def _class_facts(path, cls):
 
 
 def _parameter_facts(path, function):
-    parameters = [each for each in _parameters(function) if each.name != "self"]
+    parameters = [
+        each for each in inspect.signature(function).parameters.values() if each.name != "self"
+    ]
     for position, parameter in enumerate(parameters):
         if parameter.kind is parameter.VAR_KEYWORD:
             yield f"{path}(**)"
@@ -73,24 +75,6 @@ def _parameter_facts(path, function):
             default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
             place = "" if parameter.kind is parameter.KEYWORD_ONLY else f" at position {position}"
             yield f"{path}({parameter.name}{default}){place}"
-
-
-def _parameters(function):
-    """A command's `**options` stand for the keywords that it accepts there."""
-    from litegauge.accuracy.backend_choice import BackendOptions
-    from litegauge.accuracy.diff.command import DiffOptions
-    from litegauge.session.setup import RunOptions
-    from litegauge.tensors.feed import InputOptions
-
-    accepted = {"diff": DiffOptions, "kernels": BackendOptions}
-    accepted |= dict.fromkeys(("run", "profile", "compare", "report"), RunOptions)
-    accepted |= dict.fromkeys(("bench", "inputs", "shrink", "export"), InputOptions)
-    parameters = list(inspect.signature(function).parameters.values())
-    if function.__qualname__ not in accepted:
-        return parameters
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    names = accepted[function.__name__].__annotations__
-    return parameters[:-1] + [inspect.Parameter(name, keyword, default=None) for name in names]
 
 
 def _command_facts():

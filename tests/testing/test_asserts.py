@@ -67,7 +67,7 @@ def test_cases_are_parameters(case, request):
 def test_workers_outlive_an_assertion(monkeypatch):
     first, second = kernel_cases("add", "int8", cases=2)
     assert_backends_agree(first, backend="xnnpack")
-    monkeypatch.delattr(judge, "Worker")
+    monkeypatch.delattr(judge, "open_session")
     assert_backends_agree(second, backend="xnnpack")
 
 

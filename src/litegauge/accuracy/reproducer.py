@@ -13,8 +13,9 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.model.formats import c_writer
-from litegauge.numerics.tolerances import Tolerance
-from litegauge.session.config import RuntimeConfig, TargetOptions
+from litegauge.numerics.tolerance import Tolerance
+from litegauge.options.keywords import OneBackendOptions
+from litegauge.session.config import RuntimeConfig
 
 FILES = ("model.tflite", "inputs.npz", "expected.npz", "test_reproducer.py", "reproducer.h")
 
@@ -96,7 +97,7 @@ def _keywords(config: RuntimeConfig, entry: Entry) -> Mapping[str, Any]:
     usual = RuntimeConfig()
     chosen = {
         key: value
-        for key in TargetOptions.__annotations__
+        for key in OneBackendOptions.__annotations__
         if (value := getattr(config, key)) != getattr(usual, key) or key == "backend"
     }
     if config.delegate and not config.host and Path(config.delegate).is_file():

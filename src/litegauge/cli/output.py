@@ -78,7 +78,7 @@ def show(result: "Result", **choices: object) -> None:
 def _head_start(keywords: dict[str, Any]) -> contextlib.AbstractContextManager[None]:
     if "backend" not in keywords or keywords.get("python") or keywords.get("host"):
         return contextlib.nullcontext()
-    from litegauge.session.process import head_start
+    from litegauge.session.python_worker.process import head_start
 
     return head_start()
 

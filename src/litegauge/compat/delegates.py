@@ -6,7 +6,8 @@ from litegauge.compat import log
 from litegauge.compat.flags import INT_MAX, Flag, Flags, Value
 from litegauge.errors import UsageError
 from litegauge.files import check_writable
-from litegauge.session.config import DEFAULT_TIMEOUT, MAX_THREADS, RuntimeConfig
+from litegauge.options.table import DEFAULT_TIMEOUT
+from litegauge.session.config import MAX_THREADS, RuntimeConfig
 
 # TFLITE_XNNPACK_DELEGATE_FLAG_QS8 and _QU8 are on by default, and _FORCE_FP16 joins them.
 _XNNPACK_QUANTIZED, _XNNPACK_FORCE_FP16 = 0x3, 0x4

@@ -15,7 +15,7 @@ from litegauge.model.dtypes import Array
 from litegauge.model.file import Model
 from litegauge.numerics.distance import distance
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.worker import Worker
+from litegauge.session.opening import open_session
 from litegauge.tensors.feed import MAX_CASES, Feed
 from litegauge.timing.bench.listeners import Audience, RunType
 from litegauge.timing.bench.loop import Phase, run_phase
@@ -103,11 +103,11 @@ def _rounds(feed: Feed, test: RuntimeConfig) -> tuple[list[UpstreamStat], Array]
     """Each side's latency, and for each output its mean error in each round."""
     samples: tuple[list[int], list[int]] = [], []
     errors = np.zeros((len(feed.entry.outputs), feed.count))
-    with Worker(RuntimeConfig()) as first, Worker(test) as second:
-        sides = [worker.load(feed.entry, feed.shapes) for worker in (first, second)]
+    with open_session(RuntimeConfig()) as first, open_session(test) as second:
+        sides = [session.load(feed.entry, feed.shapes) for session in (first, second)]
         for number, case in enumerate(_cases(feed)):
             for loaded, kept in zip(sides, samples, strict=True):
-                loaded.hold(case)
+                loaded.set_inputs(case)
                 kept += run_phase(loaded, _ROUND, Audience()).tolist()
             outputs = (loaded.outputs() for loaded in sides)
             for port, base, other in zip(feed.entry.outputs, *outputs, strict=True):

@@ -19,8 +19,8 @@ from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model
 from litegauge.render.blocks import printable
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.load_spec import ample_arena
-from litegauge.session.worker import Worker
+from litegauge.session.limits import ample_arena
+from litegauge.session.opening import open_session
 from litegauge.timing.profile.op_timing import time_operators
 
 _ARENA_BYTES = 3_000_000
@@ -74,7 +74,7 @@ def _lines(entry: Entry, is_csv: bool) -> Iterator[str]:
     try:
         run = _run(entry, config, _ARENA_BYTES)
     except RunError as error:
-        if "while loading" not in error.message:
+        if error.phase != "load":
             raise
         run = _run(entry, config, ample_arena(entry.model.graph))
     yield from (f"Configured arena size = {run.arena_bytes}", "")
@@ -92,8 +92,8 @@ def _lines(entry: Entry, is_csv: bool) -> Iterator[str]:
 
 def _run(entry: Entry, config: RuntimeConfig, arena_bytes: int) -> _Run:
     checksums: list[tuple[list[int], list[int]]] = []
-    with Worker(config) as worker:
-        loaded = worker.load(entry, arena_bytes=arena_bytes)
+    with open_session(config) as session:
+        loaded = session.load(entry, arena_bytes=arena_bytes)
         # A streaming op ends an invoke early until it has seen enough input.
         while loaded.cut_short == len(checksums):
             if len(checksums) == _MAX_INVOKES:

@@ -2,48 +2,53 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from litegauge import files
 from litegauge.accuracy.diff.command import diff
 from litegauge.catalog import kinds
 from litegauge.catalog.report import Missing, Part, ReportResult
-from litegauge.errors import LitegaugeError, UsageError, check_keywords
+from litegauge.errors import LitegaugeError, UsageError
 from litegauge.html_report.answers import answers
 from litegauge.html_report.page import page
 from litegauge.inspection.command import inspect
 from litegauge.micro.fit.command import fit
 from litegauge.micro.targets import chosen
 from litegauge.model.file import Model, ModelLike
+from litegauge.options.keywords import ManyRunOptions, OneBackendOptions
+from litegauge.options.signature import shared_options
 from litegauge.results import json_file
 from litegauge.results.records import Notice, Result
-from litegauge.session.config import TargetOptions, matrix
+from litegauge.session.config import sweep_configs
+from litegauge.session.feeds import feed_for
 from litegauge.session.machine import local_machine
-from litegauge.session.setup import RunOptions, feed_for
 from litegauge.timing.bench.command import bench
 from litegauge.timing.bench.result import BenchResult
 from litegauge.timing.profile.command import profile
 from litegauge.timing.profile.result import ProfileResult
 from litegauge.units import parse_bytes
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 PARTS = ("inspect", "bench", "profile", "diff", "fit")
 _BACKENDS = ("xnnpack", "builtin", "micro")
 
 
+@shared_options(ManyRunOptions)
 def report(
     model: ModelLike | Result | Sequence[ModelLike | Result],
     output: files.PathLike,
     *,
     target: str | None = None,
     max_arena: int | str | None = None,
-    **options: Any,
+    **options: "Unpack[ManyRunOptions]",
 ) -> ReportResult:
     """Write one offline HTML page from a model, from results, or from both.
 
     With a model, each part that no given result covers is measured. `options` are those of `run`,
     and `backend` may be a list.
     """
-    check_keywords("report", options, RunOptions.__annotations__)
     sources: list[Any] = list(model) if isinstance(model, list | tuple) else [model]
     inputs = (options.get("inputs"), *(options.get("input") or {}).values())
     files.check_writable(output, *sources, *inputs)
@@ -108,14 +113,14 @@ def _measure(
     is_named = options.get("backend") or options.get("delegate") or options.get("accelerator")
     timed = dict(options) if is_named else {**options, "backend": _BACKENDS}
     # A mistake in the options is the user's to mend, and must not become a page of excuses.
-    feed_for(model, options, *(configs := matrix(timed)))
+    feed_for(model, options, *(configs := sweep_configs(timed)))
     chosen(budget["target"])
     parse_bytes(budget["max_arena"] or 0)
 
     def profiled() -> ProfileResult:
         ran = {row.label for p in parts if isinstance(p, BenchResult) for row in p.benchmarks}
         config = next((each for each in configs if each.label in ran), configs[0])
-        own = {name: getattr(config, name) for name in TargetOptions.__annotations__}
+        own = {name: getattr(config, name) for name in OneBackendOptions.__annotations__}
         return profile(model, **{**options, **own})
 
     steps: dict[str, Callable[[], Part]] = {

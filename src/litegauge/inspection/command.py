@@ -9,8 +9,8 @@ from litegauge.inspection.result import (
     SignatureInfo,
     SubgraphInfo,
 )
-from litegauge.model import costs
-from litegauge.model.defects import find_defects
+from litegauge.model.analysis import costs
+from litegauge.model.analysis.defects import find_defects
 from litegauge.model.entry import Port, select
 from litegauge.model.file import Model, ModelLike
 from litegauge.model.graph import Operator, Subgraph, Tensor

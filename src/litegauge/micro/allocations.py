@@ -4,7 +4,7 @@ import re
 
 from litegauge.errors import RunError
 from litegauge.results.records import Record
-from litegauge.session.worker import Loaded
+from litegauge.session.protocol import LoadedModel
 
 _PREFIX = "[RecordingMicroAllocator] "
 _SECTION = re.compile(r"Arena allocation (total|head|tail) (\d+) bytes")
@@ -34,9 +34,8 @@ class Allocations(Record, frozen=True):
         return self.text
 
 
-def read_allocations(loaded: Loaded) -> Allocations:
-    loaded.call("print_allocations", "printing its allocations")
-    text = "\n".join(line for line in loaded.worker.log() if line.startswith(_PREFIX))
+def read_allocations(loaded: LoadedModel) -> Allocations:
+    text = "\n".join(line for line in loaded.allocation_log() if line.startswith(_PREFIX))
     sections = {name: int(count) for name, count in _SECTION.findall(text)}
     if len(sections) != 3:
         raise RunError("TFLite Micro did not print its allocations", "Check the wheel's version.")

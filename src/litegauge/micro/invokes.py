@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from litegauge.errors import RunError, UsageError
 from litegauge.model.dtypes import Array
 from litegauge.model.file import Model
-from litegauge.session.worker import Loaded
-from litegauge.tensors.feed import Feed, InputOptions
+from litegauge.options.keywords import InputOptions
+from litegauge.session.protocol import LoadedModel
+from litegauge.tensors.feed import Feed
 
 MAX_INVOKES = 1_000  # That a streaming model may take to give an output.
 
@@ -23,7 +24,7 @@ def firmware_feed(model: Model, options: InputOptions, default_cases: int = 1) -
     return feed
 
 
-def outputs(loaded: Loaded, cases: Iterable[list[Array]]) -> Iterator[tuple[int, list[Array]]]:
+def outputs(loaded: LoadedModel, cases: Iterable[list[Array]]) -> Iterator[tuple[int, list[Array]]]:
     """Each case's outputs, and the invokes that it took. The model keeps its state throughout.
 
     A streaming op ends an invoke early until it has had enough input, so a case is repeated.

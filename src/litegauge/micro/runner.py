@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from types import TracebackType
 from typing import NamedTuple
 
@@ -16,9 +17,9 @@ from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, find, select
 from litegauge.model.file import Model, ModelLike
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.load_spec import MAX_ARENA_BYTES
-from litegauge.session.parts import Parts
-from litegauge.session.worker import Worker
+from litegauge.session.limits import MAX_ARENA_BYTES
+from litegauge.session.opening import open_session
+from litegauge.session.slice_timing import SliceTimer
 from litegauge.tensors import glibc_rand
 from litegauge.tensors.feed import Feed
 from litegauge.tensors.formats.bind import bind
@@ -64,20 +65,21 @@ class MicroRunner:
         if arena is not None and not 0 < arena <= MAX_ARENA_BYTES:
             raise UsageError(f"an arena must have 1 to {MAX_ARENA_BYTES:,} bytes, not {arena:,}")
         options = {"backend": "micro", "python": python, "host": host, "timeout": timeout}
-        self._worker = Worker(RuntimeConfig.of(options), registerers)
-        weakref.finalize(self, self._worker.kill)
+        config = replace(RuntimeConfig.of(options), tuning={"registerers": list(registerers)})
+        self._session = open_session(config)
+        weakref.finalize(self, self._session.kill)
         try:
-            self._loaded = self._worker.load(self._entry, arena_bytes=arena)
+            self._loaded = self._session.load(self._entry, arena_bytes=arena)
             self._inputs = [
                 np.zeros(port.tensor.shape, dtypes.numpy_type(port.tensor.type))
                 for port in self._entry.inputs
             ]
         except BaseException:
-            self._worker.kill()
+            self._session.kill()
             raise
         self._is_held = self._has_run = False
         self._profiler = profiler
-        self._parts: Parts | None = None
+        self._parts: SliceTimer | None = None
 
     @property
     def num_inputs(self) -> int:
@@ -111,7 +113,7 @@ class MicroRunner:
     def run(self) -> int:
         """Invoke once, and return the nanoseconds that it took."""
         if is_new := not self._is_held:
-            self._loaded.hold(self._inputs)
+            self._loaded.set_inputs(self._inputs)
         self._is_held, self._has_run = True, False
         elapsed = int(self._loaded.time(1)[0])
         self._has_run = True
@@ -139,7 +141,7 @@ class MicroRunner:
 
     def close(self) -> None:
         """End the process. This raises RunError if it turns out to have corrupted its memory."""
-        self._worker.close()
+        self._session.close()
 
     def __enter__(self) -> "MicroRunner":
         return self
@@ -147,15 +149,16 @@ class MicroRunner:
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
-        self._worker.__exit__(kind, error, trace)
+        self._session.__exit__(kind, error, trace)
 
     def _events(self, is_new: bool) -> list[OpEvent]:
         if self._parts is None:
-            self._parts = Parts(self._loaded, None, self._inputs, {})
+            self._parts = SliceTimer(self._loaded)
+            self._parts.load(self._inputs)
         elif is_new:
-            self._parts.hold(self._inputs)
-        *times, floor = (int(each[-1]) for each in self._parts.sweep(2, 0.002, whole=False))
-        firsts = (part.indices[0] for part in self._parts.parts)
+            self._parts.set_inputs(self._inputs)
+        *times, floor = (int(each[-1]) for each in self._parts.time(2, 0.002, with_whole=False))
+        firsts = (part.indices[0] for part in self._parts.slices)
         found = {index: max(ns - floor, 0) for index, ns in zip(firsts, times, strict=True)}
         operators = self._entry.subgraph.operators
         return [OpEvent(index, op.name, found.get(index)) for index, op in enumerate(operators)]

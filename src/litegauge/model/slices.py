@@ -4,6 +4,7 @@ import copy
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from litegauge.model import dtypes, edit
 from litegauge.model.dtypes import Array
@@ -63,6 +64,12 @@ class Slicer:
         outputs = tuple(dict.fromkeys((*readable, *subgraph.outputs)))
         main = replace(subgraph, outputs=outputs)
         return Slice(self._entry(main, self.entry.model.name), subgraph.inputs, outputs)
+
+    @cached_property
+    def inseparable_ops(self) -> tuple[int, ...]:
+        """The ops that cannot run alone, mostly because they share state. They make one slice."""
+        count = len(self._subgraph.operators)
+        return tuple(index for index in range(count) if self.obstacle(index))
 
     def obstacle(self, index: int) -> str | None:
         """Why that op cannot run alone, or None if it can."""

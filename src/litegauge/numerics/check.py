@@ -1,4 +1,4 @@
-"""Whether two tensors agree."""
+"""The running comparison of one tensor from two sources, over any number of cases."""
 
 import math
 from collections.abc import Callable
@@ -8,18 +8,15 @@ import numpy as np
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
 from litegauge.numerics.distance import distance
-from litegauge.numerics.tolerances import Tolerance
-from litegauge.numerics.verdicts import Verdict, amount
+from litegauge.numerics.mismatch import find_mismatch
+from litegauge.numerics.tolerance import Tolerance
+from litegauge.numerics.verdicts import Verdict, error_unit
 from litegauge.results.records import Record
 from litegauge.units import dims
 
 
-def unit(tensor: Tensor) -> str:
-    return "steps" if tensor.quantized else "real"
-
-
 class Gap(Record, frozen=True):
-    """A difference over all elements and cases, in the unit of what it belongs to."""
+    """A difference over all elements and cases, in the unit of the tensor that it belongs to."""
 
     max_error: float
     mean_error: float
@@ -27,32 +24,42 @@ class Gap(Record, frozen=True):
 
 
 class Check:
-    """The differences between two sources of a tensor, and whether they are tolerable."""
+    """Sums up the differences between a base's values and those under test, in constant memory.
+
+    `add` only counts a case. `judge` also holds it against a tolerance.
+    """
 
     def __init__(self) -> None:
-        self.seen = self.failed = False
-        self.hopeless = False  # No tolerance would cover it.
-        self.max = self._sum = 0.0
-        self._elements = self._differing = 0
-        self.tolerance: float | None = None
-        self._worst = False, 0.0
+        self.seen = False  # Whether any case was counted.
+        self.failed = False
+        # Whether the sizes differed, or only one side had a NaN or an infinity: no --atol helps.
+        self.beyond_any_tolerance = False
+        self.max_error = 0.0  # The largest finite difference.
+        self.tolerance: float | None = None  # The absolute one that applied to the worst case.
+        self.elements = 0
+        self._error_sum = 0.0
+        self._differing = 0
+        self._worst_case = (False, 0.0)  # Whether it failed, then its largest difference.
 
     def add(self, base: Array, test: Array) -> Array | None:
-        """Count one case, and return its `distance` unless there is none to judge."""
+        """Count one case. Return its `distance`, unless the arrays are equal or unlike in size."""
         self.seen = True
-        self._elements += max(base.size, test.size)
+        size = max(base.size, test.size)
+        self.elements += size
         if base.size != test.size:
-            self._differing += max(base.size, test.size)
-            self.hopeless = True
+            self._differing += size
+            self.beyond_any_tolerance = True
             return None
         if base is test or (base.dtype == test.dtype and np.array_equal(base, test)):
             return None
-        gaps = finite = distance(base, test)
+        gaps = distance(base, test)
+        finite = gaps
         if math.isinf(gaps.max(initial=0)):
-            self.hopeless, finite = True, gaps[np.isfinite(gaps)]
-        self.max = max(self.max, float(finite.max(initial=0)))
+            self.beyond_any_tolerance = True
+            finite = gaps[np.isfinite(gaps)]
+        self.max_error = max(self.max_error, float(finite.max(initial=0)))
         with np.errstate(over="ignore"):
-            self._sum += float(finite.sum())
+            self._error_sum += float(finite.sum())
         self._differing += int(np.count_nonzero(gaps))
         return gaps
 
@@ -62,9 +69,17 @@ class Check:
         test: Array,
         tensor: Tensor,
         tolerance: Callable[[], Tolerance],
-        skipped: int = 0,
+        offset: int = 0,
     ) -> str | None:
-        """Count one case, or what follows `skipped` elements of one, and say what is wrong."""
+        """Count one case, and return a sentence on what is wrong with it, or None if it passes.
+
+        Args:
+            base: The trusted values.
+            test: The values under test.
+            tensor: Gives the name and the unit in the sentence.
+            tolerance: Is called only if the values differ, because some take long to compute.
+            offset: The flat index of the first element, if the arrays are a block of a larger one.
+        """
         gaps = self.add(base, test)
         name = f"'{tensor.name}'" if tensor.name else "its output"
         if base.size != test.size:
@@ -73,29 +88,34 @@ class Check:
         if gaps is None or not gaps.any():
             return None
         allowed = tolerance()
-        bad = allowed.exceeded_by(gaps, base)
-        if (rank := (bool(bad.any()), float(gaps.max()))) > self._worst:
-            self._worst, self.tolerance = rank, allowed.atol
-        if not bad.any():
+        mismatch = find_mismatch(base, test, allowed, gaps)
+        rank = (mismatch is not None, float(gaps.max()))
+        if rank > self._worst_case:
+            self._worst_case = rank
+            self.tolerance = allowed.atol
+        if mismatch is None:
             return None
         self.failed = True
-        at = int(np.where(bad, gaps, -1).argmax())
-        text = f"element {skipped + at:,} of {name} is {_shown(test, at)}, not {_shown(base, at)}"
-        if math.isinf(gaps[at]) or base.dtype.kind in "OS":
-            return text
-        limit = amount(allowed.atol + allowed.rtol * abs(base.ravel()[at].item()), unit(tensor))
-        return f"{text}: off by {amount(gaps[at], unit(tensor))}, with {limit} allowed"
+        return mismatch.in_tensor(name, error_unit(tensor), offset)
 
     @property
     def verdict(self) -> Verdict:
-        return "mismatch" if self.failed else "rounding" if self._differing else "identical"
+        """The verdict on all cases so far."""
+        if self.failed:
+            return "mismatch"
+        return "rounding" if self._differing else "identical"
+
+    @property
+    def mean_error(self) -> float:
+        """The mean finite difference of all elements."""
+        # The sum may have overflowed.
+        return min(self._error_sum / max(self.elements, 1), self.max_error)
+
+    @property
+    def differing_share(self) -> float:
+        """The share of all elements that differ at all."""
+        return self._differing / max(self.elements, 1)
 
     def gap(self) -> Gap | None:
-        count = max(self._elements, 1)
-        mean = min(self._sum / count, self.max)
-        return Gap(self.max, mean, self._differing / count) if self.seen else None
-
-
-def _shown(values: Array, at: int) -> str:
-    value = values.ravel()[at : at + 1].tolist()[0]
-    return f"{value:.7g}" if isinstance(value, float | complex) else str(value)[:40]
+        """The figures as a result holds them, or None if no case was counted."""
+        return Gap(self.max_error, self.mean_error, self.differing_share) if self.seen else None

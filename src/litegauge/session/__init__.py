@@ -1,1 +1,1 @@
-"""Drive one worker process, and turn its failures into errors that name the cause."""
+"""Run a model on a backend, wherever its runtime is, and name the cause when that fails."""

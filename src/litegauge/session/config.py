@@ -1,45 +1,28 @@
-"""Where and on what a worker runs."""
+"""A backend with its settings, and the machine that it runs on."""
 
 import itertools
 import os
-import shlex
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
+from litegauge.backends import BACKENDS, COMPILED, XNNPACK, Backend
 from litegauge.errors import UsageError, choices
-from litegauge.files import PathLike
-from litegauge.session.process import BOOT_ARGUMENTS, tied
+from litegauge.options.table import ACCELERATORS, DEFAULT_TIMEOUT, RUNTIME_OPTIONS
 from litegauge.units import parse_seconds
 
-BACKENDS = ("xnnpack", "builtin", "reference", "micro", "compiled")
-ACCELERATORS = ("cpu", "gpu", "npu")
 MAX_THREADS = 1024
-DEFAULT_TIMEOUT = 60.0
-_OPTIONAL = ("delegate", "python", "host")
-
-
-class RuntimeOptions(TypedDict, total=False):
-    """The keywords that choose a runtime, but for its backend. None means the default."""
-
-    threads: int | None
-    delegate: PathLike | None
-    delegate_option: Mapping[str, str] | None
-    accelerator: str | None
-    python: PathLike | None
-    host: str | None
-    timeout: float | str | None
-
-
-class TargetOptions(RuntimeOptions, total=False):
-    backend: str | None
+_WITHOUT = (None, "none", "")
+# The swept options, from the one that changes least often in a table to the one that changes most.
+_ROW_ORDER = ("host", "python", "backend", "accelerator", "threads")
 
 
 @dataclass(frozen=True)
 class RuntimeConfig:
-    backend: str = "xnnpack"
+    """All that is needed to open a session. The fields are the runtime options, checked."""
+
+    backend: str = XNNPACK.name
     threads: int = 1
     delegate: str | None = None
     delegate_option: Mapping[str, str] = field(default_factory=dict)
@@ -47,129 +30,181 @@ class RuntimeConfig:
     python: str | None = None
     host: str | None = None
     timeout: float = DEFAULT_TIMEOUT  # Seconds for one load or one invoke.
-    tuning: Mapping[str, Any] = field(default_factory=dict)  # Keywords for the wheel itself.
+    tuning: Mapping[str, Any] = field(default_factory=dict)  # Keywords for the runtime's package.
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "RuntimeConfig":
-        """The target that a command's keywords describe. Other keywords are ignored."""
-        given = {key: options[key] for key in TargetOptions.__annotations__ if key in options}
-        given = {key: value for key, value in given.items() if value is not None}
-        for key in ("delegate", "python"):
-            if isinstance(given.get(key), os.PathLike):
-                given[key] = os.fspath(given[key])
-        # Where an option is repeated, this is how one of its values says "without".
-        given = {k: v for k, v in given.items() if k not in _OPTIONAL or v not in ("none", "")}
+        """Make the config that a command's keywords describe. Other keywords are ignored."""
+        given = {}
+        for option in RUNTIME_OPTIONS:
+            value = options.get(option.name)
+            if isinstance(value, os.PathLike):
+                value = os.fspath(value)
+            if value is None or (option.can_be_none and value in _WITHOUT):
+                continue
+            given[option.name] = value
         if "timeout" in given:
             given["timeout"] = parse_seconds(given["timeout"])
         if given.get("accelerator", "cpu") != "cpu":
-            given.setdefault("backend", "compiled")
+            given.setdefault("backend", COMPILED.name)
         return cls(**given)
 
     def __post_init__(self) -> None:
-        for name, known in (("backend", BACKENDS), ("accelerator", ACCELERATORS)):
-            if (value := getattr(self, name)) not in known:
-                raise UsageError(f"there is no {name} '{value}'", choices(value, known))
+        _check_choice("backend", self.backend, tuple(BACKENDS))
+        _check_choice("accelerator", self.accelerator, ACCELERATORS)
         if type(self.threads) is not int or not 1 <= self.threads <= MAX_THREADS:
             raise UsageError(f"--threads must be 1 to {MAX_THREADS:,}, not {self.threads!r}")
         if not self.timeout > 0:
             raise UsageError("--timeout must be more than 0 seconds")
-        if self.backend == "micro" and self.threads != 1:
-            raise UsageError("TFLite Micro runs on one thread", "Leave out --threads.")
-        if self.accelerator != "cpu" and self.backend != "compiled":
+        runtime = self.capabilities.runtime
+        if self.threads != 1 and not runtime.has_threads:
+            raise UsageError(f"{runtime.name} runs on one thread", "Leave out --threads.")
+        if self.accelerator != "cpu" and not self.capabilities.has_accelerators:
             raise UsageError(
                 f"backend {self.backend} cannot use the {self.accelerator}",
-                "Use --backend compiled.",
+                f"Use --backend {COMPILED.name}.",
             )
         self._check_delegate()
-        if self.host is not None and (
-            not self.host.isprintable() or self.host[:1] in ("", "-") or " " in self.host
-        ):
-            raise UsageError(f"'{self.host}' is not a host", "Write it like pi@raspberrypi.")
+        self._check_host()
 
     def _check_delegate(self) -> None:
-        if self.delegate_option and not self.delegate:
-            raise UsageError("--delegate-option needs --delegate")
-        if self.delegate and self.backend in ("micro", "compiled"):
+        if not self.delegate:
+            if self.delegate_option:
+                raise UsageError("--delegate-option needs --delegate")
+            return
+        if not self.capabilities.loads_delegates:
+            *others, last = (name for name, each in BACKENDS.items() if each.loads_delegates)
             raise UsageError(
                 f"backend {self.backend} cannot load a delegate",
-                "Use --backend xnnpack, builtin or reference.",
+                f"Use --backend {', '.join(others)} or {last}.",
             )
-        # A bare name is for the system's loader to find.
-        is_path = self.delegate and Path(self.delegate).name != self.delegate
-        if is_path and not self.host and not Path(str(self.delegate)).is_file():
+        library = Path(self.delegate)
+        is_bare_name = library.name == self.delegate  # The system's loader looks for those.
+        if not is_bare_name and not self.host and not library.is_file():
             raise UsageError(f"there is no delegate library at {self.delegate}", "Check the path.")
+
+    def _check_host(self) -> None:
+        host = self.host
+        if host is None:
+            return
+        # ssh would read a leading dash as one of its own options.
+        if not host or not host.isprintable() or host.startswith("-") or " " in host:
+            raise UsageError(f"'{host}' is not a host", "Write it like pi@raspberrypi.")
+
+    @property
+    def capabilities(self) -> Backend:
+        """What the backend can do."""
+        return BACKENDS[self.backend]
 
     @property
     def label(self) -> str:
-        """A short name for tables and messages."""
+        """A short name for tables and messages, such as "xnnpack x4 at pi@raspberrypi"."""
         parts = [self.backend]
-        parts += [self.accelerator] if self.accelerator != "cpu" else []
-        parts += [f"+ {Path(self.delegate).name}"] if self.delegate else []
-        parts += [f"x{self.threads}"] if self.threads > 1 else []
-        parts += [f"in {self.python}"] if self.python else []
-        parts += [f"at {self.host}"] if self.host else []
+        if self.accelerator != "cpu":
+            parts.append(self.accelerator)
+        if self.delegate:
+            parts.append(f"+ {Path(self.delegate).name}")
+        if self.threads > 1:
+            parts.append(f"x{self.threads}")
+        if self.python:
+            parts.append(f"in {self.python}")
+        if self.host:
+            parts.append(f"at {self.host}")
         return " ".join(parts)
 
     @property
+    def has_delegate(self) -> bool:
+        """Whether a delegate, external or the backend's own, may take ops and fuse them."""
+        return bool(self.delegate) or self.capabilities.has_own_delegate
+
+    @property
     def may_wait(self) -> bool:
-        """Whether a run may be waiting for a device rather than working on the CPU."""
+        """Whether an invoke may be waiting for a device rather than working on the CPU."""
         return bool(self.delegate) or self.accelerator != "cpu"
 
     @property
     def undelegated(self) -> "RuntimeConfig":
-        """The same runtime, with the kernels that run whatever no delegate takes."""
-        backend = "builtin" if self.backend == "xnnpack" else self.backend
+        """The config of the kernels that run whatever no delegate takes."""
+        backend = self.capabilities.fallback or self.backend
         return replace(self, backend=backend, delegate=None, delegate_option={})
 
     @property
+    def options(self) -> dict[str, Any]:
+        """The keywords that make this config."""
+        return {option.name: getattr(self, option.name) for option in RUNTIME_OPTIONS}
+
+    @property
     def settings(self) -> dict[str, Any]:
+        """The fields as a result's `settings` hold them."""
         values = asdict(self)
         values["timeout_s"] = values.pop("timeout")
         del values["tuning"]
         return values
 
-    @property
-    def command(self) -> list[str]:
-        if not self.host:
-            return [self.python or sys.executable, *BOOT_ARGUMENTS]
-        # ssh hands its command to a shell. That starts in the home folder, so ~/ can be dropped.
-        python = self.python or "python3"
-        python = f".{python[1:]}" if python.startswith("~/") else python
-        python = f"./{python}" if python.startswith("-") else python
-        remote = "exec " + shlex.join([python, *BOOT_ARGUMENTS])
-        # A prompt would wait unseen, and a silent link must not wait for the timeout.
-        options = ("BatchMode=yes", "ConnectTimeout=15", "ServerAliveInterval=5")
-        return tied(["ssh", "-T", *(f"-o{option}" for option in options), "--", self.host, remote])
+
+def _check_choice(name: str, value: str, known: Sequence[str]) -> None:
+    if value not in known:
+        raise UsageError(f"there is no {name} '{value}'", choices(value, known))
 
 
-def matrix(options: Mapping[str, Any]) -> list[RuntimeConfig]:
-    """A target for each combination of the options that are lists."""
-    axes = {
-        key: list(value) or [None] if isinstance(value, list | tuple) else [value]
-        for key in ("host", "python", "backend", "accelerator", "threads")
-        for value in [options.get(key)]
-    }
-    combinations = itertools.product(*axes.values())
-    found = together([{**options, **dict(zip(axes, each, strict=True))} for each in combinations])
-    return [config for place, config in enumerate(found) if config not in found[:place]]
+def sweep_configs(options: Mapping[str, Any]) -> list[RuntimeConfig]:
+    """Make a config for each combination of the options that are lists, without repeats."""
+    axes = [_axis(options.get(name)) for name in _ROW_ORDER]
+    option_sets = [
+        {**options, **dict(zip(_ROW_ORDER, values, strict=True))}
+        for values in itertools.product(*axes)
+    ]
+    distinct: list[RuntimeConfig] = []
+    for config in side_by_side(option_sets):
+        if config not in distinct:
+            distinct.append(config)
+    return distinct
 
 
-def together(sets: Sequence[Mapping[str, Any]]) -> list[RuntimeConfig]:
-    """A target for each set of options. Each ignores an option that only the others can use."""
-    backends = {each.get("backend") for each in sets}
-    has_delegate = [each.get("delegate") not in (None, "none", "") for each in sets]
-    configs = []
-    for each, delegated in zip(sets, has_delegate, strict=True):
-        chosen, backend = dict(each), each.get("backend")
-        if backend is None and len({other.get("accelerator") for other in sets}) > 1:
-            chosen["backend"] = "compiled"
-        is_swept = len(backends) > 1 or any(other.get("threads") == 1 for other in sets)
-        if backend == "micro" and is_swept:
-            chosen["threads"] = None
-        if backend != "compiled" and "compiled" in backends:
-            chosen["accelerator"] = None
-        cannot = backend in ("micro", "compiled") and backends - {"micro", "compiled"}
-        if cannot or (any(has_delegate) and not delegated):
-            chosen["delegate"] = chosen["delegate_option"] = None
-        configs.append(RuntimeConfig.of(chosen))
-    return configs
+def _axis(value: object) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return list(value) or [None]
+    return [value]
+
+
+def side_by_side(option_sets: Sequence[Mapping[str, Any]]) -> list[RuntimeConfig]:
+    """Make a config for each set of options that one command compares.
+
+    A flag is often meant for only some of them: `--backend micro --backend xnnpack --threads 4`.
+    So each config ignores an option that it cannot use, if another of them can.
+    """
+    return [RuntimeConfig.of(_usable(options, option_sets)) for options in option_sets]
+
+
+def _usable(options: Mapping[str, Any], option_sets: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Copy one set of options, without those that are meant for the other sets."""
+    usable = dict(options)
+    backend = _named_backend(options)
+    all_backends = [_named_backend(each) for each in option_sets]
+
+    accelerators = {each.get("accelerator") for each in option_sets}
+    if options.get("backend") is None and len(accelerators) > 1:
+        usable["backend"] = COMPILED.name  # So that the CPU side differs in the device alone.
+    if not backend.has_accelerators and any(each.has_accelerators for each in all_backends):
+        usable["accelerator"] = None
+
+    has_other_backends = any(each is not backend for each in all_backends)
+    has_single_thread = any(each.get("threads") == 1 for each in option_sets)
+    if not backend.runtime.has_threads and (has_other_backends or has_single_thread):
+        usable["threads"] = None
+
+    only_others_can = not backend.loads_delegates and any(b.loads_delegates for b in all_backends)
+    only_others_do = not _names_delegate(options) and any(map(_names_delegate, option_sets))
+    if only_others_can or only_others_do:
+        usable["delegate"] = None
+        usable["delegate_option"] = None
+    return usable
+
+
+def _named_backend(options: Mapping[str, Any]) -> Backend:
+    # An unknown name is refused later, by the config.
+    return BACKENDS.get(str(options.get("backend")), XNNPACK)
+
+
+def _names_delegate(options: Mapping[str, Any]) -> bool:
+    return options.get("delegate") not in _WITHOUT

@@ -1,4 +1,4 @@
-"""The facts about a machine that go into results."""
+"""The description of a machine that goes into results."""
 
 from functools import cache
 from typing import Any
@@ -9,9 +9,11 @@ from litegauge.worker import machine
 
 
 def machine_record(facts: dict[str, Any]) -> Machine:
+    """Make the record from what `worker.machine.describe` found, here or elsewhere."""
     return Machine(**facts, litegauge=__version__)
 
 
 @cache
 def local_machine() -> Machine:
+    """Describe the machine that litegauge itself runs on."""
     return machine_record(machine.describe())

@@ -1,21 +1,22 @@
 """The inputs of one run of a command: given, generated, or some of each."""
 
+import copy
 import math
 import os
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from litegauge.errors import RunError, UsageError, choices
-from litegauge.files import PathLike, path_text
+from litegauge.errors import RunError, UsageError, choices, reworded
+from litegauge.files import path_text
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, select
 from litegauge.model.file import Model
+from litegauge.options.keywords import InputOptions
 from litegauge.results.records import Notice
 from litegauge.tensors import generate, user_inputs
 from litegauge.tensors.formats.bind import Cases
@@ -28,19 +29,6 @@ if TYPE_CHECKING:
 
 MAX_CASE_BYTES = 2 * 2**30
 MAX_CASES = 1_000_000
-
-
-class InputOptions(TypedDict, total=False):
-    """The options that choose a model's inputs. A key of a mapping is an input's NAME."""
-
-    signature: str | None
-    shape: Mapping[Any, Sequence[int]] | None
-    range: Mapping[Any, tuple[float, float]] | None
-    distribution: str | None
-    seed: int | None
-    inputs: PathLike | Mapping[Any, PathLike | ArrayLike] | Sequence[ArrayLike] | Array | None
-    input: Mapping[Any, PathLike | ArrayLike] | None
-    quantize: bool | None
 
 
 class Feed:
@@ -118,14 +106,18 @@ class Feed:
         """One case's arrays, in the model's order. They do not depend on the number of cases."""
         return [self._values(port, number) for port in self.entry.inputs]
 
+    def with_count(self, count: int) -> "Feed":
+        """A copy with another number of cases. Generated ones do not depend on their number."""
+        changed = copy.copy(self)
+        changed.count = count
+        return changed
+
     def __iter__(self) -> Iterator[list[Array]]:
         return map(self.case, range(self.count))
 
     def explain(self, error: RunError) -> RunError:
         """Add to a failed invoke's error the generated input that may have caused it."""
-        ports = [
-            port for port in suspects(self.entry, error.message) if port.position in self._spans
-        ]
+        ports = [port for port in suspects(self.entry, error) if port.position in self._spans]
         if not ports:
             return error
         # An integer is likelier to be an index or a size than an activation is.
@@ -137,7 +129,7 @@ class Feed:
             f"The generated values of {likely} may be the cause. Set valid ones with "
             f"--range {name}=LOW,HIGH or --input {name}=FILE."
         )
-        return RunError(error.message, f"{hint}\n{error.hint}".strip())
+        return reworded(error, hint=f"{hint}\n{error.hint}".strip())
 
     def _values(self, port: Port, number: int) -> Array:
         if (cases := self._given.get(port.position)) is not None:

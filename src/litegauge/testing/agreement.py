@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 from unittest import SkipTest
 
-from litegauge.accuracy.backend_choice import BackendOptions
 from litegauge.accuracy.diff.command import diff
 from litegauge.accuracy.kernels.case import KernelCase, Selection, build
 from litegauge.accuracy.kernels.judge import FAULTS, Runner, attempt, judge
@@ -16,7 +15,8 @@ from litegauge.accuracy.kernels.minimize import shrink
 from litegauge.accuracy.kernels.runners import available, configs
 from litegauge.errors import check_keywords
 from litegauge.model.file import ModelLike
-from litegauge.numerics.tolerances import override
+from litegauge.numerics.tolerance import user_tolerance
+from litegauge.options.keywords import ManyBackendOptions
 
 _OWN = ("base", "strict", "atol", "rtol")
 _MAX_SETS = 4
@@ -65,8 +65,8 @@ def _model(model: ModelLike, options: Mapping[str, Any]) -> str:
 
 def _case(case: KernelCase, options: Mapping[str, Any]) -> str:
     __tracebackhide__ = True
-    check_keywords("assert_backends_agree", options, [*BackendOptions.__annotations__, *_OWN])
-    fixed = override(options.get("strict"), options.get("atol"), options.get("rtol"))
+    check_keywords("assert_backends_agree", options, [*ManyBackendOptions.__annotations__, *_OWN])
+    fixed = user_tolerance(options.get("strict"), options.get("atol"), options.get("rtol"))
     base, *tests = _runners(options)
     built = build(case)
     outcomes = {base: (expected := base.run(built))}
@@ -106,4 +106,4 @@ def _close(keep: int = 0) -> None:
     while len(_sets) > keep:
         with ExitStack() as stack:
             for runner in _sets.pop(next(iter(_sets))):
-                stack.enter_context(runner.worker)  # Its exit raises if the worker then crashes.
+                stack.enter_context(runner.session)  # Its exit raises if the worker then crashes.

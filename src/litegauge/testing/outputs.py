@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from litegauge.numerics.difference import difference
-from litegauge.numerics.tolerances import Tolerance, override
+from litegauge.numerics.mismatch import describe_difference
+from litegauge.numerics.tolerance import Tolerance, user_tolerance
 
 Outputs: TypeAlias = ArrayLike | Sequence[ArrayLike] | Mapping[str, ArrayLike]
 
@@ -21,7 +21,7 @@ def assert_outputs_close(
     wrap around, and NaN equals NaN.
     """
     __tracebackhide__ = True
-    tolerance = override(None, atol, rtol) or Tolerance()
+    tolerance = user_tolerance(None, atol, rtol) or Tolerance()
     ours, theirs = _named(actual, expected), _named(expected, actual)
     if ours.keys() != theirs.keys():
         raise AssertionError(f"expected {', '.join(theirs)}; found {', '.join(ours) or 'none'}")
@@ -35,7 +35,7 @@ def assert_outputs_close(
         # A literal 0.1 means the float32 nearest to it.
         is_literal = found.dtype.kind == "f" and not isinstance(wanted, np.ndarray | np.generic)
         base = np.asarray(wanted, found.dtype if is_literal else None)
-        if problem := difference(base, found, tolerance):
+        if problem := describe_difference(base, found, tolerance):
             raise AssertionError(f"{name} {problem}")
 
 

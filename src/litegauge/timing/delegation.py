@@ -1,7 +1,7 @@
 """How much of a model a delegate took."""
 
 from litegauge.results.records import Record
-from litegauge.session.worker import Loaded
+from litegauge.session.protocol import LoadedModel
 
 
 class Delegation(Record, frozen=True):
@@ -14,14 +14,14 @@ class Delegation(Record, frozen=True):
     remaining: list[int] | None  # The indices of the ops that no delegate took.
 
 
-def delegation(loaded: Loaded) -> Delegation:
-    total, facts = len(loaded.entry.subgraph.operators), loaded.delegation
-    if (taken := loaded.taken) is not None:
+def delegation(loaded: LoadedModel) -> Delegation:
+    total, facts = len(loaded.entry.subgraph.operators), loaded.partitioning
+    if (taken := loaded.delegated_ops) is not None:
         remaining = [index for index in range(total) if index not in taken]
-        return Delegation(total, len(taken), len(facts["partitions"]), not remaining, remaining)
-    if facts.get("complete"):
+        return Delegation(total, len(taken), len(facts.partitions or ()), not remaining, remaining)
+    if facts.complete:
         return Delegation(total, total, None, True, [])
-    config = loaded.worker.config
-    if config.backend in ("builtin", "reference", "micro") and not config.delegate:
+    config = loaded.session.config
+    if not config.has_delegate:
         return Delegation(total, 0, 0, False, list(range(total)))
-    return Delegation(total, None, None, facts.get("complete"), None)
+    return Delegation(total, None, None, facts.complete, None)

@@ -3,7 +3,7 @@
 import statistics
 
 from litegauge.results.records import Record
-from litegauge.session.worker import Loaded
+from litegauge.session.protocol import LoadedModel
 
 
 class Memory(Record, frozen=True):
@@ -14,12 +14,12 @@ class Memory(Record, frozen=True):
     peak_bytes: int  # The most growth at any time up to the last run, held inputs included.
 
 
-def weigh(loaded: Loaded) -> Memory | None:
-    """The memory of a model that was loaded with `weigh`, up to now."""
-    baseline, after = loaded.baseline_bytes, loaded.loaded_bytes
-    if baseline is None or after is None:
+def memory_of(loaded: LoadedModel) -> Memory | None:
+    """The memory of a model that was loaded with `measure_memory`, up to now."""
+    resident = loaded.memory()
+    if resident is None:
         return None
-    peak = max(loaded.worker.call("memory", "reading its memory")[1], after)
+    baseline, after, peak = resident
     return Memory(baseline, max(0, after - baseline), max(0, peak - baseline))
 
 

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from types import ModuleType
+from typing import Any
 
 READY = b"litegauge worker ready\n"
 # Written to the log after each request, so that the parent can tell whose lines are whose.
@@ -13,7 +14,7 @@ LOG_MARK = "\x1e"
 PACKAGE = "litegauge_worker"
 
 
-class _Sent:
+class _SourceImporter:
     """Imports the worker's modules from the source that the parent sent."""
 
     def __init__(self, sources: dict[str, str]) -> None:
@@ -23,7 +24,8 @@ class _Sent:
     def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:
         if name not in self.sources:
             return None
-        return importlib.machinery.ModuleSpec(name, self, is_package=name == PACKAGE)  # type: ignore[arg-type]
+        loader: Any = self
+        return importlib.machinery.ModuleSpec(name, loader, is_package=name == PACKAGE)
 
     def create_module(self, spec: object) -> None:
         return None
@@ -33,6 +35,7 @@ class _Sent:
 
 
 def boot(sources: dict[str, str]) -> None:
+    """Prepare the process, then serve. `sources` has the text of each module, by its name."""
     # The runtimes print to descriptor 1, so the protocol moves off it before they load.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -51,5 +54,5 @@ def boot(sources: dict[str, str]) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Crashes are expected: leave no cores.
     # No collection may land inside a timed invoke. The requests make no cycles.
     gc.disable()
-    sys.meta_path.insert(0, _Sent(sources))
+    sys.meta_path.insert(0, _SourceImporter(sources))
     importlib.import_module(f"{PACKAGE}.server").serve(replies, LOG_MARK)

@@ -13,6 +13,7 @@ _LENGTH = struct.Struct("<Q")
 
 
 def send(stream: IO[bytes], message: Any) -> None:
+    """Write a message: any JSON value, in which arrays and bytes may stand too."""
     blobs: list[bytes | memoryview] = []
 
     def detach(value: Any) -> Any:
@@ -22,7 +23,7 @@ def send(stream: IO[bytes], message: Any) -> None:
             blobs.append(value)
             return {"$blob": len(blobs) - 1}
         data = value.ravel().tolist() if value.dtype == object else value.tobytes()
-        return {"$array": data, "dtype": _name(value.dtype), "shape": value.shape}
+        return {"$array": data, "dtype": _type_name(value.dtype), "shape": value.shape}
 
     text = json.dumps(message, default=detach).encode()
     stream.write(_LENGTH.pack(len(blobs)))
@@ -33,7 +34,7 @@ def send(stream: IO[bytes], message: Any) -> None:
 
 
 def receive(stream: IO[bytes]) -> Any:
-    """The next message. Raises EOFError if the other side is gone."""
+    """Read the next message. Raises EOFError if the other side is gone."""
     count = _length(stream)
     text, *blobs = [_read(stream, _length(stream)) for _ in range(count + 1)]
 
@@ -44,17 +45,21 @@ def receive(stream: IO[bytes]) -> Any:
             return value
         if value["dtype"] == "|O":
             return np.array(value["$array"], object).reshape(value["shape"])
-        return np.frombuffer(value["$array"], _dtype(value["dtype"])).reshape(value["shape"]).copy()
+        return (
+            np.frombuffer(value["$array"], _named_type(value["dtype"]))
+            .reshape(value["shape"])
+            .copy()
+        )
 
     return json.loads(text, object_hook=attach)
 
 
-def _name(dtype: np.dtype[Any]) -> str:
+def _type_name(dtype: np.dtype[Any]) -> str:
     # Only ml_dtypes' types need `name`, which is slow.
     return dtype.str if dtype.type.__module__ == "numpy" else dtype.name
 
 
-def _dtype(name: str) -> np.dtype[Any]:
+def _named_type(name: str) -> np.dtype[Any]:
     if name[0].isalpha():
         import ml_dtypes  # noqa: F401  Registers bfloat16 and its kin with numpy.
     return np.dtype(name)

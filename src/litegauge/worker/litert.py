@@ -1,32 +1,42 @@
 """LiteRT's interpreter: the xnnpack, builtin and reference backends, and external delegates."""
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter, OpResolverType, load_delegate
+from ai_edge_litert import interpreter as api
 
-from .runtime import Array, Runtime, Spec
+from .interpreter import Array, Interpreter, LoadSpec
 
 _RESOLVERS = {
-    "xnnpack": OpResolverType.AUTO,
-    "builtin": OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
-    "reference": OpResolverType.BUILTIN_REF,
+    "xnnpack": api.OpResolverType.AUTO,
+    "builtin": api.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
+    "reference": api.OpResolverType.BUILTIN_REF,
 }
 
 
-class LiteRT(Runtime):
-    def __init__(self, spec: Spec) -> None:
+class _Operands(NamedTuple):
+    """The tensor indices of an op, or of a partition that a delegate took."""
+
+    inputs: list[int]
+    outputs: list[int]
+
+
+class LiteRTInterpreter(Interpreter):
+    """LiteRT's Interpreter class, with any external delegate applied."""
+
+    def __init__(self, spec: LoadSpec) -> None:
         super().__init__(spec)
         source = "model_path" if isinstance(spec.model, str) else "model_content"
-        self._owner = Interpreter(
+        self._owner = api.Interpreter(
             **{source: spec.model},
             num_threads=spec.threads,
             experimental_op_resolver_type=_RESOLVERS[spec.backend],
             **spec.tuning,
         )
         # Only this object under the Python class can address a subgraph other than 0.
-        self._native = native = self._owner._interpreter
+        native = self._owner._interpreter
+        self._native = native
         self._op_count = native.NumNodes()
         for index, shape in zip(spec.inputs, spec.resize, strict=True):
             if shape is not None:
@@ -35,9 +45,9 @@ class LiteRT(Runtime):
         # stored last, so that it is freed after the interpreter.
         self._delegate = None
         if spec.delegate:
-            self._delegate = load_delegate(spec.delegate, spec.delegate_options)
+            self._delegate = api.load_delegate(spec.delegate, spec.delegate_options)
             native.ModifyGraphWithDelegate(self._delegate._get_native_delegate_pointer())
-        self._external = native.NumNodes() - self._op_count
+        self._external_partitions = native.NumNodes() - self._op_count
         native.AllocateTensors(spec.subgraph)
         self.invoke = partial(native.Invoke, spec.subgraph) if spec.subgraph else native.Invoke
 
@@ -49,46 +59,47 @@ class LiteRT(Runtime):
         self._native.SetTensor(self.spec.inputs[position], values, self.spec.subgraph)
 
     def read(self, position: int) -> Array:
-        place = self.spec.outputs[position], self.spec.subgraph
-        if 0 in (shape := self._native.TensorSize(*place).tolist()):
-            return np.empty(shape, self._native.TensorType(*place))  # GetTensor refuses these.
-        return np.asarray(self._native.GetTensor(*place))
+        index = self.spec.outputs[position]
+        subgraph = self.spec.subgraph
+        shape = self._native.TensorSize(index, subgraph).tolist()
+        if 0 in shape:  # GetTensor refuses an empty tensor.
+            return np.empty(shape, self._native.TensorType(index, subgraph))
+        return np.asarray(self._native.GetTensor(index, subgraph))
 
-    def delegation(self) -> dict[str, Any]:
+    def partitioning(self) -> dict[str, Any]:
         if self.spec.subgraph:
-            return {}  # The wheel lists the nodes of subgraph 0 only.
+            return {}  # The package lists the nodes of subgraph 0 only.
         native = self._native
-        nodes = [
-            (native.NodeInputs(node).tolist(), native.NodeOutputs(node).tolist())
-            for node in range(native.NumNodes())
+        listed = [
+            _Operands(native.NodeInputs(number).tolist(), native.NodeOutputs(number).tolist())
+            for number in range(native.NumNodes())
         ]
-        # A delegate appends one node for each partition that it takes.
-        ops, delegated = nodes[: self._op_count], nodes[self._op_count :]
-        return {"partitions": _members(ops, delegated), "external": self._external}
+        # After the model's own ops, a delegate appends one entry for each partition that it takes.
+        ops = listed[: self._op_count]
+        partitions = listed[self._op_count :]
+        return {"partitions": _members(ops, partitions), "external": self._external_partitions}
 
 
-_Node = tuple[list[int], list[int]]
-
-
-def _members(ops: list[_Node], partitions: list[_Node]) -> list[list[int]]:
+def _members(ops: list[_Operands], partitions: list[_Operands]) -> list[list[int]]:
     """The ops inside each partition, found by walking back from its outputs to its inputs."""
-    producer = {tensor: index for index, (_, outputs) in enumerate(ops) for tensor in outputs}
-    sinks = [index for index, (_, outputs) in enumerate(ops) if not outputs]
+    producer = {tensor: index for index, op in enumerate(ops) for tensor in op.outputs}
+    without_outputs = [index for index, op in enumerate(ops) if not op.outputs]
     found = []
-    for inputs, outputs in partitions:
+    for partition in partitions:
         inside: set[int] = set()
-        seen, pending = set(inputs), list(outputs)
+        seen = set(partition.inputs)
+        pending = list(partition.outputs)
         while pending:
             tensor = pending.pop()
             if tensor not in seen and tensor in producer:
                 seen.add(tensor)
                 inside.add(producer[tensor])
-                pending += ops[producer[tensor]][0]
+                pending += ops[producer[tensor]].inputs
         # An op without outputs is inside if it reads a tensor that never leaves the partition.
-        private = seen - {*inputs, *outputs}
-        inside.update(index for index in sinks if private.intersection(ops[index][0]))
+        private = seen - {*partition.inputs, *partition.outputs}
+        inside.update(index for index in without_outputs if private.intersection(ops[index].inputs))
         found.append(sorted(inside))
     return found
 
 
-RUNTIME = LiteRT
+INTERPRETER = LiteRTInterpreter

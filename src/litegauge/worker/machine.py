@@ -12,6 +12,7 @@ import numpy as np
 
 
 def describe() -> dict[str, Any]:
+    """The fields of the parent's `Machine` record, but for litegauge's own version."""
     return {
         "name": platform.node(),
         "system": f"{platform.system()} {platform.release()}",
@@ -27,13 +28,14 @@ def describe() -> dict[str, Any]:
 
 def _version(distribution: str) -> str | None:
     # Importing importlib.metadata would add a tenth to the time of a short command.
-    found = (
-        path for folder in sys.path for path in Path(folder).glob(f"{distribution}-*.dist-info")
-    )
-    return next((path.stem.partition("-")[2] for path in found), None)
+    for folder in sys.path:
+        for path in Path(folder).glob(f"{distribution}-*.dist-info"):
+            return path.stem.removeprefix(f"{distribution}-")
+    return None
 
 
 def _proc(path: str, key: str) -> str | None:
+    """The value on the first line of a /proc file whose key matches the pattern `key`."""
     with contextlib.suppress(OSError):
         match = re.search(rf"^(?:{key})\s*:\s*(.+)", Path(path).read_text(), re.MULTILINE)
         return match[1] if match else None
@@ -48,9 +50,9 @@ def _cpu() -> str:
 def memory() -> tuple[int, int] | None:
     """Resident bytes now and at their peak. Where only the peak is known, it stands for both."""
     # Linux's getrusage would report the parent's peak, which a child inherits.
-    now, peak = (_proc("/proc/self/status", key) for key in ("VmRSS", "VmHWM"))
-    if now:
-        return int(now.split()[0]) * 1024, int((peak or now).split()[0]) * 1024
+    now = _status_bytes("VmRSS")
+    if now is not None:
+        return now, _status_bytes("VmHWM") or now
     if sys.platform == "darwin":
         import resource
 
@@ -59,10 +61,15 @@ def memory() -> tuple[int, int] | None:
     return None
 
 
+def _status_bytes(key: str) -> int | None:
+    figure = _proc("/proc/self/status", key)  # Such as "1234 kB".
+    return int(figure.split()[0]) * 1024 if figure else None
+
+
 def reset_peak() -> None:
     """Forget the peak that importing the runtime left, where the system allows it."""
     with contextlib.suppress(OSError), Path("/proc/self/clear_refs").open("r+b", 0) as file:
-        file.write(b"5")
+        file.write(b"5")  # Linux's code for resetting the peak resident size.
 
 
 def pin(count: int) -> list[int] | None:

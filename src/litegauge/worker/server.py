@@ -12,90 +12,123 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from . import frames, machine
-from .runtime import Array, Runtime, Spec
+from .interpreter import Array, Interpreter, LoadSpec
 
-_MODULES = {"micro": "micro", "compiled": "compiled"}
+# The module that holds each backend's interpreter. Only one is ever imported.
+_MODULES = {
+    "xnnpack": "litert",
+    "builtin": "litert",
+    "reference": "litert",
+    "micro": "micro",
+    "compiled": "compiled",
+}
+_ALARM_GRACE_SECONDS = 5  # The parent's own deadline comes first, and gives the better message.
 
 
 class Server:
-    """Each public method is a request. A generator's items are sent as they come."""
+    """Each public method is a request. A generator's items are sent as they come.
+
+    A slot is the number by which the parent refers to a loaded model.
+    """
 
     def __init__(self) -> None:
-        self._kind: Any = None
-        self._slots: dict[int, Runtime] = {}
+        self._interpreter_class: Any = None
+        self._slots: dict[int, Interpreter] = {}
 
     def start(self, backend: str) -> None:
-        module = importlib.import_module(f".{_MODULES.get(backend, 'litert')}", __package__)
-        self._kind = module.RUNTIME
+        """Import the backend's runtime."""
+        module = importlib.import_module(f".{_MODULES[backend]}", __package__)
+        self._interpreter_class = module.INTERPRETER
         gc.freeze()  # Shortens the exit, which the parent waits for.
 
     def describe(self) -> dict[str, Any]:
+        """The facts about this machine and its Python."""
         return machine.describe()
 
     def memory(self) -> tuple[int, int] | None:
+        """This process's resident bytes, now and at their peak."""
         return machine.memory()
 
     def cpu_time(self) -> int:
+        """The nanoseconds of CPU time that this process has had."""
         return time.process_time_ns()
 
     def pin(self, count: int) -> list[int] | None:
+        """Keep this process on `count` CPUs."""
         return machine.pin(count)
 
-    def load(self, slot: int, spec: dict[str, Any], weigh: bool) -> dict[str, Any]:
-        wanted = Spec(**spec)
-        if weigh:
+    def load(self, slot: int, spec: dict[str, Any], measure_memory: bool) -> dict[str, Any]:
+        """Load a model, and say how long that took and what a delegate did with it."""
+        load_spec = LoadSpec(**spec)
+        before = None
+        if measure_memory:
             machine.reset_peak()
-        before = machine.memory() if weigh else None
+            before = machine.memory()
         start = time.perf_counter_ns()
-        runtime = self._slots[slot] = self._kind(wanted)
+        interpreter = self._interpreter_class(load_spec)
         startup_ns = time.perf_counter_ns() - start
-        after = machine.memory() if weigh else None
-        facts = {"startup_ns": startup_ns, "delegation": runtime.delegation()}
+        after = machine.memory() if measure_memory else None
+        self._slots[slot] = interpreter
+
+        resident_bytes = None
         if before and after:
             # A flatbuffer that came down the pipe is the model's memory, not the baseline's.
-            sent = len(wanted.model) if isinstance(wanted.model, bytes) else 0
-            facts |= {"baseline_bytes": before[0] - sent, "loaded_bytes": after[0]}
-        return facts
+            sent = len(load_spec.model) if isinstance(load_spec.model, bytes) else 0
+            resident_bytes = [before[0] - sent, after[0]]
+        return {
+            "startup_ns": startup_ns,
+            "partitioning": interpreter.partitioning(),
+            "resident_bytes": resident_bytes,
+        }
 
     def unload(self, slot: int) -> None:
+        """Free a model."""
         del self._slots[slot]
 
     def reload(self, slot: int) -> None:
-        """Neither runtime's own reset restores resource variables, so load the model again."""
-        spec, held = self._slots[slot].spec, self._slots.pop(slot).held
-        self._slots[slot] = self._kind(spec)
-        self._slots[slot].held = held
+        """Load a model again, because neither runtime's own reset restores resource variables."""
+        spec = self._slots[slot].spec
+        inputs = self._slots[slot].inputs
+        self.unload(slot)
+        self._slots[slot] = self._interpreter_class(spec)
+        self._slots[slot].inputs = inputs
 
-    def hold(self, slot: int, inputs: list[Array]) -> None:
-        self._slots[slot].held = inputs
-        self._slots[slot].restore()
+    def set_inputs(self, slot: int, inputs: list[Array]) -> None:
+        """Set the inputs of the invokes to come. Writing them now makes a bad one fail now."""
+        self._slots[slot].inputs = inputs
+        self._slots[slot].write_inputs()
 
     def time(self, slot: int, runs: int, seconds: float) -> dict[str, Any]:
-        runtime = self._slots[slot]
-        runtime.cut_short = 0
-        return {"samples": runtime.time(runs, seconds), "cut_short": runtime.cut_short}
+        """Time invokes, and count those that a streaming op ended early."""
+        interpreter = self._slots[slot]
+        interpreter.cut_short = 0
+        samples = interpreter.time(runs, seconds)
+        return {"samples": samples, "cut_short": interpreter.cut_short}
 
     def outputs(self, slot: int) -> list[Array]:
+        """The outputs of the last invoke."""
         return self._slots[slot].outputs()
 
-    def sweep(self, slots: list[int], runs: int, seconds: float) -> list[Array]:
+    def time_in_turn(self, slots: list[int], runs: int, seconds: float) -> list[Array]:
         """Time each model in turn, with no message between them to disturb the caches."""
         return [self._slots[slot].time(runs, seconds) for slot in slots]
 
     def run(self, slot: int, cases: list[list[Array]], reload: list[bool]) -> Iterator[Any]:
-        for inputs, fresh in zip(cases, reload, strict=True):
-            if fresh:
+        """Invoke once for each case, after loading the model again where `reload` says so."""
+        for inputs, needs_reload in zip(cases, reload, strict=True):
+            if needs_reload:
                 self.reload(slot)
-            self._slots[slot].held = inputs
+            self._slots[slot].inputs = inputs
             cut_short = self.time(slot, 1, 0)["cut_short"]
             yield {"outputs": self.outputs(slot), "cut_short": cut_short}
 
     def print_allocations(self, slot: int) -> None:
-        runtime: Any = self._slots[slot]
-        runtime.print_allocations()
+        """Have TFLite Micro log its arena's breakdown."""
+        interpreter: Any = self._slots[slot]
+        interpreter.print_allocations()
 
     def exit(self) -> None:
-        # A heap that a kernel corrupted often shows only now, so the parent waits for this.
+        """Free every model. A heap that a kernel corrupted often shows only now."""
         self._slots.clear()
 
 
@@ -104,22 +137,26 @@ def _listen(requests: "queue.SimpleQueue[dict[str, Any]]") -> None:
     try:
         while True:
             request = frames.receive(sys.stdin.buffer)
-            last = request["method"] == "exit"
+            is_last = request["method"] == "exit"
             requests.put(request)
-            del request
-            if last:
+            del request  # Or its arrays would count as the model's memory.
+            if is_last:
                 return
     except BaseException:
         os._exit(1)
 
 
 def _alarm(seconds: float) -> None:
-    """The last resort behind ssh, where the parent cannot kill an invoke that holds the GIL."""
+    """Have the system kill this process after `seconds`. With 0, cancel that.
+
+    It is the last resort behind ssh, where the parent cannot kill an invoke that holds the GIL.
+    """
     if sys.platform != "win32":
-        signal.alarm(min(int(seconds) + 5, 2**30) if seconds else 0)
+        signal.alarm(min(int(seconds) + _ALARM_GRACE_SECONDS, 2**30) if seconds else 0)
 
 
 def serve(replies: IO[bytes], log_mark: str) -> None:
+    """Answer the requests on standard input. `log_mark` ends each one's part of the log."""
     server = Server()
     requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()

@@ -8,7 +8,7 @@ import pytest
 import litegauge
 from litegauge import UsageError
 from litegauge.numerics.distance import distance
-from litegauge.numerics.metrics import Tally, normalized_l2_error, normalized_max_diff
+from litegauge.numerics.metrics import OutputCheck, normalized_l2_error, normalized_max_diff
 from litegauge.testing import placeholder
 
 
@@ -90,7 +90,7 @@ def test_a_base_with_no_positive_value_is_normalized_by_its_magnitude():
 
 
 def test_a_tally_counts_steps_over_cases_without_wrapping():
-    tally = Tally(placeholder((2,), "int8", scale=0.5, zero_point=-128), scores=True)
+    tally = OutputCheck(placeholder((2,), "int8", scale=0.5, zero_point=-128), scores=True)
     tally.add(np.int8([5, 3]), np.int8([5, 3]))
     tally.add(np.int8([127, -128]), np.int8([-128, 127]))
     errors = tally.errors()

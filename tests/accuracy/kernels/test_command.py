@@ -7,12 +7,12 @@ import pytest
 from support import build_delegate, needs_compiler, needs_micro
 
 import litegauge
-from litegauge.accuracy.kernels import judge
 from litegauge.accuracy.kernels.case import build
 from litegauge.accuracy.kernels.judge import Outcome, Runner
-from litegauge.model.defects import find_defects
+from litegauge.model.analysis.defects import find_defects
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.worker import Worker
+from litegauge.session.opening import SESSION_TYPES
+from litegauge.session.python_worker.client import WorkerSession
 from litegauge.testing import kernel_cases
 
 COMMON = """ADD AVERAGE_POOL_2D CONCATENATION CONV_2D DEPTHWISE_CONV_2D DEQUANTIZE FULLY_CONNECTED
@@ -169,14 +169,16 @@ def test_a_crash_at_exit_is_a_finding(monkeypatch, cli):
         if self.config.backend == "builtin":
             raise litegauge.RunError("builtin crashed with SIGABRT while exiting")
 
-    monkeypatch.setattr(Worker, "close", close)
+    monkeypatch.setattr(WorkerSession, "close", close)
     outcome = cli("kernels", "--op", "neg", "--backend", "builtin", "--cases", 1)
     assert outcome.code == 1 and "A crash on builtin" in outcome.out
 
 
 def test_workers_are_reused(monkeypatch):
     started = []
-    monkeypatch.setattr(judge, "Worker", lambda target: started.append(target) or Worker(target))
+    monkeypatch.setitem(
+        SESSION_TYPES, "worker", lambda config: started.append(config) or WorkerSession(config)
+    )
     litegauge.kernels(op=["add", "pad"], backend="builtin", cases=5)
     assert [each.backend for each in started] == ["reference", "builtin"]
 

@@ -5,7 +5,7 @@ import pytest
 from support import BACKENDS
 
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.worker import Worker
+from litegauge.session.opening import open_session
 from litegauge.tensors.feed import Feed
 from litegauge.testing import Builder
 
@@ -112,12 +112,12 @@ def build(name, kind):
 
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_runtimes_agree_with_the_inferred_outputs(backend):
-    with Worker(RuntimeConfig(backend)) as worker:
+    with open_session(RuntimeConfig(backend)) as session:
         for name, kind in CASES:
             if backend == "micro" and name in NOT_ON_MICRO:
                 continue
             feed = Feed(build(name, kind))
-            (outputs,) = worker.load(feed.entry).run(list(feed))
+            (outputs,) = session.load(feed.entry).run(list(feed))
             stored = [(port.tensor.shape, port.tensor.type) for port in feed.entry.outputs]
             assert [(each.shape, each.dtype.name) for each in outputs] == stored, (name, kind)
             assert all(np.isfinite(each).all() for each in outputs), (name, kind)

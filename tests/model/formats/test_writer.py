@@ -5,21 +5,21 @@ from support import MICRO
 
 from litegauge import Model, RunError
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.worker import Worker
+from litegauge.session.opening import open_session
 from litegauge.tensors.feed import Feed
 
 
 @pytest.mark.parametrize("backend", ["xnnpack", MICRO])
 def test_a_rewritten_model_gives_the_same_outputs_or_the_same_refusal(shared, backend):
     paths = [path for path in (shared / "models").iterdir() if path.suffix in (".tflite", ".bin")]
-    worker, ran = Worker(RuntimeConfig(backend)), 0
+    session, ran = open_session(RuntimeConfig(backend)), 0
 
     def outcome(model):
-        nonlocal worker
-        worker = worker if worker.alive else Worker(RuntimeConfig(backend))
+        nonlocal session
+        session = session if session.alive else open_session(RuntimeConfig(backend))
         feed = Feed(model)
         try:
-            (outputs,) = worker.load(feed.entry).run(list(feed))
+            (outputs,) = session.load(feed.entry).run(list(feed))
         except RunError as error:
             return error.message
         return [(each.dtype, each.shape, each.tolist()) for each in outputs]
@@ -33,5 +33,5 @@ def test_a_rewritten_model_gives_the_same_outputs_or_the_same_refusal(shared, ba
             assert outcome(Model(bytes(Model.from_graph(model.graph)))) == before, path.name
             ran += isinstance(before, list)
     finally:
-        worker.kill()
+        session.kill()
     assert ran >= 15

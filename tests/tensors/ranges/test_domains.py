@@ -5,7 +5,7 @@ import pytest
 
 from litegauge import RunError
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.worker import Worker
+from litegauge.session.opening import open_session
 from litegauge.tensors.feed import Feed
 from litegauge.testing import Builder
 
@@ -115,8 +115,8 @@ OPERANDS = {
 
 @pytest.fixture(scope="module")
 def outputs():
-    with Worker(RuntimeConfig("builtin")) as worker:
-        yield lambda feed: worker.load(feed.entry).run(list(feed))
+    with open_session(RuntimeConfig("builtin")) as session:
+        yield lambda feed: session.load(feed.entry).run(list(feed))
 
 
 @pytest.mark.parametrize("distribution", ["uniform", "gaussian"])
@@ -165,19 +165,18 @@ def test_a_table_that_is_an_input_counts_at_the_shape_that_it_runs_with():
 
 
 @pytest.mark.parametrize(
-    ("cause", "blamed"),
+    ("kind", "blamed"),
     [
-        ("op 0 (FLOOR_MOD): Division by 0", True),
-        ("op 0 (FLOOR_MOD): FLOOR_MOD does not support negative value for int32.", True),
-        ("SIGFPE", True),
-        ("op 0 (FLOOR_MOD): Type 'INT32' is not supported by FLOOR_MOD.", False),
-        ("op 0 (FLOOR_MOD): FLOOR_MOD only supports FLOAT32 currently, got INT32.", False),
-        ("op 0 (FLOOR_MOD): input->type != kTfLiteFloat32 (INT32 != FLOAT32)", False),
-        ("it has no kernel for FLOOR_MOD (op 0)", False),
+        ("error", True),
+        ("values", True),
+        ("unexplained", True),
+        ("crash", True),
+        ("unsupported", False),
+        ("arena", False),
     ],
 )
-def test_generated_inputs_are_blamed_only_for_what_values_can_cause(cause, blamed):
-    error = feed_of(OPERANDS["floor_mod"]).explain(RunError(f"micro failed: {cause}", "Next."))
+def test_generated_inputs_are_blamed_only_for_what_values_can_cause(kind, blamed):
+    error = feed_of(OPERANDS["floor_mod"]).explain(RunError("micro failed", "Next.", kind=kind))
     assert ("--range input_1=LOW,HIGH" in error.hint) == blamed
     assert error.hint.endswith("Next.")
 

@@ -10,8 +10,8 @@ from support import BACKENDS, MICRO, needs_micro
 import litegauge
 from litegauge import MicroRunner, UsageError
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.parts import Parts
-from litegauge.session.worker import Worker
+from litegauge.session.opening import open_session
+from litegauge.session.slice_timing import SliceTimer
 from litegauge.tensors.feed import Feed
 from litegauge.testing import Builder
 from litegauge.timing.profile.op_timing import _Pass
@@ -97,11 +97,13 @@ def test_an_op_that_calls_subgraphs_is_timed_with_the_delegate_inside_them():
         branch.output(branch.fully_connected(branch.input((1, 8)), np.ones((8, 8))))
     branches = {"then_subgraph_index": then, "else_subgraph_index": other}
     feed = Feed(b.build(b.if_(b.input((1,), "bool"), b.input((1, 8)), **branches)))
-    with Worker(RuntimeConfig("xnnpack")) as worker:
-        whole = worker.load(feed.entry)
-        with mock.patch.object(worker, "load", wraps=worker.load) as load:
-            (part,) = Parts(whole, feed.shapes, feed.case(0), {}).parts
-    assert whole.taken == set()
+    with open_session(RuntimeConfig("xnnpack")) as session:
+        whole = session.load(feed.entry)
+        with mock.patch.object(session, "load", wraps=session.load) as load:
+            timer = SliceTimer(whole, feed.shapes)
+            timer.load(feed.case(0))
+            (part,) = timer.slices
+    assert whole.delegated_ops == set()
     load.assert_any_call(part.slice.entry, delegated=True)
 
 

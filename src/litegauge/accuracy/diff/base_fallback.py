@@ -7,7 +7,7 @@ from litegauge.accuracy.diff.job import BaseFailed, Job
 from litegauge.accuracy.diff.recorder import Ledger
 from litegauge.accuracy.diff.stepper import Stepper
 from litegauge.accuracy.diff.vs_backends import compare_backends
-from litegauge.errors import LitegaugeError, RunError, UsageError
+from litegauge.errors import BackendError, LitegaugeError, RunError
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
 
@@ -25,8 +25,8 @@ def answer(
             continue
         try:
             compare(job)
-        except UsageError as error:
-            if not refusals or not error.message.startswith(("backend micro", "micro ")):
+        except BackendError as error:
+            if not refusals or error.backend != base.backend:
                 raise
             continue  # This last resort may not be installed, or may not take the shapes.
         except BaseFailed as failure:
@@ -46,7 +46,7 @@ def answer(
 
 def _crashed_alone(job: Job, error: RunError) -> bool:
     """If another runtime gets through the cases, record the base's crash as the finding."""
-    for config in job.configs if "crashed" in error.message else ():
+    for config in job.configs if error.kind == "crash" else ():
         with suppress(LitegaugeError):
             with Stepper(config, job.cuts) as stepper:
                 for _, case in job.cases():

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal, cast
 
 from litegauge.accuracy import reproducer as reproducers
-from litegauge.accuracy.backend_choice import USUAL, BackendOptions, base_config, named_configs
+from litegauge.accuracy.backend_choice import USUAL, base_config, named_configs
 from litegauge.accuracy.diff.base_fallback import answer
 from litegauge.accuracy.diff.job import Job
 from litegauge.accuracy.diff.result import DiffResult
@@ -17,19 +17,21 @@ from litegauge.accuracy.diff.vs_dump.compare import compare_dump
 from litegauge.accuracy.diff.vs_dump.dump import Dump, DumpLike
 from litegauge.accuracy.diff.vs_model.compare import compare_models
 from litegauge.accuracy.diff.vs_model.op_matching import Twin
-from litegauge.errors import UsageError, check_keywords
+from litegauge.errors import UsageError
 from litegauge.files import PathLike, path_text
-from litegauge.model.costs import macs
-from litegauge.model.defects import find_defects
+from litegauge.model.analysis.costs import macs
+from litegauge.model.analysis.defects import find_defects
+from litegauge.model.analysis.state import resource_variables
 from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model, ModelLike
-from litegauge.numerics.tolerances import override
+from litegauge.numerics.tolerance import user_tolerance
 from litegauge.numerics.verdicts import worst
+from litegauge.options.keywords import InputOptions, ManyRunOptions
+from litegauge.options.signature import shared_options
 from litegauge.results.records import Notice
-from litegauge.session import load_spec
-from litegauge.session.config import RuntimeConfig, matrix
+from litegauge.session.config import RuntimeConfig, sweep_configs
 from litegauge.session.machine import local_machine
-from litegauge.tensors.feed import Feed, InputOptions
+from litegauge.tensors.feed import Feed
 from litegauge.tensors.user_inputs import open_shape
 
 if TYPE_CHECKING:
@@ -39,13 +41,9 @@ MAX_OPERATORS = 10_000
 DEFAULT_CASES = 20
 _FEWEST_CASES = 4
 _MACS = 10**9  # A large model gets fewer cases by default: as many as add up to this.
-_OWN = ("other", "base", "expected", "cases", "stateful", "strict", "atol", "rtol", "reproducer")
 
 
-class DiffOptions(InputOptions, BackendOptions, total=False):
-    """The options that choose the inputs and the runtimes under test."""
-
-
+@shared_options(ManyRunOptions)
 def diff(
     model: ModelLike,
     other: ModelLike | None = None,
@@ -58,17 +56,16 @@ def diff(
     atol: float | None = None,
     rtol: float | None = None,
     reproducer: PathLike | None = None,
-    **options: "Unpack[DiffOptions]",
+    **options: "Unpack[ManyRunOptions]",
 ) -> DiffResult:
     """Compare a model on the `base` backend with other backends, `other` or `expected`.
 
     The options that choose a runtime apply to the backends under test. The base runs here, on
     one thread. `strict`, `atol` and `rtol` replace the default tolerances.
     """
-    check_keywords("diff", options, [*DiffOptions.__annotations__, *_OWN])
     if other is not None and expected is not None:
         raise UsageError("a second model and --expected are two comparisons", "Run each alone.")
-    tolerance = override(strict, atol, rtol)
+    tolerance = user_tolerance(strict, atol, rtol)
     first = base_config(base, options)
     entry = select(Model(model), options.get("signature"))
     twin = None if other is None else Twin(entry, Model(other), options.get("signature"))
@@ -98,9 +95,11 @@ def diff(
             peers = [each for each in (*named, *usual) if each != config]
             configs = [each for place, each in enumerate(peers) if each not in peers[:place]]
         elif twin:
-            configs = named or matrix({**options, "backend": config.backend})
+            configs = named or sweep_configs({**options, "backend": config.backend})
         else:
-            configs = named or [t for t in matrix({**options, "backend": USUAL}) if t != config]
+            configs = named or [
+                t for t in sweep_configs({**options, "backend": USUAL}) if t != config
+            ]
         return Job(feed, cuts, config, configs, bool(named and not dump), tolerance)
 
     job = answer(compare, job_for, bases)
@@ -138,7 +137,7 @@ def diff(
 
 
 def _feed(
-    entry: Entry, twin: Twin | None, dump: Dump | None, cases: int | None, options: DiffOptions
+    entry: Entry, twin: Twin | None, dump: Dump | None, cases: int | None, options: ManyRunOptions
 ) -> Feed:
     chosen = {key: value for key, value in options.items() if key in InputOptions.__annotations__}
     if twin:
@@ -171,7 +170,7 @@ def _warnings(job: Job, twin: Twin | None) -> list[Notice]:
         model = twin.entry.model
         found += [Notice(n.code, f"{model.name}: {n.message}") for n in find_defects(model.graph)]
     has_state = any(t.variable for each in graph.subgraphs for t in each.tensors)
-    if (has_state or load_spec.resource_variables(graph)) and not job.cuts.stateful:
+    if (has_state or resource_variables(graph)) and not job.cuts.stateful:
         message = (
             "The model keeps state, and each case started afresh. "
             "Add --stateful to check how it carries state from case to case."

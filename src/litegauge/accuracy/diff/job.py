@@ -7,12 +7,12 @@ from litegauge.accuracy.diff.recorder import Evidence, Ledger
 from litegauge.accuracy.diff.result import Comparison, Skipped
 from litegauge.accuracy.diff.slice_cache import Cuts
 from litegauge.accuracy.diff.stepper import Stepper
-from litegauge.errors import LitegaugeError, RunError
+from litegauge.errors import LitegaugeError, RunError, reworded
 from litegauge.model.dtypes import Array
-from litegauge.numerics.tolerances import Tolerance
+from litegauge.numerics.tolerance import Tolerance
+from litegauge.progress import progress
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.progress import progress
 from litegauge.tensors.feed import Feed
 
 
@@ -51,11 +51,11 @@ class Job:
 
     def base_failed(self, base: Stepper, error: RunError, number: int) -> BaseFailed:
         place = f"case {number + 1:,} of {self.feed.count:,}: " if number else ""
-        explained = self.feed.explain(RunError(place + error.message, error.hint))
-        return BaseFailed(explained, refused=base.worker.alive and not number)
+        explained = self.feed.explain(reworded(error, place + error.message))
+        return BaseFailed(explained, refused=base.session.alive and not number)
 
     def skip(self, stepper: Stepper, error: LitegaugeError) -> None:
-        stepper.worker.kill()
+        stepper.session.kill()
         self.skipped.append(Skipped(stepper.label, error.message, self.required))
 
     def close(self, ledger: Ledger, stepper: Stepper | None, **more: object) -> None:

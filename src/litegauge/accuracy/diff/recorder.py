@@ -11,10 +11,10 @@ from litegauge.accuracy.diff.result import Comparison, GraphDiff, OpDiff, OpRef,
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.model.graph import Tensor, op_label
-from litegauge.numerics.check import Check, unit
-from litegauge.numerics.metrics import Tally, holds_scores
-from litegauge.numerics.tolerances import Tolerance
-from litegauge.numerics.verdicts import Verdict, worst
+from litegauge.numerics.check import Check
+from litegauge.numerics.metrics import OutputCheck, holds_scores
+from litegauge.numerics.tolerance import Tolerance
+from litegauge.numerics.verdicts import Verdict, error_unit, worst
 from litegauge.session.config import RuntimeConfig
 
 _FEW = 64  # So few inputs may equal the number of classes by chance.
@@ -57,7 +57,7 @@ class Ledger:
         self.evidence: Evidence | None = None
         self._rank = math.inf
         self._tensors = measured_in or [port.tensor for port in entry.outputs]
-        self._tallies: dict[int, tuple[Tally, list[int]]] = {}
+        self._tallies: dict[int, tuple[OutputCheck, list[int]]] = {}
         self._resized = False
 
     def output(self, position: int, base: Array, test: Array) -> None:
@@ -65,7 +65,7 @@ class Ledger:
         if position not in self._tallies:
             tensor = self._tensors[position]
             scores = holds_scores(base.shape, tensor.type) and not self._restores(position)
-            self._tallies[position] = Tally(tensor, scores=scores), list(base.shape)
+            self._tallies[position] = OutputCheck(tensor, scores=scores), list(base.shape)
         if base.size == test.size:
             self._tallies[position][0].add(base, test)
         self._resized |= base.size != test.size
@@ -107,14 +107,14 @@ class Ledger:
             for position, (tally, shape) in sorted(self._tallies.items())
         ]
         graph = [
-            GraphDiff(port.name, unit(port.tensor), check.verdict, check.max)
+            GraphDiff(port.name, error_unit(port.tensor), check.verdict, check.max_error)
             for port, check in zip(ports, self.graph, strict=True)
             if check.seen
         ]
         checks = [*(row.own for row in self.rows), *self.graph, *self._absorbed]
         differs = self._resized or any(each.differing_share for each in outputs)
         overall: Verdict = "mismatch" if self.finding else "rounding" if differs else "identical"
-        is_hopeless = self.crashed or any(check.hopeless for check in checks)
+        is_hopeless = self.crashed or any(check.beyond_any_tolerance for check in checks)
         at = self.culprit
         return Comparison(
             label=self.label,
@@ -123,7 +123,7 @@ class Ledger:
             first_mismatch=None if at is None else OpRef(at, ops[at].name),
             finding=self.finding,
             crashed=self.crashed,
-            passing_atol=None if is_hopeless else max((c.max for c in checks), default=0.0),
+            passing_atol=None if is_hopeless else max((c.max_error for c in checks), default=0.0),
             outputs=outputs,
             operators=[self._op(index) for index in range(len(ops))],
             graph=graph,
@@ -138,7 +138,7 @@ class Ledger:
             name=self.entry.subgraph.operators[index].name,
             tensor=row.tensor.name,
             type=row.tensor.type,
-            unit=unit(row.tensor),
+            unit=error_unit(row.tensor),
             verdict="mismatch" if index == self.culprit else judged,
             own=row.own.gap(),
             inherited=row.inherited.gap(),

@@ -7,7 +7,8 @@ from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.model.graph import Operator, Subgraph, Tensor
 from litegauge.model.slices import RANDOM_OPS, Activations, Slice, Slicer
-from litegauge.numerics.tolerances import Tolerance, for_op, for_ops
+from litegauge.numerics.op_tolerances import for_op, for_ops
+from litegauge.numerics.tolerance import Tolerance
 
 Group = tuple[int, ...]
 Values = dict[int, Array]
@@ -25,7 +26,7 @@ class Cuts:
         self.subgraph = entry.subgraph
         self.ops = entry.subgraph.operators
         self.slicer = Slicer(entry)
-        self.tied: Group = tuple(i for i in range(len(self.ops)) if self.slicer.obstacle(i))
+        self.tied: Group = self.slicer.inseparable_ops
         self.random = {i for i in range(len(self.ops)) if self._is_random(i)}
         self._made: dict[Group, dict[object, Slice]] = {}
 

@@ -1,18 +1,19 @@
 """One runtime's way through a model: all at once, or op by op on any activations."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from types import TracebackType
 
 from litegauge.accuracy.diff.slice_cache import Cuts, Group, Values
 from litegauge.errors import RunError
+from litegauge.model.analysis.state import is_stateful
 from litegauge.model.dtypes import Array
 from litegauge.model.slices import Activations, Slice
 from litegauge.results.records import Machine
-from litegauge.session import load_spec
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.tracer import Tracer, folded_values
-from litegauge.session.worker import Loaded, Worker
+from litegauge.session.opening import open_session
+from litegauge.session.protocol import LoadedModel
+from litegauge.session.slice_runner import SliceRunner, run_slice
 
 
 class Stepper:
@@ -20,13 +21,12 @@ class Stepper:
 
     def __init__(self, config: RuntimeConfig, cuts: Cuts) -> None:
         self.config, self.cuts, self.label = config, cuts, config.label
-        self.worker = Worker(config)
-        self.refused: dict[int, str] = {}
+        self.session = open_session(config)
+        self._runner = SliceRunner(self.session, cuts.slicer, cuts.shapes)
+        self.refused = self._runner.refused
         self.cut_short = False  # Whether a streaming op ended this case's invoke early.
         self.host: Machine | None = None
-        self._whole: Loaded | None = None
-        self._tracer: Tracer | None = None
-        self._slices: dict[tuple[Group, bool], Loaded] = {}
+        self._slices: dict[tuple[Group, bool], LoadedModel] = {}
         self._folded: Values | None = None
         self._case: Sequence[Array] = ()
         self._trace: Values | None = None
@@ -38,26 +38,25 @@ class Stepper:
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
-        self.worker.__exit__(kind, error, trace)
+        self.session.__exit__(kind, error, trace)
 
     @property
     def is_loaded(self) -> bool:
-        return self._whole is not None
+        return self._runner.whole is not None
 
     @property
     def fuses(self) -> bool:
         """Whether a delegate may merge ops."""
-        is_plain = self.config.backend in ("reference", "builtin", "micro")
-        return bool(self.config.delegate) or not is_plain
+        return self.config.has_delegate
 
     def whole(self, case: Sequence[Array]) -> list[Array]:
         """Begin a case, and return the outputs of the unchanged model."""
-        if self._whole is None:
-            self.host = self.worker.host()
-            self._whole = self.worker.load(self.cuts.entry, self.cuts.shapes)
-        self._case, self._trace, before = case, None, self._whole.cut_short
-        (outputs,) = self._whole.run([case], reset=not self.cuts.stateful)
-        self.cut_short = self._whole.cut_short > before
+        if self._runner.whole is None:
+            self.host = self.session.machine()
+            self._runner.whole = self.session.load(self.cuts.entry, self.cuts.shapes)
+        self._case, self._trace, before = case, None, self._runner.whole.cut_short
+        (outputs,) = self._runner.whole.run([case], reset=not self.cuts.stateful)
+        self.cut_short = self._runner.whole.cut_short > before
         return outputs
 
     def start(self) -> Values:
@@ -75,19 +74,17 @@ class Stepper:
             return None
         cut = self.cuts.get(group, values, like)
         key = group, aside and self.remembers(cut)
-        with self._refusing(group):
+        with self._runner.attempt(group):
             if key not in self._slices or self._slices[key].entry is not cut.entry:
                 if key in self._slices:
                     self._slices.pop(key).unload()
-                delegated = self._whole is None or self._whole.delegates(group)
-                self._slices[key] = self.worker.load(cut.entry, delegated=delegated)
-            (outputs,) = self._slices[key].run([cut.case(values)], reset=not self.cuts.stateful)
-            return dict(zip(cut.outputs, outputs, strict=True))
+                self._slices[key] = self._runner.load(group, cut)
+            return run_slice(self._slices[key], cut, cut.case(values), reset=not self.cuts.stateful)
         return None
 
     def remembers(self, cut: Slice) -> bool:
         """Whether the slice carries state from case to case."""
-        return self.cuts.stateful and load_spec.stateful(cut.entry.model.graph)
+        return self.cuts.stateful and is_stateful(cut.entry.model.graph)
 
     def is_isolated(self, index: int) -> bool:
         """Whether `step` computes the op from the values that it is given."""
@@ -111,18 +108,9 @@ class Stepper:
     def _constants(self) -> Values | None:
         ops = self.cuts.slicer.folded_ops
         if self._folded is None and ops[0] not in self.refused:
-            with self._refusing(ops):
-                self._folded = folded_values(self.worker, self.cuts.slicer)
+            with self._runner.attempt(ops):
+                self._folded = self._runner.constants()
         return self._folded
-
-    @contextmanager
-    def _refusing(self, ops: Iterable[int]) -> Iterator[None]:
-        try:
-            yield
-        except RunError as error:
-            if not self.worker.alive:
-                raise
-            self.refused.update(dict.fromkeys(ops, f"alone, {error.message}"))
 
     def chain(self) -> Values:
         """Every activation of this case, each op fed by those before it."""
@@ -138,12 +126,9 @@ class Stepper:
         """This case's activations in a run of the whole model, or none if it cannot tell."""
         if self._trace is None and self.untraceable is None:
             try:
-                self._tracer = self._tracer or Tracer(
-                    self.worker, self.cuts.slicer, self.cuts.shapes
-                )
-                (self._trace,) = self._tracer.trace([self._case], reset=not self.cuts.stateful)
+                self._trace = self._runner.activations(self._case, reset=not self.cuts.stateful)
             except RunError as error:
-                if not self.worker.alive:
+                if not self.session.alive:
                     raise
                 self.untraceable = error
         return self._trace or {}
@@ -160,8 +145,8 @@ def first_failure(
                 continue
             with suppress(RunError):
                 stepper.alone((index,), values, values)
-            if not stepper.worker.alive or (stepper.refused and not fatal):
+            if not stepper.session.alive or (stepper.refused and not fatal):
                 return index
         return None
     finally:
-        stepper.worker.kill()
+        stepper.session.kill()

@@ -1,6 +1,5 @@
 """One model on several runtimes: each op's own error, what it inherits, and the whole graph."""
 
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -12,11 +11,12 @@ from litegauge.accuracy.diff.job import Job
 from litegauge.accuracy.diff.recorder import Evidence, Ledger
 from litegauge.accuracy.diff.slice_cache import Group, Values
 from litegauge.accuracy.diff.stepper import Stepper, first_failure
-from litegauge.errors import RunError, UsageError
+from litegauge.errors import RunError, UsageError, reworded
 from litegauge.model.dtypes import Array
-from litegauge.numerics import tolerances
 from litegauge.numerics.check import Check
-from litegauge.numerics.tolerances import Tolerance
+from litegauge.numerics.op_families import amplifies
+from litegauge.numerics.op_tolerances import for_graph
+from litegauge.numerics.tolerance import Tolerance
 from litegauge.results.records import Notice
 from litegauge.units import counted, listed
 
@@ -66,7 +66,7 @@ class Side:
             if not (problem := row.own.judge(base[output], values, tensors[output], allowed)):
                 continue
             inside = self.cuts.slicer.inside(index)
-            if not (self.job.tolerance or row.own.hopeless) and tolerances.amplifies(inside):
+            if not (self.job.tolerance or row.own.beyond_any_tolerance) and amplifies(inside):
                 self._dropped[index], row.own = _INSIDE, Check()
                 return
             finding = f"{self.ledger.name(index)}{self.job.place(self._number)}: {problem}"
@@ -94,8 +94,8 @@ class Side:
         def allowed(position: int) -> Tolerance:
             port = entry.outputs[position]
             ops = self.cuts.expand(range(len(self.cuts.ops)))
-            spread = self._spread[position].max if stepper.fuses else None
-            usual = tolerances.for_graph(ops, port.tensor, expected[position], spread)
+            spread = self._spread[position].max_error if stepper.fuses else None
+            usual = for_graph(ops, port.tensor, expected[position], spread)
             return self.job.tolerance or usual
 
         def evidence() -> Evidence:
@@ -114,8 +114,8 @@ class Side:
     def fail(self, error: RunError, case: Sequence[Array], base: Values) -> None:
         """Record that the runtime crashed, hung or failed where the base did not."""
         stepper, entry = self.stepper, self.cuts.entry
-        fatal = not stepper.worker.alive
-        stepper.worker.kill()
+        fatal = not stepper.session.alive
+        stepper.session.kill()
         index = first_failure(stepper.config, self.cuts, base, fatal=fatal) if base else None
 
         def evidence() -> Evidence | None:
@@ -133,7 +133,8 @@ class Side:
             self.ledger.finding += f"; then {error.message}"
 
     def close(self) -> None:
-        notes = {**self.stepper.refused, **self._dropped}
+        notes = {i: f"alone, {error.message}" for i, error in self.stepper.refused.items()}
+        notes |= self._dropped
         for index, row in enumerate(self.ledger.rows):
             row.note = notes.get(index)
         self.job.close(self.ledger, self.stepper)
@@ -190,12 +191,12 @@ def compare_backends(job: Job) -> None:
             if not active:
                 break
         try:
-            base.worker.close()
+            base.session.close()
         except RunError as error:
             raise job.base_failed(base, error, 0) from None
         for side in active:
             try:
-                side.stepper.worker.close()
+                side.stepper.session.close()
             except RunError as error:
                 side.fail(error, case, values)
     for side in sides:
@@ -208,8 +209,9 @@ def compare_backends(job: Job) -> None:
 
 def _is_refusal(stepper: Stepper, error: RunError) -> bool:
     """Whether the runtime cannot run the model at all. Some kernels say so only when invoked."""
-    is_unsupported = re.search(r"support|implement|\btypes?\b", error.message, re.IGNORECASE)
-    return not stepper.is_loaded or stepper.config.backend == "micro" or bool(is_unsupported)
+    if not stepper.is_loaded or stepper.config.capabilities.runtime.checks_at_invoke:
+        return True
+    return error.kind in ("unsupported", "values")
 
 
 def _run_case(
@@ -218,7 +220,7 @@ def _run_case(
     """Whether the runtime can go on to the next case."""
     stepper, job = side.stepper, side.job
     try:
-        stepper.worker.ready()
+        stepper.session.ready()
     except UsageError as error:
         if job.required:
             raise
@@ -234,8 +236,10 @@ def _run_case(
     except UsageError as error:
         job.skip(stepper, error)
     except RunError as error:
-        if stepper.worker.alive and not number and _is_refusal(stepper, error):
+        if stepper.session.alive and not number and _is_refusal(stepper, error):
             job.skip(stepper, error)
         else:
-            side.fail(RunError(error.message + job.place(number) * stepper.is_loaded), case, base)
+            side.fail(
+                reworded(error, error.message + job.place(number) * stepper.is_loaded), case, base
+            )
     return False

@@ -14,10 +14,9 @@ from litegauge.errors import UsageError, choices
 from litegauge.files import PathLike
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
-from litegauge.numerics.check import Check
-from litegauge.numerics.distance import peak
-from litegauge.numerics.metrics import Tally, holds_scores, normalizer
-from litegauge.numerics.tolerances import FLOAT_SHARE, HALF_SHARE, Tolerance, override
+from litegauge.numerics.metrics import OutputCheck, holds_scores, normalizer
+from litegauge.numerics.output_tolerances import without_model
+from litegauge.numerics.tolerance import Tolerance, user_tolerance
 from litegauge.numerics.verdicts import worst
 from litegauge.session.machine import local_machine
 from litegauge.tensors.formats.read import Item, read_tensors
@@ -39,7 +38,7 @@ def diff_tensors(
 
     By default 8-bit and 16-bit integers may differ by 1, and floats by 0.01% of the largest.
     """
-    tolerance = override(strict, atol, rtol)
+    tolerance = user_tolerance(strict, atol, rtol)
     ours, theirs = _read(base, "base"), _read(test, "test")
     sources = [next(iter(each.values())).source for each in (ours, theirs)]
     if len(ours) == len(theirs) == 1 and (None in ours or None in theirs):
@@ -124,11 +123,13 @@ def _compare(
     fits = base.size == test.size and (extents[0] == extents[1] or min(map(len, extents)) < 2)
     shape = max(base.shape, test.shape, key=len) if fits else base.shape
     if fits:
-        usual = tolerance or _usual((ours, base), (theirs, test))
+        sides = ((ours, base), (theirs, test))
+        typed = [values for item, values in sides if not isinstance(item.content, list)]
+        usual = tolerance or without_model(base, test, typed)
         figures = _figures(base.reshape(shape), test.reshape(shape), name, usual)
     else:
         finding = f"'{name}' has the shape {dims(test.shape)}, not {dims(shape)}"
-        figures = asdict(Tally().errors()) | {"verdict": "mismatch", "finding": finding}
+        figures = asdict(OutputCheck().errors()) | {"verdict": "mismatch", "finding": finding}
     return TensorDiff(name=name, shape=list(shape), **figures), fits
 
 
@@ -137,16 +138,15 @@ def _figures(base: Array, test: Array, name: str, allowed: Tolerance) -> dict[st
     is_number = base.dtype.kind in "iuf" and test.dtype.kind in "iuf"
     scores = is_number and holds_scores(base.shape, "float32") and base.shape[-1] <= _BLOCK
     width = base.shape[-1] if scores else 1
-    tally, check, tensor = Tally(scores=scores), Check(), Tensor(name, "", ())
+    check, tensor = OutputCheck(scores=scores), Tensor(name, "", ())
     flat, step, finding = (base.reshape(-1), test.reshape(-1)), _BLOCK // width * width, None
     for start in range(0, base.size, step):
         a, b = (each[start : start + step].reshape(-1, width) for each in flat)
-        tally.add(a, b)
         found = check.judge(a, b, tensor, lambda: allowed, start)
         finding = finding or found
-    errors, divisor = tally.errors(), normalizer(base)
+    errors, divisor = check.errors(), normalizer(base)
     return asdict(errors) | {
-        "normalized_l2_error": tally.root_mean_square / divisor,
+        "normalized_l2_error": check.root_mean_square / divisor,
         "normalized_max_diff": min(errors.max_error / divisor, sys.float_info.max),
         "worst_case": 0,
         "worst_index": errors.worst_case * step + errors.worst_index,
@@ -158,15 +158,3 @@ def _figures(base: Array, test: Array, name: str, allowed: Tolerance) -> dict[st
 def _narrowed(values: Array) -> Array:
     with np.errstate(over="ignore"):
         return values.astype(np.float32)
-
-
-def _usual(*sides: tuple[Item, Array]) -> Tolerance:
-    kinds = {values.dtype.kind for _, values in sides}
-    if kinds & set("bSO"):
-        return Tolerance()
-    typed = [values for item, values in sides if not isinstance(item.content, list)]
-    if kinds <= set("iu"):
-        # Narrow integers are likely to be quantized values, and wide ones indices or counts.
-        return Tolerance(float(min((each.itemsize for each in typed), default=1) <= 2))
-    is_half = any(each.dtype.kind not in "iu" and each.itemsize <= 2 for each in typed)
-    return Tolerance((HALF_SHARE if is_half else FLOAT_SHARE) * peak(sides[0][1]))

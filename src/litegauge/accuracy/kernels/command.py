@@ -5,27 +5,27 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from litegauge.accuracy.backend_choice import BackendOptions
 from litegauge.accuracy.kernels.case import KernelCase, Selection
 from litegauge.accuracy.kernels.judge import Runner
 from litegauge.accuracy.kernels.result import Finding, Kernel, KernelsResult
 from litegauge.accuracy.kernels.runners import available, configs
 from litegauge.accuracy.kernels.sweep import Sweep
 from litegauge.accuracy.reproducer import check_folder
-from litegauge.errors import RunError, check_keywords
+from litegauge.errors import RunError
 from litegauge.files import PathLike, path_text
-from litegauge.numerics.tolerances import override
+from litegauge.numerics.tolerance import user_tolerance
+from litegauge.options.keywords import ManyBackendOptions
+from litegauge.options.signature import shared_options
+from litegauge.progress import progress
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.machine import local_machine
-from litegauge.session.progress import progress
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_OWN = ("op", "type", "cases", "seed", "base", "strict", "atol", "rtol", "reproducer")
 
-
+@shared_options(ManyBackendOptions)
 def kernels(
     *,
     op: str | Iterable[str] | None = None,
@@ -37,15 +37,14 @@ def kernels(
     atol: float | None = None,
     rtol: float | None = None,
     reproducer: PathLike | None = None,
-    **options: "Unpack[BackendOptions]",
+    **options: "Unpack[ManyBackendOptions]",
 ) -> KernelsResult:
     """Compare backends with `base` on `cases` one-op models of each op and type.
 
     The options that choose a runtime apply to the backends under test. The base runs here, on
     one thread. `strict`, `atol` and `rtol` replace the default tolerances.
     """
-    check_keywords("kernels", options, [*BackendOptions.__annotations__, *_OWN])
-    selection, tolerance = Selection(op, type, cases, seed), override(strict, atol, rtol)
+    selection, tolerance = Selection(op, type, cases, seed), user_tolerance(strict, atol, rtol)
     first, others, required = configs(base, options)
     if reproducer is not None:
         check_folder(reproducer)
@@ -54,7 +53,7 @@ def kernels(
         runners = [stack.enter_context(Runner(each)) for each in (first, *others)]
         runners[0].check()
         tests = available(runners[1:], required, warnings)
-        runtime_host = tests[0].worker.host()
+        runtime_host = tests[0].session.machine()
         sweep = Sweep(
             runners[0], tests, tolerance, None if reproducer is None else Path(reproducer)
         )
@@ -98,7 +97,7 @@ def _at_exit(runners: Iterable[Runner]) -> Iterator[Finding]:
     """A kernel that wrote out of bounds may bring its worker down only now."""
     for runner in runners:
         try:
-            runner.worker.close()
+            runner.session.close()
         except RunError as error:
             yield Finding(
                 op=None,

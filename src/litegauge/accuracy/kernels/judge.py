@@ -1,6 +1,5 @@
 """Run a case on a base and on a backend under test, and judge the outcome."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -11,17 +10,15 @@ from litegauge.model.dtypes import Array
 from litegauge.model.entry import select
 from litegauge.model.file import Model
 from litegauge.model.graph import Graph, Subgraph, Tensor
-from litegauge.numerics.difference import difference
 from litegauge.numerics.distance import distance
-from litegauge.numerics.tolerances import Tolerance, for_op
+from litegauge.numerics.mismatch import describe_difference
+from litegauge.numerics.op_tolerances import for_op
+from litegauge.numerics.tolerance import Tolerance
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.worker import Worker
+from litegauge.session.opening import open_session
 
 Fault: TypeAlias = Literal["mismatch", "error", "crash", "timeout"]
 FAULTS: tuple[Fault, ...] = ("mismatch", "error", "crash", "timeout")
-# Some kernels notice only during the invoke that they lack a type or a shape.
-_NO_KERNEL = re.compile(r"support|implement|\btypes?\b|\bonly\b", re.IGNORECASE)
-_PLACE = re.compile(r"^failed while [\w ]+: (op 0 \(\w+\): )?")
 
 
 @dataclass(frozen=True)
@@ -39,41 +36,44 @@ class Runner:
 
     def __init__(self, config: RuntimeConfig) -> None:
         self.config = config
-        self.worker = Worker(config)
+        self.session = open_session(config)
 
     def __enter__(self) -> "Runner":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.worker.kill()
+        self.session.kill()
 
     def check(self) -> None:
         """Raise if the runtime or the delegate cannot start, which no case is to blame for."""
-        self.worker.ready()
+        self.session.ready()
         if self.config.delegate:
             graph = Graph((Subgraph((Tensor("x", "float32", (1,)),), (), (0,), (0,)),))
-            self.worker.load(select(Model.from_graph(graph))).unload()
+            self.session.load(select(Model.from_graph(graph))).unload()
 
     def run(self, case: Built) -> Outcome:
-        if not self.worker.alive:
-            self.worker = Worker(self.config)
-            self.worker.ready()
+        if not self.session.alive:
+            self.session = open_session(self.config)
+            self.session.ready()
         try:
-            loaded = self.worker.load(case.entry)
+            loaded = self.session.load(case.entry)
         except RunError as error:
             return self._failed(error, is_refusal=True)
         try:
-            if self.config.delegate and not loaded.delegation.get("external"):
+            if self.config.delegate and not loaded.partitioning.external:
                 outcome = Outcome("unsupported", "the delegate did not take the op")
             else:
                 outcome = Outcome("ran", outputs=loaded.run([case.inputs])[0])
         except RunError as error:
-            # Some of micro's kernels give no reason when they lack a type.
-            is_silent = self.config.backend == "micro" and "it failed to invoke" in error.message
-            reason = error.message.removeprefix(self.config.label)
-            outcome = self._failed(error, is_refusal=is_silent or bool(_NO_KERNEL.search(reason)))
+            # Some kernels notice only during the invoke that they lack a type or a shape, and
+            # some of TFLite Micro's then give no reason.
+            is_silent = (
+                error.kind == "unexplained" and self.config.capabilities.runtime.checks_at_invoke
+            )
+            is_refusal = is_silent or error.kind in ("unsupported", "values")
+            outcome = self._failed(error, is_refusal=is_refusal)
         try:
-            if self.worker.alive:
+            if self.session.alive:
                 loaded.unload()
         except RunError as error:
             return self._failed(error, is_refusal=False)
@@ -81,10 +81,10 @@ class Runner:
 
     def _failed(self, error: RunError, *, is_refusal: bool) -> Outcome:
         message = error.message.removeprefix(f"{self.config.label} ")
-        if not self.worker.alive:
-            return Outcome("timeout" if message.startswith("timed out") else "crash", message)
+        if not self.session.alive:
+            return Outcome("timeout" if error.kind == "timeout" else "crash", message)
         if is_refusal:
-            return Outcome("unsupported", _PLACE.sub("", message).strip())
+            return Outcome("unsupported", error.reason)
         return Outcome("error", message)
 
 
@@ -106,7 +106,7 @@ def judge(case: Built, base: Outcome, test: Outcome, fixed: Tolerance | None) ->
     for position, tolerance in enumerate(tolerances(case, base.outputs, fixed)):
         b, t = pairs[position]
         mistyped = f"is {t.dtype}, not {b.dtype}" if b.dtype != t.dtype else None
-        if problem := mistyped or difference(b, t, tolerance):
+        if problem := mistyped or describe_difference(b, t, tolerance):
             name = f"output {position}" if len(pairs) > 1 else "the output"
             return Outcome("mismatch", f"{name} {problem}", error=error)
     return Outcome("rounding" if error else "identical", error=error)

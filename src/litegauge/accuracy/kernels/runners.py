@@ -7,7 +7,7 @@ from litegauge.accuracy.backend_choice import USUAL, base_config, named_configs
 from litegauge.accuracy.kernels.judge import Runner
 from litegauge.errors import UsageError
 from litegauge.results.records import Notice
-from litegauge.session.config import RuntimeConfig, matrix
+from litegauge.session.config import RuntimeConfig, sweep_configs
 
 
 def configs(
@@ -15,7 +15,7 @@ def configs(
 ) -> tuple[RuntimeConfig, list[RuntimeConfig], bool]:
     """The base, the runtimes under test, and whether the options single those out."""
     first, named = base_config(base, options), named_configs(options)
-    found = named or matrix({**options, "backend": USUAL})
+    found = named or sweep_configs({**options, "backend": USUAL})
     if not (others := [each for each in found if each != first]):
         raise UsageError(f"{first.label} is the base too", "Choose another --backend or --base.")
     return first, others, bool(named)

@@ -25,7 +25,7 @@ from litegauge.accuracy.kernels.result import Finding, Kernel
 from litegauge.accuracy.reproducer import write_reproducer
 from litegauge.files import path_text
 from litegauge.model import dtypes
-from litegauge.numerics.tolerances import Tolerance
+from litegauge.numerics.tolerance import Tolerance
 
 MAX_CRASHES = 3  # Of one kernel on one backend. One timeout counts as all of them.
 _GAVE_UP = Outcome("skipped", "an earlier case crashed or hung")

@@ -16,11 +16,12 @@ from litegauge.compat.benchmark_model.stat_text import phase_text
 from litegauge.compat.fixed_feed import given_feed
 from litegauge.compat.flags import Flags, read
 from litegauge.errors import LitegaugeError, UsageError
-from litegauge.model.defects import find_defects
+from litegauge.model.analysis.defects import find_defects
 from litegauge.model.dtypes import Array
 from litegauge.model.file import Model
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.worker import Loaded, Worker
+from litegauge.session.opening import open_session
+from litegauge.session.protocol import LoadedModel, Session
 from litegauge.timing.bench.listeners import Audience
 from litegauge.timing.bench.loop import MAX_RUNS, Phase
 from litegauge.timing.profile.op_timing import time_operators
@@ -64,8 +65,8 @@ def prepare(flags: Flags) -> Model:
 
 def initialize(flags: Flags, model: Model) -> None:
     """Only check that the model loads."""
-    with Worker(_config(flags)) as worker:
-        _load(flags, model, worker)
+    with open_session(_config(flags)) as session:
+        _load(flags, model, session)
 
 
 def benchmark(flags: Flags, model: Model, audience: Audience | None = None) -> Measurement:
@@ -76,11 +77,11 @@ def benchmark(flags: Flags, model: Model, audience: Audience | None = None) -> M
     if flags["enable_op_profiling"] and config.tuning.get("xnnpack_weight_cache_path"):
         # Each slice is another model, and would read or replace the cached weights.
         raise UsageError("--enable_op_profiling cannot go with a weight cache", "Drop one.")
-    with Worker(config) as worker:
-        loaded, inputs = _load(flags, model, worker)
+    with open_session(config) as session:
+        loaded, inputs = _load(flags, model, session)
         log.info(f"The input model file size (MB): {model.size_bytes / 1e6:g}")
         log.info(f"Initialized session in {loaded.startup_ns // 1000 / 1000:g}ms.")
-        loaded.hold(inputs)
+        loaded.set_inputs(inputs)
         audience.tell("on_benchmark_start", flags)
         log.info(_announcement(plan[0]))
         found = take(
@@ -102,13 +103,13 @@ def benchmark(flags: Flags, model: Model, audience: Audience | None = None) -> M
     return found
 
 
-def _load(flags: Flags, model: Model, worker: Worker) -> tuple[Loaded, list[Array]]:
+def _load(flags: Flags, model: Model, session: Session) -> tuple[LoadedModel, list[Array]]:
     log.info(f"Loaded model {flags['graph']}")
     log.notices(find_defects(model.graph))
     entry = choose_entry(flags, model)
     inputs = make_inputs(flags, entry)
     shapes = [each.shape for each in inputs]
-    loaded = worker.load(entry, shapes, weigh=True)
+    loaded = session.load(entry, shapes, measure_memory=True)
     check_delegation(flags, loaded, shapes)
     return loaded, inputs
 

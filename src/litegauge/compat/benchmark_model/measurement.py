@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from litegauge.compat.flags import Flags
-from litegauge.errors import RunError, UsageError
+from litegauge.errors import RunError, UsageError, reworded
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
-from litegauge.session.worker import Loaded
+from litegauge.session.protocol import LoadedModel
 from litegauge.tensors.ranges.propagate import suspects
 from litegauge.timing.bench.listeners import Audience, RunType
 from litegauge.timing.bench.loop import MAX_RUNS, Phase, run_phase
-from litegauge.timing.memory import Memory, weigh
+from litegauge.timing.memory import Memory, memory_of
 from litegauge.timing.stats import UpstreamStat
 from litegauge.units import listed
 
@@ -73,7 +73,7 @@ def phases(flags: Flags) -> tuple[Phase, Phase]:
 
 
 def take(
-    loaded: Loaded,
+    loaded: LoadedModel,
     inputs: Sequence[Array],
     plan: tuple[Phase, Phase],
     audience: Audience,
@@ -84,7 +84,7 @@ def take(
         samples = [run_phase(loaded, each, audience) for each in plan]
     except RunError as error:
         raise _explained(error, loaded.entry) from None
-    memory, status = weigh(loaded), _status(loaded.worker.pid)
+    memory, status = memory_of(loaded), _status(loaded.session.pid)
     if keep_outputs and not any(map(len, samples)):
         raise UsageError("there are no outputs to write, because nothing was run")
     kinds = [port.tensor.type for port in loaded.entry.inputs]
@@ -101,18 +101,18 @@ def take(
 
 
 def _explained(error: RunError, entry: Entry) -> RunError:
-    if "--timeout" in error.hint:
-        return RunError(error.message, "If the model is only slow, raise --max_secs.")
-    if ports := suspects(entry, error.message):
+    if error.kind == "timeout":
+        return reworded(error, hint="If the model is only slow, raise --max_secs.")
+    if ports := suspects(entry, error):
         hint = (
             f"The values of {listed(ports, 3)} may be the cause. Set valid ones with "
             "--input_layer_value_range or --input_layer_value_files."
         )
-        return RunError(error.message, hint)
+        return reworded(error, hint=hint)
     return error
 
 
-def _status(pid: int) -> dict[str, int]:
+def _status(pid: int | None) -> dict[str, int]:
     with suppress(OSError):
         text = Path(f"/proc/{pid}/status").read_text(errors="replace")
         return {key: int(kib) for key, kib in re.findall(r"(VmRSS|Rss\w+):\s*(\d+)", text)}

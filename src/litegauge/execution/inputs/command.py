@@ -2,19 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from litegauge.errors import check_keywords
 from litegauge.execution.destination import Destination
 from litegauge.execution.inputs.result import InputsResult
 from litegauge.files import PathLike
 from litegauge.model.file import Model, ModelLike
+from litegauge.options.keywords import InputOptions
+from litegauge.options.signature import shared_options
+from litegauge.progress import progress
 from litegauge.session.machine import local_machine
-from litegauge.session.progress import progress
-from litegauge.tensors.feed import Feed, InputOptions
+from litegauge.tensors.feed import Feed
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+@shared_options(InputOptions)
 def inputs(
     model: ModelLike,
     output: PathLike | None = None,
@@ -26,7 +28,6 @@ def inputs(
 
     Given inputs are checked and passed on, so this also converts between tensor file formats.
     """
-    check_keywords("inputs", options, [*InputOptions.__annotations__, "output", "cases"])
     feed = Feed(Model(model), cases=cases, **options)
     types = {each.name: each.type for each in feed.inputs}
     destination = Destination(output, model, feed, types, feed.shapes)

@@ -6,21 +6,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from litegauge.errors import RunError, check_keywords
+from litegauge.errors import RunError, reworded
 from litegauge.execution.destination import Destination
 from litegauge.execution.run.result import OutputInfo, RunResult
 from litegauge.files import PathLike
-from litegauge.model.defects import find_defects
+from litegauge.model.analysis.defects import find_defects
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
 from litegauge.model.file import ModelLike
 from litegauge.model.quantize import to_real
+from litegauge.options.keywords import RunOptions
+from litegauge.options.signature import shared_options
+from litegauge.progress import progress
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
+from litegauge.session.feeds import feed_for
 from litegauge.session.machine import local_machine
-from litegauge.session.progress import progress
-from litegauge.session.setup import RunOptions, feed_for
-from litegauge.session.worker import Loaded, Worker
+from litegauge.session.opening import open_session
+from litegauge.session.protocol import LoadedModel
 from litegauge.tensors.feed import Feed
 from litegauge.units import counted
 
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
 _SHOWN_VALUES = 16
 
 
+@shared_options(RunOptions)
 def run(
     model: ModelLike,
     output: PathLike | None = None,
@@ -43,8 +47,6 @@ def run(
 
     Every case starts from the model's initial state, unless `stateful` is set.
     """
-    own = ("output", "cases", "stateful", "dequantize")
-    check_keywords("run", options, [*RunOptions.__annotations__, *own])
     config = RuntimeConfig.of(options)
     feed = feed_for(model, options, config, cases=cases)
     tallies = [_Tally(port, dequantize) for port in feed.entry.outputs]
@@ -52,11 +54,11 @@ def run(
     shapes = [port.tensor.shape for port in feed.entry.outputs]
     destination = Destination(output, model, feed, types, shapes)
     # The worker ends first: outputs count only if the runtime then exits cleanly.
-    with destination.open() as add, Worker(config) as worker:
-        loaded = worker.load(feed.entry, feed.shapes)
+    with destination.open() as add, open_session(config) as session:
+        loaded = session.load(feed.entry, feed.shapes)
         for outputs in _outputs(loaded, feed, stateful):
             add([tally.add(values) for tally, values in zip(tallies, outputs, strict=True)])
-        runtime_host = worker.host()
+        runtime_host = session.machine()
     found = [tally.info() for tally in tallies]
     defects = find_defects(feed.entry.model.graph)
     result = RunResult(
@@ -75,7 +77,7 @@ def run(
     return result
 
 
-def _outputs(loaded: Loaded, feed: Feed, stateful: bool) -> Iterator[list[Array]]:
+def _outputs(loaded: LoadedModel, feed: Feed, stateful: bool) -> Iterator[list[Array]]:
     """One request a case, so that memory stays flat and a failure can name its case."""
     for number, case in enumerate(feed):
         progress("Running", number, feed.count)
@@ -83,7 +85,7 @@ def _outputs(loaded: Loaded, feed: Feed, stateful: bool) -> Iterator[list[Array]
             (outputs,) = loaded.run([case], reset=not stateful)
         except RunError as error:
             place = f"case {number + 1:,} of {feed.count:,}: " if feed.count > 1 else ""
-            raise feed.explain(RunError(place + error.message, error.hint)) from None
+            raise feed.explain(reworded(error, place + error.message)) from None
         yield outputs
 
 

@@ -15,8 +15,8 @@ from litegauge.micro.arena.op_memory import Needs, needs, struct_bytes
 from litegauge.micro.arena.placed_ops import Malformed, Node, Place, arena_bytes, prepare
 from litegauge.micro.arena.planner import Buffer
 from litegauge.micro.targets import ALIGNMENT, TARGETS, up
+from litegauge.model.analysis.state import resource_variables
 from litegauge.model.graph import Graph, Tensor
-from litegauge.session.load_spec import resource_variables
 
 _SPARE_REQUESTS = 12  # Room for the scratch requests of one more op is always held.
 

@@ -5,7 +5,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from litegauge import files
-from litegauge.errors import RunError, UsageError, check_keywords
+from litegauge.errors import RunError, UsageError
 from litegauge.files import path_text
 from litegauge.micro import invokes
 from litegauge.micro.arena.kernel_table import resolver_method
@@ -14,14 +14,16 @@ from litegauge.micro.export.result import ExportResult, SelfTest
 from litegauge.micro.export.sources import Firmware
 from litegauge.micro.fit.analysis import Survey, survey
 from litegauge.micro.targets import chosen
+from litegauge.model.analysis.state import resource_variables
 from litegauge.model.entry import select
 from litegauge.model.file import Model, ModelLike
 from litegauge.model.formats import c_writer
+from litegauge.options.keywords import InputOptions
+from litegauge.options.signature import shared_options
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.load_spec import resource_variables
 from litegauge.session.machine import local_machine
-from litegauge.tensors.feed import Feed, InputOptions
+from litegauge.tensors.feed import Feed
 from litegauge.units import listed, size
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ MAX_EXPORT_BYTES = 64 * 2**20  # As source, a model is six times as large.
 MAX_VECTOR_BYTES = 8 * 2**20
 
 
+@shared_options(InputOptions)
 def export(
     model: ModelLike,
     output: files.PathLike,
@@ -46,8 +49,6 @@ def export(
     By default the arena is the largest of the targets that run the model. For a blocked model
     nothing is written, unless `force` is set.
     """
-    own = ("target", "name", "force", "timeout")
-    check_keywords("export", options, [*InputOptions.__annotations__, *own])
     target = None if target is None else chosen(target)[0]
     config, source = RuntimeConfig.of({"backend": "micro", "timeout": timeout}), model
     model, folder = Model(source), Path(output)

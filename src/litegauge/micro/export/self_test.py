@@ -10,12 +10,12 @@ from litegauge.errors import RunError
 from litegauge.micro import invokes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, Port
+from litegauge.numerics.output_tolerances import on_device
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.worker import Worker
+from litegauge.session.opening import open_session
 from litegauge.tensors.feed import Feed
 
 CANDIDATES = 16  # Generated cases, of which the steadiest is taken where there is no micro wheel.
-_FLOAT_SHARE = 1e-4  # Of the largest output: for fused multiply-adds, and another maths library.
 _SPREAD_FACTOR = 2
 
 
@@ -39,8 +39,8 @@ class Vector:
 
 def on_micro(config: RuntimeConfig, feed: Feed) -> Vector:
     case = feed.case(0)
-    with Worker(config) as worker:
-        ((count, values),) = invokes.outputs(worker.load(feed.entry), [case])
+    with open_session(config) as session:
+        ((count, values),) = invokes.outputs(session.load(feed.entry), [case])
     pairs = zip(feed.entry.outputs, values, strict=True)
     return Vector("micro", case, values, [_rounding(feed.entry, *pair) for pair in pairs], count)
 
@@ -51,8 +51,8 @@ def on_litert(config: RuntimeConfig, feed: Feed) -> Vector:
     cases = list(islice(feed, CANDIDATES if not feed.files else 1))
 
     def run(backend: str) -> list[list[Array]]:
-        with Worker(replace(config, backend=backend)) as worker:
-            return worker.load(feed.entry).run(cases)
+        with open_session(replace(config, backend=backend)) as session:
+            return session.load(feed.entry).run(cases)
 
     runs = [run("reference")]
     for backend in ("builtin", "xnnpack"):
@@ -69,16 +69,7 @@ def on_litert(config: RuntimeConfig, feed: Feed) -> Vector:
 
 
 def _rounding(entry: Entry, port: Port, values: Array) -> float:
-    """What other kernels for the same runtime may differ by: one step, or a share for floats."""
-    if values.dtype.name not in ("float32", "float64"):
-        return float(port.tensor.quantized)
-    subgraph = entry.subgraph
-    makers = (
-        op for op in subgraph.operators if op.name == "DEQUANTIZE" and port.index in op.outputs
-    )
-    sources = (tensor for op in makers for tensor in subgraph.present(op.inputs))
-    step = max((tensor.scale for tensor in sources if tensor.quantized), default=0.0)
-    return step + _FLOAT_SHARE * max(float(np.abs(_numbers(values)).max(initial=0)), 0.01)
+    return on_device(entry.subgraph, port.index, values).atol
 
 
 def _numbers(values: Array) -> Array:

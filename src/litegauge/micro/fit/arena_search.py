@@ -8,10 +8,11 @@ from litegauge.micro.allocations import read_allocations
 from litegauge.micro.targets import ALIGNMENT, up
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
+from litegauge.progress import progress
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.load_spec import ample_arena
-from litegauge.session.progress import progress
-from litegauge.session.worker import Worker
+from litegauge.session.limits import ample_arena
+from litegauge.session.opening import open_session
+from litegauge.session.protocol import Session
 
 
 class TimedOut(LitegaugeError):
@@ -23,7 +24,7 @@ class Wheel:
 
     def __init__(self, config: RuntimeConfig) -> None:
         self._config = config
-        self._worker = Worker(config)
+        self._session = open_session(config)
         self._is_fresh = True
 
     def __enter__(self) -> "Wheel":
@@ -32,12 +33,12 @@ class Wheel:
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
-        self._worker.kill()
+        self._session.kill()
 
     @property
     def is_present(self) -> bool:
         try:
-            self._worker.ready()
+            self._session.ready()
         except UsageError:
             return False
         return True
@@ -46,18 +47,18 @@ class Wheel:
         self, entry: Entry, inputs: Sequence[Array] | None = None, arena_bytes: int | None = None
     ) -> RunError | None:
         """Load a model, invoke it once if there are inputs, and return what went wrong."""
-        worker = self._alive()
+        session = self._alive()
         was_fresh, self._is_fresh = self._is_fresh, False
         try:
-            loaded = worker.load(entry, arena_bytes=arena_bytes)
+            loaded = session.load(entry, arena_bytes=arena_bytes)
             if inputs is not None:
-                loaded.hold(inputs)
+                loaded.set_inputs(inputs)
                 loaded.time(1)
             loaded.unload()
         except RunError as error:
-            if " timed out after " in error.message:
+            if error.kind == "timeout":
                 raise TimedOut(error.message, error.hint) from None
-            if worker.alive or was_fresh:
+            if session.alive or was_fresh:
                 return error
             # An earlier attempt may have damaged the heap, so the crash must happen again.
             return self.attempt(entry, inputs, arena_bytes)
@@ -94,17 +95,17 @@ class Wheel:
 
     def _proves(self, entry: Entry, inputs: Sequence[Array], size: int) -> bool:
         """Only a clean exit of a fresh process shows that nothing was overwritten."""
-        self._worker.kill()
+        self._session.kill()
         if self.attempt(entry, inputs, size):
             return False
         try:
-            self._worker.close()
+            self._session.close()
         except RunError:
             return False
         return True
 
-    def _alive(self) -> Worker:
-        if not self._worker.alive:
-            self._worker.kill()
-            self._worker, self._is_fresh = Worker(self._config), True
-        return self._worker
+    def _alive(self) -> Session:
+        if not self._session.alive:
+            self._session.kill()
+            self._session, self._is_fresh = open_session(self._config), True
+        return self._session

@@ -10,7 +10,7 @@ from litegauge.micro.arena.placed_ops import Node, scale_count
 from litegauge.micro.fit import supported_types
 from litegauge.micro.fit.blockers import has_placeholder
 from litegauge.micro.targets import TARGETS
-from litegauge.model.defects import find_defects
+from litegauge.model.analysis.defects import find_defects
 from litegauge.results.records import Notice
 from litegauge.units import dims, listed
 

@@ -5,9 +5,9 @@ from litegauge.micro.fit import layout
 from litegauge.micro.fit.analysis import MARGIN_PERCENT, survey
 from litegauge.micro.fit.result import FitResult
 from litegauge.micro.targets import BASIS, TARGETS, chosen
+from litegauge.model.analysis.state import resource_variables
 from litegauge.model.file import Model, ModelLike
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.load_spec import resource_variables
 from litegauge.session.machine import local_machine
 from litegauge.units import parse_bytes
 

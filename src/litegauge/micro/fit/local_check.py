@@ -14,11 +14,11 @@ from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model
 from litegauge.model.slices import Slicer
+from litegauge.progress import progress
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.progress import progress
-from litegauge.session.tracer import Tracer
-from litegauge.session.worker import Worker
+from litegauge.session.opening import open_session
+from litegauge.session.slice_runner import SliceRunner
 from litegauge.tensors.feed import Feed
 from litegauge.units import listed
 
@@ -121,7 +121,7 @@ class Trial:
         inputs = feed.case(0) if feed else None
         if not (error := self.wheel.attempt(piece.entry, inputs)):
             return "" if feed or not self._is_called(node) else None
-        if is_predicted or not feed or not inputs or "while running" not in error.message:
+        if is_predicted or not feed or not inputs or error.phase != "invoke":
             return _cause(error)
         # Generated values can be wrong for one op, as an index can. Its real ones cannot.
         real = [self._activations.get(i) if number == 0 else None for i in piece.inputs]
@@ -162,9 +162,9 @@ class Trial:
     def _activations(self) -> dict[int, Array]:
         """Subgraph 0's values on LiteRT, if it can run the model."""
         try:
-            with Worker(RuntimeConfig("builtin", timeout=self.timeout)) as worker:
-                tracer = Tracer(worker, Slicer(select(self.model)))
-                return tracer.trace([Feed(self.model).case(0)])[0]
+            with open_session(RuntimeConfig("builtin", timeout=self.timeout)) as session:
+                runner = SliceRunner(session, Slicer(select(self.model)))
+                return runner.activations(Feed(self.model).case(0))
         except LitegaugeError:
             return {}
 
@@ -181,14 +181,11 @@ def _feed(model: Model) -> Feed | None:
 
 
 def _may_be_the_values(feed: Feed, error: RunError) -> bool:
-    is_invoke = "while running" in error.message and "support" not in error.message
-    return is_invoke and feed.explain(error) is not error
+    return error.phase == "invoke" and feed.explain(error) is not error
 
 
 def _cause(error: RunError) -> str:
     """The runtime's own reason, without the number that the op has in a slice."""
-    phase, _, reason = error.message.partition(": ")
-    reason = reason.partition("): ")[2] if reason.startswith("op ") else reason
-    if "crashed" in phase or not reason:
+    if error.kind == "crash":
         return error.message.replace("micro", "TFLite Micro", 1)
-    return f"TFLite Micro refuses it: {reason.rstrip('.')}"
+    return f"TFLite Micro refuses it: {error.reason.rstrip('.')}"

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from litegauge import files
-from litegauge.errors import RunError, UsageError, check_keywords
+from litegauge.errors import RunError, UsageError
 from litegauge.files import path_text
 from litegauge.micro import invokes
 from litegauge.micro.arena.allocator import Allocator
@@ -17,11 +17,13 @@ from litegauge.micro.shrink.result import Saving, ShrinkResult
 from litegauge.micro.targets import TARGETS, chosen, up
 from litegauge.model.entry import select
 from litegauge.model.file import Model, ModelLike
+from litegauge.options.keywords import InputOptions
+from litegauge.options.signature import shared_options
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.machine import local_machine
-from litegauge.session.worker import Worker
-from litegauge.tensors.feed import Feed, InputOptions
+from litegauge.session.opening import open_session
+from litegauge.tensors.feed import Feed
 from litegauge.units import listed, size
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 _CASES = 4
 
 
+@shared_options(InputOptions)
 def shrink(
     model: ModelLike,
     output: files.PathLike,
@@ -42,7 +45,6 @@ def shrink(
 
     By default one plan serves every target that runs the model, and makes none of them worse.
     """
-    check_keywords("shrink", options, [*InputOptions.__annotations__, "target", "timeout"])
     target = None if target is None else chosen(target)[0]
     config, source = RuntimeConfig.of({"backend": "micro", "timeout": timeout}), model
     original = model = Model(source)
@@ -108,8 +110,8 @@ def _saving(before: Allocator, after: Allocator, target: str) -> Saving:
 
 
 def _agree(config: RuntimeConfig, feed: Feed, planned: Model) -> bool:
-    with Worker(config) as worker:
-        sides = (invokes.outputs(worker.load(e), feed) for e in (feed.entry, select(planned)))
+    with open_session(config) as session:
+        sides = (invokes.outputs(session.load(e), feed) for e in (feed.entry, select(planned)))
         try:
             return all(
                 a.tobytes() == b.tobytes()

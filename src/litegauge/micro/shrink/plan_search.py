@@ -8,7 +8,7 @@ from litegauge.micro.arena.offline_plan import Plan, stand_in
 from litegauge.micro.arena.planner import Buffer
 from litegauge.micro.shrink import packing
 from litegauge.micro.targets import TARGETS
-from litegauge.session.progress import progress
+from litegauge.progress import progress
 
 
 def best_plan(allocator: Allocator, targets: list[str]) -> Plan | None:

@@ -1,9 +1,9 @@
 """Find each input's domain by walking from the ops that consume it back to the input."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from litegauge.errors import RunError
 from litegauge.model.entry import Entry, Port
 from litegauge.model.graph import ABSENT, Graph, Subgraph, op_label
 from litegauge.tensors.ranges.domain import Domain
@@ -11,12 +11,6 @@ from litegauge.tensors.ranges.op_rules import Use, is_choosy, need
 from litegauge.tensors.ranges.pullback import pull
 
 _MAX_CALL_DEPTH = 32
-# Failures that no input can cure. "Does not support negative values" is not one of them.
-_ABOUT_THE_KERNEL = re.compile(
-    r"\btypes?\b|no (hybrid )?kernel|arena is too small"
-    r"|^(?!.*(negative|zero|value|ind[ei][xc]|axis|stride)).*(support|implement)",
-    re.IGNORECASE | re.DOTALL,
-)
 
 
 def input_domains(entry: Entry, shapes: Sequence[tuple[int, ...]]) -> list[Domain | None]:
@@ -59,12 +53,12 @@ def _walk(
     return [domains.get(index) for index in subgraph.inputs]
 
 
-def suspects(entry: Entry, message: str) -> list[Port]:
-    """The inputs whose values reach an operand that can fail, of the op in `message` if any."""
-    if _ABOUT_THE_KERNEL.search(message):
+def suspects(entry: Entry, error: RunError) -> list[Port]:
+    """The inputs whose values reach an operand that can fail, of the op that failed if known."""
+    if error.kind in ("unsupported", "arena"):  # No input can cure these.
         return []
-    subgraph, words = entry.subgraph, set(re.findall(r"\w+", message))
-    named = {op.name for op in subgraph.operators} & words
+    subgraph = entry.subgraph
+    named = {op.name for op in subgraph.operators if error.op and op.name == error.op.name}
     reached: set[int] = set()
     for op in reversed(subgraph.operators):
         blamed = not named or op.name in named

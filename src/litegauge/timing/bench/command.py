@@ -1,6 +1,6 @@
 """bench: how long does one inference take?"""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from litegauge.errors import LitegaugeError, UsageError
-from litegauge.files import PathLike
-from litegauge.model.defects import find_defects
+from litegauge.model.analysis.defects import find_defects
 from litegauge.model.file import Model, ModelLike
+from litegauge.options.keywords import SweepOptions
+from litegauge.options.signature import shared_options
 from litegauge.results.records import Notice
-from litegauge.session.config import RuntimeConfig, matrix
+from litegauge.session.config import RuntimeConfig, sweep_configs
+from litegauge.session.feeds import feed_for
 from litegauge.session.machine import local_machine
 from litegauge.session.parallel import at_once
-from litegauge.session.setup import feed_for
-from litegauge.tensors.feed import Feed, InputOptions
+from litegauge.tensors.feed import Feed
 from litegauge.timing.bench.listeners import Audience, Listener
 from litegauge.timing.bench.measure import measure
 from litegauge.timing.bench.params import Params, added, given
@@ -32,17 +33,10 @@ if TYPE_CHECKING:
 _Outcome = tuple[Benchmark, list[Notice]] | LitegaugeError
 
 
+@shared_options(SweepOptions, takes_others=True)
 def bench(
     model: ModelLike | Sequence[ModelLike],
     *,
-    backend: str | Sequence[str] | None = None,
-    threads: int | Sequence[int] | None = None,
-    accelerator: str | Sequence[str] | None = None,
-    python: PathLike | Sequence[PathLike] | None = None,
-    host: str | Sequence[str] | None = None,
-    delegate: PathLike | None = None,
-    delegate_option: Mapping[str, str] | None = None,
-    timeout: float | str | None = None,
     runs: int | None = None,
     warmup: int | None = None,
     processes: int | None = None,
@@ -53,7 +47,7 @@ def bench(
     max_median: float | str | None = None,
     listeners: Iterable[Listener] = (),
     params: Params | None = None,
-    **options: "Unpack[InputOptions]",
+    **options: "Unpack[SweepOptions]",
 ) -> BenchResult:
     """Time a model. Durations are seconds, or text such as "5ms". Keywords win over `params`.
 
@@ -65,7 +59,7 @@ def bench(
     sources = list(model) if isinstance(model, list | tuple) else [model]
     if not sources:
         raise UsageError("there is no model to benchmark")
-    configs = matrix(given(params))
+    configs = sweep_configs(given(params))
     job = _Job(params, Audience(listeners), alone=len(sources) * len(configs) == 1)
     feeds = [feed for source in sources if (feed := job.prepare(source, configs, len(sources) > 1))]
     job.measure_all([(feed, config) for feed in feeds for config in configs])

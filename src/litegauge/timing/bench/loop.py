@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from litegauge.model.dtypes import Array
-from litegauge.session.worker import Loaded
+from litegauge.session.protocol import LoadedModel
 from litegauge.timing.bench.listeners import Audience, RunType
 
 MAX_RUNS = 10_000_000
@@ -44,7 +44,7 @@ def batched(phase: Phase, audience: Audience) -> bool:
 
 
 def run_phase(
-    loaded: Loaded,
+    loaded: LoadedModel,
     phase: Phase,
     audience: Audience,
     report: Callable[[float], None] = lambda share: None,

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
+from litegauge.progress import progress
 from litegauge.results.records import Machine
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.parts import load_empty
-from litegauge.session.progress import progress
-from litegauge.session.worker import Loaded, Worker
+from litegauge.session.opening import open_session
+from litegauge.session.protocol import LoadedModel, Session
+from litegauge.session.slice_timing import load_empty
 from litegauge.tensors.feed import Feed
 from litegauge.timing import stats
 from litegauge.timing.bench.listeners import Audience
@@ -21,7 +22,7 @@ from litegauge.timing.bench.params import Params
 from litegauge.timing.bench.result import Benchmark, ProcessSamples
 from litegauge.timing.bench.schedule import Schedule
 from litegauge.timing.delegation import delegation
-from litegauge.timing.memory import Memory, typical_memory, weigh
+from litegauge.timing.memory import Memory, memory_of, typical_memory
 
 _WAVE = 8  # Workers that start together. None is timed until all of them are idle.
 
@@ -30,7 +31,7 @@ _WAVE = 8  # Workers that start together. None is timed until all of them are id
 class Trial:
     """What one process measured."""
 
-    loaded: Loaded
+    loaded: LoadedModel
     warmup: Array
     samples: Array
     seconds: float
@@ -38,12 +39,12 @@ class Trial:
     memory: Memory | None
 
 
-def fresh_workers(config: RuntimeConfig, count: int, stack: ExitStack) -> Iterator[Worker]:
+def fresh_sessions(config: RuntimeConfig, count: int, stack: ExitStack) -> Iterator[Session]:
     """Idle workers, which `stack` kills if they are left open."""
     for first in range(0, count, _WAVE):
-        wave = [stack.enter_context(Worker(config)) for _ in range(min(_WAVE, count - first))]
-        for worker in wave:
-            worker.ready()
+        wave = [stack.enter_context(open_session(config)) for _ in range(min(_WAVE, count - first))]
+        for session in wave:
+            session.ready()
         yield from wave
 
 
@@ -54,10 +55,10 @@ def measure(
     task = f"{feed.entry.model.name} on {config.label}"
     floor = None
     with ExitStack() as stack:
-        for number, worker in enumerate(fresh_workers(config, plan.processes, stack)):
+        for number, session in enumerate(fresh_sessions(config, plan.processes, stack)):
             progress(task, number, plan.processes)
-            loaded = worker.load(feed.entry, feed.shapes, weigh=True)
-            loaded.hold(inputs)
+            loaded = session.load(feed.entry, feed.shapes, measure_memory=True)
+            loaded.set_inputs(inputs)
             if number == 0:
                 audience.tell("on_benchmark_start", params)
             try:
@@ -65,30 +66,32 @@ def measure(
             except RunError as error:
                 raise feed.explain(error) from None
             if number == 0:
-                host, floor = worker.host(), call_floor(worker)
-            worker.close()
+                host, floor = session.machine(), call_floor(session)
+            session.close()
             if sum(trial.seconds for trial in trials) > plan.max_time:
                 break
     return _benchmark(feed, config, host, trials, floor, batched(plan.regular, audience)), trials
 
 
-def _trial(loaded: Loaded, plan: Schedule, audience: Audience, task: str, number: int) -> Trial:
+def _trial(
+    loaded: LoadedModel, plan: Schedule, audience: Audience, task: str, number: int
+) -> Trial:
     warmup = run_phase(
         loaded, plan.warmup, audience, lambda _: progress(task, number, plan.processes)
     )
-    cpu_ns, start = loaded.worker.cpu_ns(), time.perf_counter()
+    cpu_ns, start = (loaded.session.cpu_ns() or 0), time.perf_counter()
     samples = run_phase(
         loaded, plan.regular, audience, lambda share: progress(task, number + share, plan.processes)
     )
-    seconds, cpu_ns = time.perf_counter() - start, loaded.worker.cpu_ns() - cpu_ns
-    return Trial(loaded, warmup, samples, seconds, cpu_ns, weigh(loaded))
+    seconds, cpu_ns = time.perf_counter() - start, (loaded.session.cpu_ns() or 0) - cpu_ns
+    return Trial(loaded, warmup, samples, seconds, cpu_ns, memory_of(loaded))
 
 
-def call_floor(worker: Worker) -> float | None:
+def call_floor(session: Session) -> float | None:
     """What one call from Python costs on this backend. An accelerator has no such model."""
-    if worker.config.accelerator != "cpu":
+    if session.config.accelerator != "cpu":
         return None
-    return stats.median(load_empty(worker).time(300, 0.01))
+    return stats.median(load_empty(session).time(300, 0.01))
 
 
 def _benchmark(

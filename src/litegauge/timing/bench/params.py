@@ -6,7 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from litegauge.errors import UsageError, choices
-from litegauge.session.config import DEFAULT_TIMEOUT
+from litegauge.options.table import DEFAULT_TIMEOUT
 
 _TYPES: dict[str, tuple[type, ...]] = {
     "bool": (bool,),

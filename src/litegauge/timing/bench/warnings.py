@@ -23,7 +23,7 @@ _NEAR_FLOOR = 0.10  # The call floor's share of the median.
 def doubts(row: Benchmark, trials: Sequence[Trial], plan: Schedule) -> Iterator[Notice]:
     samples = [trial.samples for trial in trials]
     timed = sum(int(each.sum()) for each in samples)
-    yield from contention(trials[0].loaded.worker.config, sum(t.cpu_ns for t in trials), timed)
+    yield from contention(trials[0].loaded.session.config, sum(t.cpu_ns for t in trials), timed)
     yield from noise(row.latency, samples)
     yield from drift(samples)
     median, floor = row.latency.median_ns, row.call_floor_ns
@@ -34,7 +34,7 @@ def doubts(row: Benchmark, trials: Sequence[Trial], plan: Schedule) -> Iterator[
             f"{min(floor / median, 1):.0%} of this latency. C++ would pay less: treat the figure "
             "as an upper bound, or time a larger batch with --shape.",
         )
-    if row.settings["delegate"] and trials[0].loaded.delegation.get("external") == 0:
+    if row.settings["delegate"] and trials[0].loaded.partitioning.external == 0:
         yield Notice(
             "not-delegated",
             f"The delegate took no op, so this is the latency of {row.backend} on the CPU. "

@@ -3,16 +3,18 @@
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from litegauge.errors import UsageError, check_keywords
-from litegauge.model.defects import find_defects
+from litegauge.errors import UsageError
+from litegauge.model.analysis.defects import find_defects
 from litegauge.model.file import Model, ModelLike
+from litegauge.options.keywords import PairOptions
+from litegauge.options.signature import shared_options
 from litegauge.results import json_file
 from litegauge.results.records import Notice
-from litegauge.session.config import together
+from litegauge.session.config import side_by_side
+from litegauge.session.feeds import feed_for
 from litegauge.session.machine import local_machine
-from litegauge.session.setup import RunOptions, feed_for
 from litegauge.timing import stats
 from litegauge.timing.bench.result import BenchResult
 from litegauge.timing.compare import by_op as changes
@@ -24,9 +26,13 @@ from litegauge.timing.compare.saved_results import compare_saved
 from litegauge.timing.memory import typical_memory
 from litegauge.units import parse_seconds, parse_share
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 _MAX_TIME = 9.0
 
 
+@shared_options(PairOptions)
 def compare(
     a: ModelLike | BenchResult,
     b: ModelLike | BenchResult | None = None,
@@ -37,7 +43,7 @@ def compare(
     processes: int | None = None,
     max_time: float | str | None = None,
     force: bool = False,
-    **options: Any,
+    **options: "Unpack[PairOptions]",
 ) -> CompareResult:
     """Compare two models, one model under two settings, or two saved bench results.
 
@@ -45,7 +51,6 @@ def compare(
     Shares are fractions, or text such as "2%".
     """
     started = time.perf_counter()
-    check_keywords("compare", options, RunOptions.__annotations__)
     noise = 0.01 if threshold is None else parse_share(threshold)
     gate = None if fail_if_slower is None else parse_share(fail_if_slower)
     if noise >= 1:
@@ -133,7 +138,7 @@ def _budget(processes: int | None, max_time: float | str | None) -> float | None
 def _contestants(
     sources: Sequence[Any], sets: Sequence[Mapping[str, Any]], warnings: list[Notice]
 ) -> list[Contestant]:
-    configs = together(sets)
+    configs = side_by_side(sets)
     if sources[0] is sources[1]:
         sources = [Model(sources[0])] * 2
     rivals = [

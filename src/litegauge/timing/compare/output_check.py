@@ -8,13 +8,14 @@ import numpy as np
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
 from litegauge.model.quantize import to_real, to_stored
-from litegauge.numerics.distance import distance, peak
-from litegauge.session.worker import Worker
+from litegauge.numerics.distance import distance
+from litegauge.numerics.mismatch import find_mismatch
+from litegauge.numerics.output_tolerances import between_models
+from litegauge.session.opening import open_session
 from litegauge.timing.compare.pairs import Contestant
 from litegauge.timing.compare.result import Agreement
 
 CASES = 3
-_FLOAT_TOLERANCE = 1e-3  # Of an output's largest magnitude.
 
 
 def agreement(a: Contestant, b: Contestant) -> Agreement:
@@ -24,11 +25,11 @@ def agreement(a: Contestant, b: Contestant) -> Agreement:
         return Agreement(None, note="the two sides take different inputs")
     outputs = []
     with ExitStack() as stack:
-        workers = [stack.enter_context(Worker(side.config)) for side in (a, b)]
-        for side, worker, inputs in zip((a, b), workers, zip(*shared, strict=True), strict=True):
+        sessions = [stack.enter_context(open_session(side.config)) for side in (a, b)]
+        for side, session, inputs in zip((a, b), sessions, zip(*shared, strict=True), strict=True):
             with side.blamed():
-                outputs.append(worker.load(side.feed.entry, side.feed.shapes).run(inputs))
-                worker.close()
+                outputs.append(session.load(side.feed.entry, side.feed.shapes).run(inputs))
+                session.close()
     shapes = [[[values.shape for values in case] for case in side] for side in outputs]
     if shapes[0] != shapes[1]:
         return Agreement(None, note="the outputs differ in number or shape")
@@ -39,7 +40,7 @@ def agreement(a: Contestant, b: Contestant) -> Agreement:
         for each in zip(*case, *tensors, strict=True)
     ]
     largest = max((error for error, _ in gaps), default=0.0)
-    agree = all(error <= allowed for error, allowed in gaps)
+    agree = all(passes for _, passes in gaps)
     return Agreement(agree, largest == 0, largest if np.isfinite(largest) else None, len(shared))
 
 
@@ -61,11 +62,11 @@ def _shared_case(a: Contestant, b: Contestant, number: int) -> Sequence[list[Arr
     return cases
 
 
-def _gap(a: Array, b: Array, *tensors: Tensor) -> tuple[float, float]:
-    """The largest difference between two outputs, and the largest that still agrees."""
+def _gap(a: Array, b: Array, *tensors: Tensor) -> tuple[float, bool]:
+    """The largest difference between two outputs, and whether they agree."""
     if object in (a.dtype, b.dtype):
-        return (0.0 if np.array_equal(a, b) else np.inf), 0.0
+        return (0.0, True) if np.array_equal(a, b) else (np.inf, False)
     x, y = (to_real(v, t) if t.quantized else v for v, t in zip((a, b), tensors, strict=True))
-    steps = [1.001 * tensor.scale for tensor in tensors if tensor.quantized]
-    scale = 0.0 if x.dtype.kind in "biu" else peak(x)
-    return float(distance(x, y).max(initial=0)), max([*steps, _FLOAT_TOLERANCE * scale])
+    gaps = distance(x, y)
+    mismatch = find_mismatch(x, y, between_models(tensors, x), gaps)
+    return float(gaps.max(initial=0)), mismatch is None

@@ -10,16 +10,17 @@ from functools import cached_property
 
 import numpy as np
 
-from litegauge.errors import LitegaugeError, RunError
+from litegauge.errors import LitegaugeError, RunError, reworded
 from litegauge.model.dtypes import Array
+from litegauge.progress import progress
 from litegauge.results.records import Machine
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.progress import progress
-from litegauge.session.worker import Loaded, Worker
+from litegauge.session.opening import open_session
+from litegauge.session.protocol import LoadedModel, Session
 from litegauge.tensors.feed import Feed
 from litegauge.timing import stats
 from litegauge.timing.compare.ratio import pair_log_ratio
-from litegauge.timing.memory import Memory, weigh
+from litegauge.timing.memory import Memory, memory_of
 
 MIN_PAIRS, MAX_PAIRS = 4, 1000
 _PAIR_SECONDS = 0.3  # Each process has a bias of its own, so more pairs beat longer ones.
@@ -58,7 +59,7 @@ class Contestant:
             yield
         except LitegaugeError as error:
             cause = self.feed.explain(error) if isinstance(error, RunError) else error
-            raise type(error)(f"{self.name}: {cause.message}", cause.hint) from None
+            raise reworded(cause, f"{self.name}: {cause.message}") from None
 
 
 def pairs(sides: Sequence[Contestant], count: int | None, seconds: float) -> Iterator[float]:
@@ -78,11 +79,11 @@ def _pair(sides: Sequence[Contestant], chance: random.Random) -> dict[str, list[
     threads = max(side.config.threads for side in sides)
     is_steady = threads == 1 and not any(side.config.may_wait for side in sides)
     with ExitStack() as stack:
-        workers = []
+        sessions = []
         for side in sides:
             with side.blamed():
-                workers.append(stack.enter_context(Worker(side.config)))
-        turns = [_Turns(s, w, threads, is_steady) for s, w in zip(sides, workers, strict=True)]
+                sessions.append(stack.enter_context(open_session(side.config)))
+        turns = [_Turns(s, w, threads, is_steady) for s, w in zip(sides, sessions, strict=True)]
         end = time.perf_counter() + _PAIR_SECONDS
         while not turns[0].blocks or time.perf_counter() < end:
             start = time.perf_counter()
@@ -101,26 +102,26 @@ def _pair(sides: Sequence[Contestant], chance: random.Random) -> dict[str, list[
 class _Turns:
     """One side's process."""
 
-    def __init__(self, side: Contestant, worker: Worker, cpus: int, is_steady: bool) -> None:
+    def __init__(self, side: Contestant, session: Session, cpus: int, is_steady: bool) -> None:
         self._is_steady = is_steady
-        self.side, self._worker, self._is_threaded = side, worker, cpus > 1
-        self._copies: list[Loaded] = []
+        self.side, self._session, self._is_threaded = side, session, cpus > 1
+        self._copies: list[LoadedModel] = []
         self._latency = 0
         self._medians: list[float] = []
         self.blocks: list[float] = []  # What each counts as in the ratio.
         with side.blamed():
-            worker.call("pin", "choosing its CPUs", count=cpus)
+            session.pin_cpus(cpus)
 
     def load(self) -> None:
         side, is_first = self.side, not self._copies
         with side.blamed():
             self._copies.append(
-                self._worker.load(side.feed.entry, side.feed.shapes, weigh=is_first)
+                self._session.load(side.feed.entry, side.feed.shapes, measure_memory=is_first)
             )
-            self._copies[-1].hold(side.inputs)
+            self._copies[-1].set_inputs(side.inputs)
             self._latency = max(int(self._copies[-1].time(*_WARMUP)[-1]), 1)
             if is_first:
-                side.memory.append(weigh(self._copies[0]))
+                side.memory.append(memory_of(self._copies[0]))
 
     def take(self) -> None:
         block_ns = _THREADED_BLOCK_NS if self._is_threaded else _BLOCK_NS
@@ -139,7 +140,7 @@ class _Turns:
         side, first = self.side, self._copies[0]
         with side.blamed():
             side.medians.append(stats.median(self._medians))
-            side.host = side.host or self._worker.host()
+            side.host = side.host or self._session.machine()
             side.cut_short |= first.cut_short > 0
-            side.undelegated = bool(side.config.delegate) and first.delegation.get("external") == 0
-            self._worker.close()
+            side.undelegated = bool(side.config.delegate) and first.partitioning.external == 0
+            self._session.close()

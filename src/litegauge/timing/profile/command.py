@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from litegauge import files
-from litegauge.errors import UsageError, check_keywords, choices
+from litegauge.errors import UsageError, choices
 from litegauge.files import PathLike
-from litegauge.model.defects import find_defects
+from litegauge.model.analysis.defects import find_defects
 from litegauge.model.entry import select
 from litegauge.model.file import Model, ModelLike
+from litegauge.options.keywords import RunOptions
+from litegauge.options.signature import shared_options
+from litegauge.options.values import flags_in_use
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
+from litegauge.session.feeds import feed_for
 from litegauge.session.machine import local_machine
-from litegauge.session.setup import RunOptions, feed_for
 from litegauge.timing import stats
 from litegauge.timing.profile.device_log import read_device_log
 from litegauge.timing.profile.op_timing import Timings, time_operators
@@ -31,6 +34,7 @@ _MIN_TIME = 1.0
 _GAP = 0.10  # Between the rows' sum and the whole, before it earns a warning.
 
 
+@shared_options(RunOptions)
 def profile(
     model: ModelLike,
     *,
@@ -48,7 +52,6 @@ def profile(
 
     `sort` orders the rows. `top` shortens only the printed table, and sorts by time by default.
     """
-    check_keywords("profile", options, RunOptions.__annotations__)
     sort = sort or ("time" if top else "index")
     if sort not in SORTS:
         raise UsageError(f"rows cannot be sorted by '{sort}'", choices(sort, SORTS))
@@ -152,8 +155,7 @@ def _logged(
     if options.pop("backend", None) not in (None, "micro"):
         raise UsageError("a device log is TFLite Micro's", "Leave out --backend.")
     entry = select(Model(model), signature := options.pop("signature", None))
-    for name in (name for name, value in options.items() if value not in (None, False)):
-        flag = f"--{name.replace('_', '-')}"
+    for flag in flags_in_use(options):
         raise UsageError(f"--device-log runs nothing, so {flag} has no effect", "Leave it out.")
     found = read_device_log(path, entry, tick_rate)
     unit = 1e9 / found.tick_rate if found.tick_rate else None

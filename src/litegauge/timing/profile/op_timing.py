@@ -9,11 +9,11 @@ import numpy as np
 from litegauge.errors import RunError, UsageError
 from litegauge.model.dtypes import Array
 from litegauge.model.slices import Slice
+from litegauge.progress import progress
 from litegauge.results.records import Machine, Notice
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.parts import Parts
-from litegauge.session.progress import progress
-from litegauge.session.worker import Worker
+from litegauge.session.opening import open_session
+from litegauge.session.slice_timing import SliceTimer
 from litegauge.tensors.feed import Feed
 from litegauge.timing import stats
 from litegauge.timing.contention import contention
@@ -110,30 +110,34 @@ class _Pass:
         min_time: float,
     ) -> None:
         start = time.perf_counter()
-        with Worker(config) as worker:
-            whole = worker.load(feed.entry, feed.shapes)
-            whole.hold(inputs := feed.case(0))
+        with open_session(config) as session:
+            whole = session.load(feed.entry, feed.shapes)
+            whole.set_inputs(inputs := feed.case(0))
             try:
                 whole.time(3, 0.01)
             except RunError as error:
                 raise feed.explain(error) from None
-            parts = Parts(whole, feed.shapes, inputs, refused)
+            parts = SliceTimer(whole, feed.shapes)
+            try:
+                parts.load(inputs, skip=refused)
+            finally:
+                refused.update(parts.failures)
             # Where setting up takes longer than the timing, one process has to do.
             is_only = time.perf_counter() - start > min_time
-            before, start = worker.cpu_ns(), time.perf_counter()
+            before, start = (session.cpu_ns() or 0), time.perf_counter()
             share = min_time if is_only else min_time / _PROCESSES
             *columns, empty, self.whole = self._rounds(parts, config, runs, share).T
             self.seconds = max(time.perf_counter() - start, share)
-            self.cpu_ns, self.host = worker.cpu_ns() - before, worker.host()
-        self.parts, self.floor = parts.parts, stats.median(empty)
+            self.cpu_ns, self.host = (session.cpu_ns() or 0) - before, session.machine()
+        self.parts, self.floor = parts.slices, stats.median(empty)
         self.delegation, self.cut_short = delegation(whole), whole.cut_short > 0
         self.net = {
             part.indices: np.maximum(samples - self.floor, 0)
-            for part, samples in zip(parts.parts, columns, strict=True)
+            for part, samples in zip(parts.slices, columns, strict=True)
         }
 
     def _rounds(
-        self, parts: Parts, config: RuntimeConfig, runs: int | None, seconds: float
+        self, parts: SliceTimer, config: RuntimeConfig, runs: int | None, seconds: float
     ) -> Array:
         """A row for each round. Its columns are the parts, the empty model and the whole one."""
         visit = _THREADED_VISIT if config.threads > 1 else _VISIT
@@ -145,9 +149,9 @@ class _Pass:
             progress("Timing the ops", min(share, len(rows) / least), 1)
             wanted = math.ceil(_BATCH_SECONDS * len(rows) / elapsed) if rows else 1
             rounds = min(
-                wanted, most - len(rows), math.ceil(_BATCH_VISITS / (len(parts.parts) + 2))
+                wanted, most - len(rows), math.ceil(_BATCH_VISITS / (len(parts.slices) + 2))
             )
-            visits = parts.sweep(*visit, whole=True, rounds=rounds)
+            visits = parts.time(*visit, with_whole=True, rounds=rounds)
             self.timed_ns += int(np.concatenate(visits).sum())
             later = [v[-1] if len(v) < 3 else stats.median(v[len(v) // 2 :]) for v in visits]
             rows += list(np.array(later, float).reshape(rounds, -1))

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import msgspec
 
-from litegauge.model import costs
+from litegauge.model.analysis import costs
 from litegauge.model.graph import Subgraph
 from litegauge.timing.profile.result import OperatorTime, TypeTime
 
@@ -49,9 +49,9 @@ def operator_rows(
         graph, ran = (
             (cost.as_run, cost.as_run.operators[place]) if cost and cost.as_run else (subgraph, op)
         )
-        macs, together = costs.macs(graph, ran), cost.indices if cost else ()
+        macs, side_by_side = costs.macs(graph, ran), cost.indices if cost else ()
         # Listing a whole group in each of its rows would grow with the square of its size.
-        others = together[1:] if place == 0 else together[:1]
+        others = side_by_side[1:] if place == 0 else side_by_side[:1]
         rows.append(
             OperatorTime(
                 index=index,

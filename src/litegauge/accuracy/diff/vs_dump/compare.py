@@ -15,10 +15,11 @@ from litegauge.accuracy.diff.vs_backends import same
 from litegauge.accuracy.diff.vs_dump.dump import Dump
 from litegauge.errors import LitegaugeError, RunError
 from litegauge.model.dtypes import Array
-from litegauge.numerics.check import Check, unit
+from litegauge.numerics.check import Check
 from litegauge.numerics.distance import distance
-from litegauge.numerics.tolerances import Tolerance, amplifies
-from litegauge.numerics.verdicts import amount
+from litegauge.numerics.op_families import amplifies
+from litegauge.numerics.tolerance import Tolerance
+from litegauge.numerics.verdicts import amount, error_unit
 from litegauge.units import counted
 
 
@@ -52,7 +53,7 @@ def compare_dump(job: Job, dump: Dump) -> None:
         base = stack.enter_context(Stepper(job.base, job.cuts))
         peers = [_Peer(Stepper(config, job.cuts)) for config in job.configs]
         for peer in peers:
-            stack.callback(peer.stepper.worker.kill)
+            stack.callback(peer.stepper.session.kill)
         number = 0
         try:
             while number < job.feed.count:  # The dump may set the count.
@@ -68,7 +69,7 @@ def compare_dump(job: Job, dump: Dump) -> None:
                         ledger.output(port.position, outputs[port.position], held[port.index])
                     _walk(job, ledger, base, peers, free, held, number)
                 number += 1
-            base.worker.close()
+            base.session.close()
         except RunError as error:
             raise job.base_failed(base, error, number % job.feed.count) from None
     for row in ledger.rows:
@@ -81,7 +82,7 @@ def compare_dump(job: Job, dump: Dump) -> None:
 
 
 def _begin(job: Job, peer: _Peer, case: Sequence[Array], held: Values) -> bool:
-    if not peer.stepper.worker.alive:
+    if not peer.stepper.session.alive:
         return False
     try:
         whole = peer.stepper.whole(case)
@@ -160,7 +161,7 @@ def _judge(
     if not (problem := Check().judge(nearest, held, tensor, lambda: allowed)):
         return None
     check.failed = True
-    among = amount(spread, unit(tensor))
+    among = amount(spread, error_unit(tensor))
     return f"{problem} (the nearest of {counted(len(known), 'runtime')}, which differ by {among})"
 
 

@@ -18,10 +18,11 @@ from litegauge.accuracy.diff.vs_backends import Side
 from litegauge.accuracy.diff.vs_model.op_matching import Twin
 from litegauge.accuracy.diff.vs_model.quantization_noise import converted, measured
 from litegauge.accuracy.diff.vs_model.tensor_pairs import Link, find_links, is_swapped
-from litegauge.errors import RunError
+from litegauge.errors import RunError, reworded
 from litegauge.model.dtypes import Array
 from litegauge.numerics.check import Check
-from litegauge.numerics.tolerances import Tolerance, amplifies
+from litegauge.numerics.op_families import amplifies
+from litegauge.numerics.tolerance import Tolerance
 from litegauge.results.records import Notice
 from litegauge.units import counted, listed
 
@@ -183,13 +184,13 @@ def _run_cases(job: Job, pairing: _Pairing, variety: Variety) -> None:
             if not (ours.cut_short or theirs.cut_short):
                 variety.add(first)
                 pairing.case(number, first, second)
-        (speaker := ours).worker.close()
-        (speaker := theirs).worker.close()
+        (speaker := ours).session.close()
+        (speaker := theirs).session.close()
     except RunError as error:
-        speaker = ours if theirs.worker.alive and not ours.worker.alive else speaker
+        speaker = ours if theirs.session.alive and not ours.session.alive else speaker
         message = f"{speaker.cuts.entry.model.name}: {error.message}"
-        if speaker is ours or (theirs.worker.alive and not number) or not theirs.host:
-            raise job.base_failed(speaker, RunError(message, error.hint), number) from None
+        if speaker is ours or (theirs.session.alive and not number) or not theirs.host:
+            raise job.base_failed(speaker, reworded(error, message), number) from None
         pairing.ledger.crashed = True
         pairing.ledger.fail(None, error.message + job.place(number), lambda: None)
-        theirs.worker.kill()
+        theirs.session.kill()

@@ -15,7 +15,7 @@ from litegauge.model.file import Model
 from litegauge.model.graph import ABSENT, Operator, Tensor
 from litegauge.model.quantize import to_real
 from litegauge.model.slices import Slicer
-from litegauge.tensors.feed import InputOptions
+from litegauge.options.keywords import InputOptions
 from litegauge.tensors.user_inputs import by_position, open_shape
 from litegauge.units import counted, dims
 

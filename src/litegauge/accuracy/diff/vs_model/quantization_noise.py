@@ -10,7 +10,7 @@ from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
 from litegauge.model.quantize import parameters, to_real, to_stored
 from litegauge.numerics.distance import numbers, peak
-from litegauge.numerics.tolerances import FLOAT_SHARE
+from litegauge.numerics.tolerance import FLOAT_SHARE
 
 NOISE_SHARE = 0.25  # Of a layer's root mean square: what 8-bit weights may add, beside a step.
 COARSE_SHARE = 0.5  # The same, for narrower weights.

@@ -132,7 +132,9 @@ def _lstm(d: Draw) -> Any:
     else:
         weights = [constants.weights(each, axis=None) for each in weights]
         pairs = zip(biases, weights, strict=False)
-        biases = [constants.bias(each, x.tensor.scale, matrix) for each, matrix in pairs]
+        biases = [
+            constants.bias(each, x.tensor.scale, sweep_configs) for each, sweep_configs in pairs
+        ]
         state.append(d.builder.variable((batch, units), "int16", scale=2**-12))
         inner = [*[placeholder([0])] * 4, placeholder([0], "int8", **hidden)]
     # The gaps are the peephole, projection and layer normalization weights, which micro lacks.

@@ -1,4 +1,4 @@
-"""What every runtime offers once a model is loaded."""
+"""What every runtime's interpreter offers inside the worker, and the loop that times it."""
 
 import time
 from abc import ABC, abstractmethod
@@ -13,10 +13,10 @@ Array = NDArray[Any]
 
 
 @dataclass
-class Spec:
+class LoadSpec:
     """A model and how to load it. The parent fills this in from its own reading of the model."""
 
-    model: str | bytes  # A path on this machine, or the flatbuffer.
+    model: Any  # A path on the worker's machine, or the flatbuffer's bytes.
     backend: str
     threads: int
     delegate: str | None
@@ -29,50 +29,54 @@ class Spec:
     resize: list[list[int] | None]  # Per input, the shape to run with if not the stored one.
     arena_bytes: int
     resource_variables: int
-    registerers: list[str]
-    tuning: dict[str, Any]  # Keywords for the wheel's Interpreter or CpuOptions.
+    tuning: dict[str, Any]  # Keywords for the package's own interpreter or options class.
 
 
-class Runtime(ABC):
-    """A loaded model. Constructing one is what `startup` times."""
+class Interpreter(ABC):
+    """One model, loaded in a runtime. Constructing it is what `startup_ns` times."""
 
-    # The wheel's lowest-level call, so that no Python of ours or theirs runs inside the timing.
+    # The package's lowest-level call, so that no Python of ours or theirs runs inside the timing.
     invoke: Callable[[], Any]
 
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: LoadSpec) -> None:
         self.spec = spec
-        self.held: list[Array] = []
+        self.inputs: list[Array] = []
         self.cut_short = 0  # Invokes that a streaming op ended early.
 
     @abstractmethod
-    def write(self, position: int, values: Array) -> None: ...
+    def write(self, position: int, values: Array) -> None:
+        """Copy values into an input tensor."""
 
     @abstractmethod
-    def read(self, position: int) -> Array: ...
+    def read(self, position: int) -> Array:
+        """Copy the values out of an output tensor."""
 
-    def delegation(self) -> dict[str, Any]:
-        """What is known of: `partitions` (lists of op indices), `external`, and `complete`."""
+    def partitioning(self) -> dict[str, Any]:
+        """Those fields of the parent's `Partitioning` that this runtime can tell."""
         return {}
 
     def check(self, status: Any) -> None:
-        """Called when `invoke` returns something true."""
+        """Raise unless this status, which `invoke` returned and which is not 0, is harmless."""
         raise RuntimeError(f"the invoke returned status {status}")
 
-    def restore(self) -> None:
-        """Write the held inputs again: an invoke may have overwritten them."""
-        for position, values in enumerate(self.held):
+    def write_inputs(self) -> None:
+        """Write all of `inputs`. An invoke may overwrite them, so each one needs this first."""
+        for position, values in enumerate(self.inputs):
             self.write(position, values)
 
     def outputs(self) -> list[Array]:
+        """Read every output."""
         return [self.read(position) for position in range(len(self.spec.outputs))]
 
     def time(self, runs: int, seconds: float) -> NDArray[np.int64]:
         """Nanoseconds of each invoke: at least one, until `runs` are done or `seconds` pass."""
-        clock, restore, invoke = time.perf_counter_ns, self.restore, self.invoke
+        # Local names keep attribute lookups out of the timed span.
+        clock = time.perf_counter_ns
+        invoke = self.invoke
         samples = []
         deadline = clock() + int(seconds * 1e9)
         for _ in range(runs):
-            restore()
+            self.write_inputs()
             # Nothing but the invoke may stand between these two clock reads.
             start = clock()
             status = invoke()

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -12,43 +11,34 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
-from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import IO, cast
 
+from litegauge.session.parallel import abandoned
 from litegauge.worker import boot
 
 # The same fixed text on every machine: the program itself is the first line of standard input.
 BOOT_ARGUMENTS = ("-c", "import sys; exec(sys.stdin.buffer.readline())")
-# PR_SET_PDEATHSIG survives an exec. A preexec_fn could set it too, but is unsafe among threads.
-_TIE = "import ctypes, os, sys; ctypes.CDLL(None).prctl(1, 9); os.execv(sys.argv[1], sys.argv[1:])"
 
 # --timeout is for the model's own work. Starting Python and moving data get this much instead.
 CHORE_SECONDS = 120.0
 _LOG_LINES = 500
+_MAX_LINE_BYTES = 8192
 
 log = logging.getLogger("litegauge.runtime")
-# Ctrl-C reaches only the main thread. Setting another thread's event ends the processes it made.
-abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
 
 @cache
 def _program() -> bytes:
+    """The source of the `worker` package, as one line of Python that installs and runs it."""
     folder = Path(boot.__file__).parent
     sources = {path.stem: path.read_text("utf-8") for path in folder.glob("[a-z]*.py")}
     return f"exec({sources.pop('boot')!a}); boot({sources!a})\n".encode()
 
 
-def tied(command: list[str]) -> list[str]:
-    """On Linux, make a program other than the worker die with us, even if we are killed."""
-    if sys.platform == "linux" and (program := shutil.which(command[0])):
-        return [sys.executable, "-ISc", _TIE, program, *command[1:]]
-    return command
-
-
 class Process:
-    """Starts at once. Nothing blocks on it for longer than the deadline that `expect` sets."""
+    """A running worker. No read or write blocks past its deadline, because it is killed then."""
 
     def __init__(self, command: list[str]) -> None:
         self._abandoned = abandoned.get() or threading.Event()
@@ -56,8 +46,9 @@ class Process:
             raise CancelledError
         self.timed_out = False
         self._deadline: float | None = None
+        # The newest lines of the log, each with the number of the request that it came in.
         self._lines: deque[tuple[int, str]] = deque(maxlen=_LOG_LINES)
-        self._marks = 0
+        self._marks = 0  # The requests whose logs are complete.
         self._marked = threading.Condition()
         self._drained = threading.Event()
         started: Future[subprocess.Popen[bytes]] = Future()
@@ -68,11 +59,11 @@ class Process:
         self.stdout = cast(IO[bytes], self._child.stdout)
         self._ended = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
-        self.expect(CHORE_SECONDS)
+        self.set_deadline(CHORE_SECONDS)
         with contextlib.suppress(OSError):  # If it is dead already, `await_ready` says so.
             self.stdin.write(_program())
             self.stdin.flush()
-        self.expect(None)
+        self.set_deadline(None)
 
     def _spawn_and_drain(
         self, command: list[str], started: "Future[subprocess.Popen[bytes]]"
@@ -88,18 +79,25 @@ class Process:
             return
         started.set_result(child)
         with cast(IO[bytes], child.stderr) as stream:
-            while raw := stream.readline(8192):
-                line, mark, _ = raw.decode(errors="replace").partition(boot.LOG_MARK)
-                with self._marked:
-                    if line := line.rstrip():
-                        self._lines.append((self._marks, line))
-                        log.debug("%s", line)
-                    self._marks += bool(mark)
-                    self._marked.notify_all()
+            while raw := stream.readline(_MAX_LINE_BYTES):
+                self._keep(raw.decode(errors="replace"))
         self._drained.set()
         child.wait()
 
+    def _keep(self, text: str) -> None:
+        """Add one line of standard error to the log."""
+        line, mark, _ = text.partition(boot.LOG_MARK)
+        line = line.rstrip()
+        with self._marked:
+            if line:
+                self._lines.append((self._marks, line))
+                log.debug("%s", line)
+            if mark:
+                self._marks += 1
+            self._marked.notify_all()
+
     def _watch(self) -> None:
+        """Kill the process when its deadline passes, or when its thread is abandoned."""
         while not self._ended.wait(0.1):
             deadline = self._deadline
             self.timed_out = deadline is not None and time.monotonic() > deadline
@@ -107,15 +105,16 @@ class Process:
                 self._signal()
                 return
 
-    def expect(self, seconds: float | None) -> None:
+    def set_deadline(self, seconds: float | None) -> None:
         """Kill the process unless this is called again within `seconds`. None lifts the limit."""
         self._deadline = None if seconds is None else time.monotonic() + seconds
 
     def await_ready(self) -> None:
         """Skip whatever a login script printed. Raises EOFError if the worker never starts."""
-        while not (line := self.stdout.readline(8192)).endswith(boot.READY):
-            if not line:
-                raise EOFError
+        while line := self.stdout.readline(_MAX_LINE_BYTES):
+            if line.endswith(boot.READY):
+                return
+        raise EOFError
 
     def log_of(self, request: int) -> list[str]:
         """What the worker logged during its request of that number, counted from 0."""
@@ -126,13 +125,14 @@ class Process:
 
     def wait(self, seconds: float) -> int:
         """The exit code, negative for a signal. Kills the process if it does not end in time."""
-        self.expect(seconds)
+        self.set_deadline(seconds)
         try:
             return self._child.wait()
         finally:
             self.kill()
 
     def kill(self) -> None:
+        """End the process if it still runs, and release its pipes and threads."""
         self._signal()
         self._child.wait()
         self._ended.set()
@@ -142,16 +142,17 @@ class Process:
                 stream.close()
 
     def _signal(self) -> None:
-        if self._child.returncode is None:
-            with contextlib.suppress(OSError):
-                if sys.platform == "win32":
-                    self._child.kill()
-                else:
-                    # The whole group, since --python may name a wrapper script.
-                    os.killpg(self._child.pid, signal.SIGKILL)
+        if self._child.returncode is not None:
+            return
+        with contextlib.suppress(OSError):
+            if sys.platform == "win32":
+                self._child.kill()
+            else:
+                # The whole group, since --python may name a wrapper script.
+                os.killpg(self._child.pid, signal.SIGKILL)
 
 
-_early: list[Process] = []
+_early: list[Process] = []  # The worker that `head_start` started, until a session takes it.
 
 
 @contextlib.contextmanager
@@ -167,6 +168,7 @@ def head_start() -> Iterator[None]:
 
 
 def start(command: list[str]) -> Process:
+    """Start a worker, or hand over the one that got a head start."""
     if _early and command == [sys.executable, *BOOT_ARGUMENTS]:
         return _early.pop()
     return Process(command)

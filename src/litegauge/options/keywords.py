@@ -1,0 +1,93 @@
+"""The types of the shared keywords, for type checkers and editors.
+
+A command declares `**options: Unpack[...]` with one of these groups. None always means the default.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+    from litegauge.files import PathLike
+
+
+class InputOptions(TypedDict, total=False):
+    """The options that choose a model's inputs. A mapping's keys are names or positions."""
+
+    signature: str | None
+    shape: Mapping[Any, Sequence[int]] | None
+    range: Mapping[Any, tuple[float, float]] | None
+    distribution: str | None
+    seed: int | None
+    inputs: (
+        PathLike | Mapping[Any, PathLike | ArrayLike] | Sequence[ArrayLike] | NDArray[Any] | None
+    )
+    input: Mapping[Any, PathLike | ArrayLike] | None
+    quantize: bool | None
+
+
+class _NeverSwept(TypedDict, total=False):
+    delegate: PathLike | None
+    delegate_option: Mapping[str, str] | None
+    timeout: float | str | None
+
+
+class _RuntimeSettings(_NeverSwept, total=False):
+    threads: int | None
+    accelerator: str | None
+    python: PathLike | None
+    host: str | None
+
+
+class OneBackendOptions(_RuntimeSettings, total=False):
+    """The options that make one `RuntimeConfig`."""
+
+    backend: str | None
+
+
+class ManyBackendOptions(_RuntimeSettings, total=False):
+    """The options that make a `RuntimeConfig` for each of several backends."""
+
+    backend: str | Sequence[str] | None
+
+
+class RunOptions(InputOptions, OneBackendOptions, total=False):
+    """The options of a command that runs a model on one backend."""
+
+
+class ManyRunOptions(InputOptions, ManyBackendOptions, total=False):
+    """The options of a command that runs a model on several backends."""
+
+
+class SweepOptions(InputOptions, _NeverSwept, total=False):
+    """The options of `bench`, where each list of values adds a dimension to the table."""
+
+    backend: str | Sequence[str] | None
+    threads: int | Sequence[int] | None
+    accelerator: str | Sequence[str] | None
+    python: PathLike | Sequence[PathLike] | None
+    host: str | Sequence[str] | None
+
+
+class PairOptions(TypedDict, total=False):
+    """The options of `compare`, where a list of two values is A's and then B's."""
+
+    backend: str | Sequence[str | None] | None
+    threads: int | Sequence[int | None] | None
+    accelerator: str | Sequence[str | None] | None
+    delegate: PathLike | Sequence[PathLike | None] | None
+    delegate_option: Mapping[str, str] | Sequence[Mapping[str, str] | None] | None
+    python: PathLike | Sequence[PathLike | None] | None
+    host: str | Sequence[str | None] | None
+    timeout: float | str | Sequence[float | str | None] | None
+    signature: str | Sequence[str | None] | None
+    shape: Mapping[Any, Sequence[int]] | Sequence[Mapping[Any, Sequence[int]] | None] | None
+    range: Mapping[Any, Sequence[float]] | Sequence[Mapping[Any, Sequence[float]] | None] | None
+    distribution: str | Sequence[str | None] | None
+    seed: int | Sequence[int | None] | None
+    inputs: PathLike | Mapping[Any, Any] | Sequence[Any] | NDArray[Any] | None
+    input: Mapping[Any, Any] | Sequence[Mapping[Any, Any] | None] | None
+    quantize: bool | Sequence[bool | None] | None

@@ -1,0 +1,151 @@
+"""The session protocol, as requests to a worker."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, cast
+
+from litegauge.model.analysis.state import is_stateful
+from litegauge.model.dtypes import Array
+from litegauge.model.entry import Entry
+from litegauge.results.records import Machine
+from litegauge.session import failures
+from litegauge.session.config import RuntimeConfig
+from litegauge.session.failures import FREEING, LOADING, RUNNING, Activity
+from litegauge.session.limits import check_loadable
+from litegauge.session.protocol import LoadedModel, Partitioning, ResidentMemory, Session
+from litegauge.session.python_worker.connection import Connection
+from litegauge.session.python_worker.load_spec import load_spec
+from litegauge.session.python_worker.process import CHORE_SECONDS
+
+
+class WorkerSession(Session):
+    """A session with a fresh worker process."""
+
+    def __init__(self, config: RuntimeConfig) -> None:
+        super().__init__(config)
+        self.connection = Connection(config)
+        self._slots = itertools.count()
+
+    @property
+    def alive(self) -> bool:
+        return self.connection.alive
+
+    @property
+    def pid(self) -> int | None:
+        return self.connection.pid
+
+    def ready(self) -> None:
+        self.connection.ready()
+
+    def machine(self) -> Machine:
+        return self.connection.machine()
+
+    def load(
+        self,
+        entry: Entry,
+        shapes: Sequence[Sequence[int]] | None = None,
+        *,
+        arena_bytes: int | None = None,
+        measure_memory: bool = False,
+        delegated: bool = True,
+    ) -> LoadedModel:
+        self.ready()
+        config = self.config if delegated else self.config.undelegated
+        check_loadable(config, entry, shapes)
+        transport = self.connection.transport
+        spec = load_spec(config, transport, entry, shapes, arena_bytes)
+        slot = next(self._slots)
+        arguments = {"slot": slot, "spec": vars(spec), "measure_memory": measure_memory}
+        transfer = transport.transfer_seconds(len(spec.model))
+        reply = self.connection.request("load", arguments, LOADING, entry.model.graph, transfer)
+        return _WorkerModel(self, entry, slot, reply)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def kill(self) -> None:
+        self.connection.kill()
+
+    def cpu_ns(self) -> int:
+        return int(self.connection.request("cpu_time", {}, Activity("other", "reading its clock")))
+
+    def pin_cpus(self, count: int) -> None:
+        self.connection.request("pin", {"count": count}, Activity("other", "choosing its CPUs"))
+
+    def time_in_turn(self, models: Sequence[LoadedModel], runs: int, seconds: float) -> list[Array]:
+        slots = [cast(_WorkerModel, model).slot for model in models]
+        arguments = {"slots": slots, "runs": runs, "seconds": seconds}
+        # The models are the slices of one, so a round of them takes about as long as a few invokes.
+        extra_seconds = 3 * self.config.timeout + seconds * len(slots)
+        activity = Activity("invoke", "timing the ops")
+        graph = models[-1].entry.model.graph
+        return list(
+            self.connection.request("time_in_turn", arguments, activity, graph, extra_seconds)
+        )
+
+
+class _WorkerModel(LoadedModel):
+    """A model in a worker, which knows it by the number of its slot."""
+
+    def __init__(
+        self, session: WorkerSession, entry: Entry, slot: int, reply: dict[str, Any]
+    ) -> None:
+        super().__init__(session, entry, reply["startup_ns"], Partitioning(**reply["partitioning"]))
+        self.slot = slot
+        self._connection = session.connection
+        self._resident: list[int] | None = reply["resident_bytes"]  # Before and after the load.
+        self._is_stateful = is_stateful(entry.model.graph)
+        self._has_run = False
+
+    def run(self, cases: Sequence[Sequence[Array]], *, reset: bool = True) -> list[list[Array]]:
+        reload = [reset and self._is_stateful] * len(cases)
+        if cases and not self._has_run:
+            reload[0] = False
+        self._has_run = True
+        replies = self._request("run", RUNNING, cases=list(cases), reload=reload) or []
+        self.cut_short += sum(reply["cut_short"] for reply in replies)
+        return [reply["outputs"] for reply in replies]
+
+    def set_inputs(self, inputs: Sequence[Array]) -> None:
+        activity = Activity("other", "setting the inputs")
+        self._request("set_inputs", activity, CHORE_SECONDS, inputs=list(inputs))
+
+    def time(self, runs: int, seconds: float = 0.0) -> Array:
+        self._has_run = True
+        reply = self._request("time", RUNNING, seconds, runs=runs, seconds=seconds)
+        samples: Array = reply["samples"]
+        config = self.session.config
+        if samples.max() > config.timeout * 1e9:
+            raise failures.timeout(config, RUNNING, config.timeout)
+        self.cut_short += reply["cut_short"]
+        return samples
+
+    def outputs(self) -> list[Array]:
+        return list(
+            self._request("outputs", Activity("other", "reading the outputs"), CHORE_SECONDS)
+        )
+
+    def reset(self) -> None:
+        self._request("reload", LOADING)
+        self._has_run = False
+
+    def unload(self) -> None:
+        self._request("unload", FREEING)
+
+    def memory(self) -> ResidentMemory | None:
+        if self._resident is None:
+            return None
+        before, after = self._resident
+        _, peak = self._connection.request("memory", {}, Activity("other", "reading its memory"))
+        return ResidentMemory(before, after, max(peak, after))
+
+    def allocation_log(self) -> list[str]:
+        self._request("print_allocations", Activity("other", "printing its allocations"))
+        return self._connection.log()
+
+    def _request(
+        self, method: str, activity: Activity, extra_seconds: float = 0.0, /, **arguments: Any
+    ) -> Any:
+        arguments["slot"] = self.slot
+        graph = self.entry.model.graph
+        return self._connection.request(method, arguments, activity, graph, extra_seconds)

@@ -1,0 +1,153 @@
+"""Requests to a worker and its replies, with a deadline on each and a cause for every failure."""
+
+import contextlib
+from typing import Any
+
+from litegauge.errors import RunError, UsageError
+from litegauge.model.graph import Graph
+from litegauge.results.records import Machine
+from litegauge.session import failures
+from litegauge.session.config import RuntimeConfig
+from litegauge.session.failures import EXITING, FREEING, STARTING, Activity
+from litegauge.session.machine import local_machine, machine_record
+from litegauge.session.python_worker import process, process_failures
+from litegauge.session.python_worker.process import CHORE_SECONDS
+from litegauge.session.python_worker.transport import transport_for
+from litegauge.worker import frames
+
+_DESCRIBING = Activity("other", "describing its machine")
+_DYING_SECONDS = 5.0  # For a process that has closed its output to give its exit code.
+
+
+class Connection:
+    """The parent's end of one worker. The worker starts at once, and is waited for at first use."""
+
+    def __init__(self, config: RuntimeConfig) -> None:
+        self.config = config
+        self.transport = transport_for(config)
+        self.alive = True
+        self._is_started = False
+        self._requests = 0
+        self._last_graph: Graph | None = None  # Its defects may explain a crash.
+        command = self.transport.command()
+        try:
+            self._process = process.start(command)
+        except (OSError, ValueError) as error:
+            message = f"cannot start {command[0]}: {getattr(error, 'strerror', error)}"
+            raise UsageError(message, self.transport.missing_program_hint) from None
+        self.pid = self._process.pid
+        self._send("start", {"backend": config.backend}, CHORE_SECONDS)
+
+    def ready(self) -> None:
+        """Wait until the worker has imported its runtime."""
+        if self._is_started:
+            return
+        self._is_started = True
+        self._process.set_deadline(CHORE_SECONDS)
+        try:
+            self._process.await_ready()
+            reply = frames.receive(self._process.stdout)
+        except EOFError:
+            exit_code = self._await_death(STARTING, CHORE_SECONDS)
+            log = self._process.log_of(0)
+            raise process_failures.no_start(self.transport, exit_code, log) from None
+        self._process.set_deadline(None)
+        if "error" in reply:
+            machine = self.machine()
+            self.kill()
+            raise process_failures.no_package(self.config, self.transport, reply["error"], machine)
+
+    def machine(self) -> Machine:
+        """Describe the worker's machine and Python environment."""
+        if self.transport.is_our_python:
+            return local_machine()
+        return machine_record(self.request("describe", {}, _DESCRIBING))
+
+    def request(
+        self,
+        method: str,
+        arguments: dict[str, Any],
+        activity: Activity,
+        graph: Graph | None = None,
+        extra_seconds: float = 0.0,
+    ) -> Any:
+        """Call a method of `worker.server.Server`, and return its value or a list of its items.
+
+        Args:
+            method: The method's name.
+            arguments: Its keywords.
+            activity: What the worker is doing meanwhile, for an error.
+            graph: The model that it works on, if any. Each item then gets the config's timeout.
+            extra_seconds: More time for each item.
+        """
+        self.ready()
+        if not self.alive:
+            message = f"the {self.config.label} worker has ended"
+            raise RunError(message, "Start a new one.", kind="unreachable", phase=activity.phase)
+        self._last_graph = graph or self._last_graph
+        limit = self.config.timeout if graph else CHORE_SECONDS
+        try:
+            items, reply = self._exchange(method, arguments, limit + extra_seconds)
+        except EOFError:
+            exit_code = self._await_death(activity, limit)
+            raise self._death(activity, exit_code, self.log()) from None
+        except BaseException:
+            self.kill()  # Interrupted in the middle of a frame, the stream is of no further use.
+            raise
+        if "error" in reply:
+            exception = reply["error"] or reply["type"]
+            raise failures.refusal(self.config, activity, graph, exception, self.log())
+        return items or reply["value"]
+
+    def log(self) -> list[str]:
+        """What the runtime printed during the last request."""
+        return self._process.log_of(self._requests - 1)
+
+    def close(self) -> None:
+        """Ask the worker to exit, and raise RunError unless it does so cleanly."""
+        if self.alive and self._is_started:
+            self.request("exit", {}, FREEING)
+            self.alive = False
+            exit_code = self._process.wait(CHORE_SECONDS)
+            if exit_code:
+                raise self._death(EXITING, exit_code, self._process.log_of(self._requests))
+        self.kill()
+
+    def kill(self) -> None:
+        """End the worker at once."""
+        self.alive = False
+        self._process.kill()
+
+    def _exchange(
+        self, method: str, arguments: dict[str, Any], seconds: float
+    ) -> tuple[list[Any], dict[str, Any]]:
+        """Send a request, and return the items that the worker streams and its final reply."""
+        self._process.set_deadline(seconds)
+        self._send(method, arguments, seconds)
+        items = []
+        reply = frames.receive(self._process.stdout)
+        while "item" in reply:
+            items.append(reply["item"])
+            self._process.set_deadline(seconds)
+            reply = frames.receive(self._process.stdout)
+        self._process.set_deadline(None)
+        return items, reply
+
+    def _send(self, method: str, arguments: dict[str, Any], timeout: float) -> None:
+        self._requests += 1
+        request = {"method": method, "arguments": arguments, "timeout": timeout}
+        with contextlib.suppress(OSError):  # It is dead, which the read that follows will report.
+            frames.send(self._process.stdin, request)
+
+    def _await_death(self, activity: Activity, limit: float) -> int:
+        """Return the exit code of a worker that stopped answering, or raise if it timed out."""
+        self.alive = False
+        exit_code = self._process.wait(_DYING_SECONDS)
+        if self._process.timed_out:
+            raise failures.timeout(self.config, activity, limit) from None
+        return exit_code
+
+    def _death(self, activity: Activity, exit_code: int, log: list[str]) -> RunError:
+        return process_failures.death(
+            self.config, self.transport, activity, self._last_graph, exit_code, log
+        )

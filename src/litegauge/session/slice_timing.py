@@ -1,0 +1,104 @@
+"""Keep all of a model's slices loaded on their real activations, ready to be timed in turn."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from litegauge.errors import UsageError
+from litegauge.model.dtypes import Array
+from litegauge.model.entry import Entry, select
+from litegauge.model.file import Model
+from litegauge.model.graph import Graph, Subgraph, Tensor
+from litegauge.model.slices import Slice, Slicer
+from litegauge.progress import progress
+from litegauge.session.protocol import LoadedModel, Session
+from litegauge.session.slice_runner import MAX_OPERATORS, SliceRunner
+
+
+@cache
+def empty_model() -> Entry:
+    """A model with no ops, whose one input is its output."""
+    subgraph = Subgraph((Tensor("x", "float32", (1,)),), operators=(), inputs=(0,), outputs=(0,))
+    return select(Model.from_graph(Graph((subgraph,)), "a model with no ops"))
+
+
+def load_empty(session: Session) -> LoadedModel:
+    """Load the model with no ops. Its time is the call floor: what a call from Python costs."""
+    loaded = session.load(empty_model(), delegated=False)
+    loaded.set_inputs([np.zeros(1, np.float32)])
+    return loaded
+
+
+@dataclass(frozen=True)
+class LoadedSlice:
+    """One op, or all the ops that share state and so can only run together."""
+
+    indices: tuple[int, ...]
+    slice: Slice
+    loaded: LoadedModel
+
+
+class SliceTimer:
+    """Times the ops of a loaded model, each as a slice in the same session.
+
+    Call `load` first. Ops that cannot run alone are missing from `slices`, and `failures` says why.
+    """
+
+    def __init__(self, whole: LoadedModel, shapes: Sequence[Sequence[int]] | None = None) -> None:
+        self._op_count = len(whole.entry.subgraph.operators)
+        if self._op_count > MAX_OPERATORS:
+            raise UsageError(
+                f"the model has {self._op_count:,} ops; a profile's limit is {MAX_OPERATORS:,}"
+            )
+        self.slices: list[LoadedSlice] = []
+        self._whole = whole
+        self._runner = SliceRunner(whole.session, Slicer(whole.entry), shapes, whole)
+        self._empty = load_empty(whole.session)
+
+    @property
+    def failures(self) -> dict[int, str]:
+        """The message for each op whose slice failed, even if that ended the session."""
+        errors = self._runner.refused | self._runner.fatal
+        return {index: error.message for index, error in errors.items()}
+
+    def load(self, inputs: Sequence[Array], skip: Container[int] = ()) -> None:
+        """Load every op but those in `skip`, with the activations that follow from `inputs`."""
+        values = self._runner.activations(inputs)
+        for ops in self._groups():
+            progress("Cutting out the ops", ops[0], self._op_count)
+            if ops[0] in skip:
+                continue
+            with self._runner.attempt(ops):
+                piece = self._runner.slicer.cut(ops, values)
+                loaded = self._runner.load(ops, piece)
+                loaded.set_inputs(piece.case(values))
+                loaded.time(1)
+                self.slices.append(LoadedSlice(ops, piece, loaded))
+
+    def set_inputs(self, inputs: Sequence[Array]) -> None:
+        """Give each slice the activations that follow from other inputs of the same shapes."""
+        values = self._runner.activations(inputs)
+        for each in self.slices:
+            each.loaded.set_inputs(each.slice.case(values))
+
+    def time(self, runs: int, seconds: float, *, with_whole: bool, rounds: int = 1) -> list[Array]:
+        """Return the samples of each slice, of the empty model and, if asked, of the whole one.
+
+        Each gets `runs` runs, or fewer if `seconds` pass. Further rounds follow in the same list.
+        """
+        models = [each.loaded for each in self.slices]
+        models.append(self._empty)
+        if with_whole:
+            models.append(self._whole)
+        return self._whole.session.time_in_turn(models * rounds, runs, seconds)
+
+    def _groups(self) -> list[tuple[int, ...]]:
+        """The op indices of each slice, in the order of their first ops."""
+        inseparable = self._runner.slicer.inseparable_ops
+        alone = set(range(self._op_count)).difference(inseparable)
+        groups: list[tuple[int, ...]] = [(index,) for index in alone]
+        if inseparable:
+            groups.append(inseparable)
+        return sorted(groups)
