@@ -32,30 +32,33 @@ if TYPE_CHECKING:
     from litegauge.timing.compare.command import compare
     from litegauge.timing.profile.command import profile
 
-# Names load on first use, so that `litegauge --help` does not wait for numpy.
+# The module of each public name. It loads on first use, so that --help does not wait for numpy.
 _MODULES = {
-    "accuracy.diff.command": ("diff",),
-    "accuracy.diff_tensors.command": ("diff_tensors",),
-    "accuracy.kernels.command": ("kernels",),
-    "catalog.kinds": ("load",),
-    "compat.kernel_test.input_generator": ("InputGenerator",),
-    "errors": ("LitegaugeError", "RunError", "UsageError"),
-    "execution.inputs.command": ("inputs",),
-    "execution.run.command": ("run",),
-    "html_report.command": ("report",),
-    "inspection.command": ("inspect",),
-    "micro.export.command": ("export",),
-    "micro.fit.command": ("fit",),
-    "micro.runner": ("MicroRunner",),
-    "micro.shrink.command": ("shrink",),
-    "model.file": ("Model",),
-    "results.json_file": ("save",),
-    "results.records": ("Result",),
-    "timing.bench.command": ("bench",),
-    "timing.compare.command": ("compare",),
-    "timing.bench.listeners": ("Listener", "RunType"),
-    "timing.bench.params": ("Params",),
-    "timing.profile.command": ("profile",),
+    "InputGenerator": "compat.kernel_test.input_generator",
+    "Listener": "timing.bench.listeners",
+    "LitegaugeError": "errors",
+    "MicroRunner": "micro.runner",
+    "Model": "model.file",
+    "Params": "timing.bench.params",
+    "Result": "results.records",
+    "RunError": "errors",
+    "RunType": "timing.bench.listeners",
+    "UsageError": "errors",
+    "bench": "timing.bench.command",
+    "compare": "timing.compare.command",
+    "diff": "accuracy.diff.command",
+    "diff_tensors": "accuracy.diff_tensors.command",
+    "export": "micro.export.command",
+    "fit": "micro.fit.command",
+    "inputs": "execution.inputs.command",
+    "inspect": "inspection.command",
+    "kernels": "accuracy.kernels.command",
+    "load": "catalog.kinds",
+    "profile": "timing.profile.command",
+    "report": "html_report.command",
+    "run": "execution.run.command",
+    "save": "results.json_file",
+    "shrink": "micro.shrink.command",
 }
 
 __all__ = [
@@ -88,17 +91,16 @@ __all__ = [
 ]
 
 
-def _public(name: str) -> Any:
+def _import_public_name(name: str) -> Any:
     from importlib import import_module
 
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"litegauge.{module}"), name)
-    raise AttributeError(f"module 'litegauge' has no attribute '{name}'")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'litegauge' has no attribute '{name}'")
+    return getattr(import_module(f"litegauge.{_MODULES[name]}"), name)
 
 
 if not TYPE_CHECKING:  # A visible __getattr__ would make every misspelt name type-check.
-    __getattr__ = _public
+    __getattr__ = _import_public_name
 
 
 def _notebook_html(result: "Result") -> str:

@@ -1,1 +1,3 @@
+"""The version of litegauge. The build reads it from here."""
+
 __version__ = "0.1.0"

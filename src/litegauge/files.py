@@ -29,24 +29,32 @@ def reading(path: PathLike) -> Iterator[BinaryIO]:
 
 
 def check_writable(path: PathLike, *sources: object) -> None:
-    """Refuse an output path before the work that fills it, and one that is also an input."""
-    target = Path(path)
+    """Refuse an output path before the work that fills it.
+
+    `sources` are the command's other files, which it must not replace. Any that is not a path,
+    such as None or an array, is ignored.
+    """
+    file = Path(path)
     try:
-        if target.is_dir():
+        if file.is_dir():
             raise UsageError(f"cannot write {path}: it is a folder", "Give a file name.")
-        if not target.parent.is_dir():
-            raise UsageError(f"cannot write {path}: there is no folder {target.parent}")
-        if not os.access(target if target.exists() else target.parent, os.W_OK):
+        if not file.parent.is_dir():
+            raise UsageError(f"cannot write {path}: there is no folder {file.parent}")
+        if not os.access(file if file.exists() else file.parent, os.W_OK):
             raise UsageError(f"cannot write {path}: permission denied")
         for source in sources:
-            if not isinstance(source, str | os.PathLike):
-                continue
-            if not target.exists() and os.path.realpath(source) == os.path.realpath(target):
-                raise UsageError(f"{path} is named twice", "Choose another name for one of them.")
-            if target.is_file() and Path(source).is_file() and target.samefile(source):
-                raise UsageError(f"writing {path} would destroy an input", "Choose another name.")
+            if isinstance(source, str | os.PathLike):
+                _check_distinct(path, Path(source))
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _check_distinct(path: PathLike, source: Path) -> None:
+    file = Path(path)
+    if not file.exists() and os.path.realpath(source) == os.path.realpath(file):
+        raise UsageError(f"{path} is named twice", "Choose another name for one of them.")
+    if file.is_file() and source.is_file() and file.samefile(source):
+        raise UsageError(f"writing {path} would destroy an input", "Choose another name.")
 
 
 @contextmanager
@@ -58,14 +66,14 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             with Path(path).open("wb") as file:
                 yield file
             return
-        target = Path(os.path.realpath(path))
-        partial = target.with_name(f".litegauge-{os.urandom(6).hex()}.part")
+        final = Path(os.path.realpath(path))
+        partial = final.with_name(f".litegauge-{os.urandom(6).hex()}.part")
         try:
             with partial.open("wb") as file:
                 yield file
-            if target.exists():
-                partial.chmod(stat.S_IMODE(target.stat().st_mode))
-            partial.replace(target)
+            if final.exists():
+                partial.chmod(stat.S_IMODE(final.stat().st_mode))
+            partial.replace(final)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
@@ -73,21 +81,32 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
 
 
 def write(path: PathLike, content: bytes | memoryview | str) -> None:
+    """Write a file whole or not at all. Text is written as UTF-8."""
     with writing(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
 
 
 def write_csv(path: PathLike, rows: Iterable[Iterable[object]]) -> None:
     """Write a table in which no text can become a spreadsheet's formula."""
-
-    def cell(value: object) -> object:
-        is_live = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if is_live else value
-
-    csv.writer(text := io.StringIO()).writerows(map(cell, row) for row in rows)
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_inert_cell, row) for row in rows)
     write(path, text.getvalue())
 
 
+def _inert_cell(value: object) -> object:
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return value
+
+
+def make_folder(path: PathLike) -> None:
+    """Make a folder and its parents, unless it exists."""
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot make the folder {path}: {error.strerror}") from None
+
+
 def path_text(path: PathLike) -> str:
-    """A path as text that JSON can hold."""
+    """Give a path as text that JSON can hold, even if its bytes are not UTF-8."""
     return os.fsencode(path).decode(errors="replace")

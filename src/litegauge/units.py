@@ -8,9 +8,11 @@ from litegauge.errors import UsageError
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0}
 _BYTES = {"": 1, "b": 1, "k": 2**10, "kib": 2**10, "m": 2**20, "mib": 2**20, "gib": 2**30}
+_ROUNDS_TO_ONE = 0.9995  # With three figures. So 999.7 ns is "1.00 us", and not "1,000 ns".
 
 
 def _quantity(text: str, units: Mapping[str, float], what: str, example: str) -> float:
+    """Read a number and its unit. `what` and `example` are for the error."""
     match = re.fullmatch(r"\s*((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(\S*)\s*", text.lower())
     if not match or match[2] not in units or not math.isfinite(float(match[1])):
         raise UsageError(f"'{text}' is not {what}", f"Write it like {example}.")
@@ -18,14 +20,14 @@ def _quantity(text: str, units: Mapping[str, float], what: str, example: str) ->
 
 
 def parse_seconds(value: float | str, *, need_unit: bool = False) -> float:
-    """Seconds from a number or from text such as '5ms'."""
+    """Read seconds from a number or from text such as '5ms'."""
     if need_unit and isinstance(value, str):
         return _quantity(value, _SECONDS, "a duration with a unit", "5ms, 250us or 1.5s")
     return _quantity(str(value), {"": 1.0, **_SECONDS}, "a duration", "2, 1.5s or 250ms")
 
 
 def parse_bytes(value: int | str) -> int:
-    """Bytes from a number or from text such as '64KiB'."""
+    """Read bytes from a number or from text such as '64KiB'."""
     if re.search(r"\d\s*[kmg]b\s*$", str(value).lower()):
         # Data sheets mean 1,024 by KB and standards mean 1,000: a gate must not guess.
         raise UsageError(f"the size '{value}' is ambiguous", "Use KiB or MiB, or give bytes.")
@@ -33,24 +35,30 @@ def parse_bytes(value: int | str) -> int:
 
 
 def parse_share(value: float | str) -> float:
-    """A fraction from a number such as 0.02 or from text such as '2%'."""
+    """Read a fraction from a number such as 0.02 or from text such as '2%'."""
     units = {"%": 0.01} if isinstance(value, str) else {"": 1.0}
     return _quantity(str(value), units, "a percentage", "2%")
 
 
 def _figures(value: float) -> str:
-    """At least three significant figures, without an exponent."""
-    return f"{value:,.{0 if abs(value) >= 99.95 else 1 if abs(value) >= 9.995 else 2}f}"
+    """Write at least three significant figures, without an exponent."""
+    if abs(value) >= 99.95:
+        return f"{value:,.0f}"
+    if abs(value) >= 9.995:
+        return f"{value:.1f}"
+    return f"{value:.2f}"
 
 
 def duration(ns: float) -> str:
+    """Write nanoseconds in the unit that suits them, such as "15.3 us"."""
     for unit, scale in (("s", 1e9), ("ms", 1e6), ("us", 1e3)):
-        if abs(ns) >= scale * 0.9995:
+        if abs(ns) >= scale * _ROUNDS_TO_ONE:
             return f"{_figures(ns / scale)} {unit}"
     return f"{ns:.0f} ns"
 
 
 def size(count: float) -> str:
+    """Write bytes in the unit that suits them, such as "22.3 KiB"."""
     for unit, scale in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
         if abs(count) >= scale:
             return f"{_figures(count / scale)} {unit}"
@@ -58,23 +66,27 @@ def size(count: float) -> str:
 
 
 def magnitude(count: float) -> str:
+    """Write a large count briefly, such as "2.66M"."""
     for unit, scale in (("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3)):
-        if abs(count) >= scale * 0.9995:
+        if abs(count) >= scale * _ROUNDS_TO_ONE:
             return f"{_figures(count / scale)}{unit}"
     return f"{count:.0f}"
 
 
 def dims(shape: Iterable[int]) -> str:
-    """A shape as --shape takes it; a dynamic dimension shows as '?'."""
+    """Write a shape as --shape takes it; a dynamic dimension shows as '?'."""
     return "x".join("?" if n < 0 else str(n) for n in shape) or "scalar"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    """Write a count with its noun, such as "1 op" or "1,024 ops"."""
+    if count == 1:
+        return f"{count:,} {noun}"
+    return f"{count:,} {plural or noun + 's'}"
 
 
 def listed(items: Iterable[object], limit: int = 8) -> str:
-    """Items joined by commas, cut short so that a message stays readable."""
+    """Join items by commas, and cut the list short so that a message stays readable."""
     names = [str(item) for item in items]
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more

@@ -1,4 +1,5 @@
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -62,8 +63,9 @@ def test_an_endless_invoke_times_out(backend):
 
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_a_missing_kernel_is_named(backend):
-    with pytest.raises(litegauge.RunError, match=r"no kernel for Mystery \(op 0\)"):
+    with pytest.raises(litegauge.RunError, match=r"no kernel for Mystery \(op 0\)") as caught:
         litegauge.bench(models.custom(), backend=backend, runs=1)
+    assert (caught.value.kind, caught.value.phase) == ("unsupported", "load")
 
 
 def test_a_failed_invoke_names_the_op_and_verbose_shows_the_log(cli, saved):
@@ -79,6 +81,40 @@ def test_a_failed_invoke_names_the_op_and_verbose_shows_the_log(cli, saved):
 def test_an_accelerator_never_falls_back_to_the_cpu(cli, saved):
     outcome = cli("bench", saved(models.dense()), "--accelerator", "npu", "--runs", 1)
     assert (outcome.code, outcome.out) == (3, "")
+    assert "there is no NPU here that runs every op" in outcome.err
+    assert "never times the CPU in its place" in outcome.err
+
+
+@needs_compiler
+@pytest.mark.parametrize(
+    ("mode", "kind", "phase"),
+    [
+        ("crash", "crash", "load"),
+        ("hang", "timeout", "load"),
+        ("refuse", "error", "load"),
+        ("late", "crash", "cleanup"),
+    ],
+)
+def test_a_failure_is_data_whatever_the_delegate_is_called(tmp_path, mode, kind, phase):
+    library = build_delegate("idle", tmp_path / "libnpu_support.types.so")
+    timeout = 0.5 if mode == "hang" else None
+    with pytest.raises(litegauge.RunError) as caught:
+        litegauge.run(
+            models.dense(), delegate=library, delegate_option={"mode": mode}, timeout=timeout
+        )
+    assert (caught.value.kind, caught.value.phase, caught.value.op) == (kind, phase, None)
+
+
+def test_a_failed_invoke_carries_its_op_through_the_command_and_a_pickle():
+    b = Builder()
+    index = b.input((1,), "int32", name="i")
+    model = b.build(b.gather(np.ones((3, 2), np.float32), index + 0))
+    with pytest.raises(litegauge.RunError) as caught:
+        litegauge.run(model, backend="builtin", range={"i": (9, 9)}, cases=2)
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.kind, error.phase, error.op) == ("error", "invoke", (1, "GATHER"))
+    assert error.reason == "gather index out of bounds"
+    assert error.message.startswith("case 1 of 2: builtin failed while running the model")
 
 
 @needs_linux

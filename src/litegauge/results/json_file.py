@@ -1,4 +1,4 @@
-"""Read a saved result, of this format version or an earlier one."""
+"""A result as JSON: write it, and read a file of this format version or an earlier one."""
 
 import json  # Unlike msgspec, it reads the UTF-16 and byte-order marks that Windows adds.
 import os
@@ -12,11 +12,35 @@ from litegauge import files
 from litegauge.errors import UsageError
 from litegauge.results.records import SCHEMA_VERSION, Result
 
-R = TypeVar("R", bound=Result)
+_Result = TypeVar("_Result", bound=Result)
+
+_MAX_INDENTED_BYTES = 2**20  # Indenting would put each of a million samples on a line of its own.
+_BEFORE_JSON = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # Byte-order marks, UTF-16's zeros, white space.
 
 
-def read(path: files.PathLike, type_of: Callable[[str], type[R] | None]) -> R:
-    """`type_of` gives the class for a kind of result, or None if there is no such kind."""
+def to_json(result: Result) -> bytes:
+    """Encode a result as the JSON that --json prints."""
+    encoded = msgspec.json.encode(result)
+    if len(encoded) < _MAX_INDENTED_BYTES:
+        encoded = msgspec.json.format(encoded)
+    return encoded + b"\n"
+
+
+def save(result: Result, path: files.PathLike) -> None:
+    """Write a result as the JSON that --json prints. `load` reads it again.
+
+    Args:
+        result: What any command returned.
+        path: The file to write. It is replaced whole, or not at all.
+
+    Raises:
+        UsageError: The file cannot be written.
+    """
+    files.write(path, to_json(result))
+
+
+def read(path: files.PathLike, type_of: Callable[[str], type[_Result] | None]) -> _Result:
+    """Read a saved result. `type_of` gives the class for a kind, or None if there is none."""
     with files.reading(path) as file:
         try:
             document: Any = json.load(file)
@@ -26,33 +50,26 @@ def read(path: files.PathLike, type_of: Callable[[str], type[R] | None]) -> R:
     if type(version) is not int or version < 1:
         raise UsageError(f"{path} is not a saved result: it has no schema_version")
     kind = str(document.get("kind"))
-    if version > SCHEMA_VERSION or (wanted := type_of(kind)) is None:
+    result_type = type_of(kind) if version <= SCHEMA_VERSION else None
+    if result_type is None:
         raise UsageError(
             f"{path} is a '{kind}' result of format {version}, which this litegauge cannot read",
             "Upgrade litegauge.",
         )
     try:
-        return msgspec.convert(document, wanted)
+        return msgspec.convert(document, result_type)
     except msgspec.ValidationError as error:
         raise UsageError(f"{path} is a damaged {kind} result: {error}") from None
 
 
 def is_saved_result(source: object) -> bool:
     """Whether an argument names a saved result rather than a model."""
-    if not isinstance(source, str | os.PathLike) or not os.path.isfile(source):  # noqa: PTH113
+    if not isinstance(source, str | os.PathLike):
+        return False
+    if not os.path.isfile(source):  # noqa: PTH113  Path.is_file raises for a name that is too long.
         return False
     with files.reading(source) as file:
         head = file.read(64)
-    is_json = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
-    return head[4:8] != b"TFL3" and (is_json or Path(source).suffix.lower() == ".json")
-
-
-def to_json(result: Result) -> bytes:
-    # Indenting would put each of a million samples on a line of its own.
-    compact = msgspec.json.encode(result)
-    return (msgspec.json.format(compact) if len(compact) < 2**20 else compact) + b"\n"
-
-
-def save(result: Result, path: files.PathLike) -> None:
-    """Write a result as the JSON that --json prints."""
-    files.write(path, to_json(result))
+    if head[4:8] == b"TFL3":
+        return False
+    return head.lstrip(_BEFORE_JSON).startswith(b"{") or Path(source).suffix.lower() == ".json"

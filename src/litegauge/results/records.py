@@ -1,5 +1,6 @@
 """The parts that every result shares."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -44,13 +45,21 @@ class Machine(Record, frozen=True):
 
 
 def _kind(class_name: str) -> str:
-    """DiffTensorsResult is of kind 'diff-tensors': the name of the command that makes it."""
-    words = "".join(f"-{c.lower()}" if c.isupper() else c for c in class_name)
-    return words.removesuffix("-result").lstrip("-")
+    """Name a result's kind after its class: DiffTensorsResult is 'diff-tensors', as its command."""
+    words = re.findall("[A-Z][a-z]*", class_name.removesuffix("Result"))
+    return "-".join(words).lower()
 
 
 class Result(Record, frozen=True, kw_only=True, tag_field="kind", tag=_kind):
-    """What a command returns. `host` is the machine on which litegauge itself ran."""
+    """What a command returns.
+
+    Attributes:
+        schema_version: The version of the JSON format.
+        model: The model's name, hash and size, or None if the command takes no model.
+        settings: The options that were in force.
+        host: The machine on which litegauge itself ran.
+        warnings: Each has a `code` for scripts and a `message` for people.
+    """
 
     schema_version: int = SCHEMA_VERSION
     model: ModelInfo | None
@@ -60,6 +69,7 @@ class Result(Record, frozen=True, kw_only=True, tag_field="kind", tag=_kind):
 
     @property
     def kind(self) -> str:
+        """The name of the command that made it."""
         return str(self.__struct_config__.tag)
 
     @property

@@ -73,7 +73,7 @@ class RuntimeConfig:
                 raise UsageError("--delegate-option needs --delegate")
             return
         if not self.capabilities.loads_delegates:
-            *others, last = (name for name, each in BACKENDS.items() if each.loads_delegates)
+            *others, last = [name for name, each in BACKENDS.items() if each.loads_delegates]
             raise UsageError(
                 f"backend {self.backend} cannot load a delegate",
                 f"Use --backend {', '.join(others)} or {last}.",
