@@ -1,3 +1,5 @@
+"""A slice runs alone, and gives what its ops give inside the whole model."""
+
 import models
 import numpy as np
 import pytest
@@ -22,9 +24,9 @@ def test_each_slice_gives_the_activations_of_the_whole(backend):
     with open_session(RuntimeConfig(backend)) as session:
         values = SliceRunner(session, slicer).activations(feed.case(0))
         for index in range(13):
-            part = slicer.cut([index], values)
-            (outputs,) = session.load(part.entry).run([part.case(values)])
-            np.testing.assert_array_equal(outputs[0], values[part.outputs[0]])
+            piece = slicer.cut([index], values)
+            (outputs,) = session.load(piece.entry).run([piece.case(values)])
+            np.testing.assert_array_equal(outputs[0], values[piece.outputs[0]])
 
 
 def test_a_slice_carries_only_its_own_weights():
@@ -39,8 +41,8 @@ def test_a_slice_takes_run_time_shapes_and_folds_constants():
     slicer = Slicer(feed.entry)
     with open_session(RuntimeConfig("builtin")) as session:
         values = SliceRunner(session, slicer, feed.shapes).activations(feed.case(0))
-    part = slicer.cut([1], values).entry
-    assert [port.tensor.shape for port in (*part.inputs, *part.outputs)] == [(5, 4), (5, 3)]
+    piece = slicer.cut([1], values).entry
+    assert [port.tensor.shape for port in (*piece.inputs, *piece.outputs)] == [(5, 4), (5, 3)]
 
 
 def test_ops_that_share_a_resource_cannot_run_alone():
@@ -49,7 +51,8 @@ def test_ops_that_share_a_resource_cannot_run_alone():
 
 
 def test_weights_that_xnnpack_unpacks_for_itself_are_traced():
-    b, half = Builder(), np.arange(12, dtype=np.float16).reshape(3, 4)
+    b = Builder()
+    half = np.arange(12, dtype=np.float16).reshape(3, 4)
     weights = b.dequantize(half, dtype="float32")
     feed = Feed(b.build(b.fully_connected(b.input((1, 4)), weights, None)))
     with open_session(RuntimeConfig("xnnpack")) as session:
@@ -58,12 +61,14 @@ def test_weights_that_xnnpack_unpacks_for_itself_are_traced():
 
 
 def test_a_slice_keeps_the_scales_of_blockwise_weights():
-    b, details = Builder(), fb.BlockwiseQuantizationT()
+    b = Builder()
+    details = fb.BlockwiseQuantizationT()
     x = b.abs(b.input((1, 4)))
-    details.scales, details.zeroPoints = b.constant(np.float16([[2]]), name="scales").index, -1
+    details.scales = b.constant(np.float16([[2]]), name="scales").index
+    details.zeroPoints = -1
     y = b.fully_connected(x, np.ones((1, 4)), None)
     index = b.build(y).graph.subgraphs[0].operators[1].inputs[1]
     model = models.edited(b.build(y), index, quantization=Quantization(details=details))
-    part = Slicer(select(model)).cut([1]).entry.subgraph
-    kept = part.tensors[part.operators[0].inputs[1]].quantization.details
-    assert (part.tensors[kept.scales].name, kept.zeroPoints) == ("scales", -1)
+    piece = Slicer(select(model)).cut([1]).entry.subgraph
+    kept = piece.tensors[piece.operators[0].inputs[1]].quantization.details
+    assert (piece.tensors[kept.scales].name, kept.zeroPoints) == ("scales", -1)

@@ -39,7 +39,8 @@ CHAIN = [([0, 1, 2], [3]), ([3, 4, 5], [6]), ([6, 7, 8], [9])]
 def test_mock_models(kind, tensors, ops, outputs, buffers, codes):
     data = bytes(mock_model(kind))
     model = fb.ModelT.InitFromPackedBuf(data)
-    (graph,), (code,) = model.subgraphs, model.operatorCodes
+    (graph,) = model.subgraphs
+    (code,) = model.operatorCodes
     assert (data[4:8], model.version, model.description) == (b"TFL3", 0, b"test_model")
     assert (model.signatureDefs, model.metadata, graph.name) == (None, None, b"test_subgraph")
     assert (code.deprecatedBuiltinCode, code.builtinCode) == codes

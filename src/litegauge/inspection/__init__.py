@@ -1,1 +1,1 @@
-"""inspect: what is in a model, and is anything wrong with it?"""
+"""The inspect command, which describes a model without running it."""

@@ -3,107 +3,118 @@
 import hashlib
 import mmap
 import os
-from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from litegauge import files
 from litegauge.errors import UsageError
 from litegauge.model.formats import c_reader
-from litegauge.model.formats.identify import not_a_model
+from litegauge.model.formats.identify import HEAD_BYTES, not_a_model
 from litegauge.model.formats.reader import read_graph
 from litegauge.model.formats.writer import write_graph
 from litegauge.model.graph import Graph
-from litegauge.model.schema import IDENTIFIER
+from litegauge.model.schema import has_identifier
 from litegauge.results.records import ModelInfo
 from litegauge.units import size
 
 MAX_MODEL_BYTES = 64 * 2**30
 
+_SAMPLE_PREFIX = "sample:"
+_HASH_BLOCK_BYTES = 2**20
+# How a Git LFS pointer and a web page start. A failed download leaves one under any suffix.
+_FAILED_DOWNLOADS = (b"version http", b"<!doctype")
+
 
 class Model:
-    """A .tflite model, from a file, a C array, 'sample:NAME' or flatbuffer bytes.
+    """A .tflite model. A file is memory-mapped, so its weights are read only when needed.
 
-    A file is memory-mapped, so its weights are read only when something needs them.
+    Args:
+        source: The path of a .tflite file or of C source that holds one as an array,
+            'sample:NAME', a flatbuffer's bytes, or another Model.
+        name: What messages and results call the model. By default it is the path or the sample,
+            the other Model's name, or 'model' for bytes.
+
+    Attributes:
+        name: What messages and results call the model.
+        data: The flatbuffer, exactly as it was given.
+        path: A file that holds exactly `data`, or None if there is none.
+        graph: The subgraphs, ops and tensors, as immutable values.
+
+    Raises:
+        UsageError: The source cannot be read, is not a model, is damaged or is too large.
     """
 
     name: str
-    data: memoryview  # The flatbuffer, exactly as the user gave it.
-    path: Path | None  # A file that holds exactly `data`, if there is one.
+    data: memoryview
+    path: Path | None
 
     def __init__(self, source: "ModelLike", *, name: str | None = None) -> None:
-        self.path = None
+        self.name = name or _default_name(source)
         if isinstance(source, Model):
-            vars(self).update(vars(source))
-            self.name = name or source.name
-        elif isinstance(source, bytes | bytearray | memoryview):
-            self.name = name or "model"
-            self.data = memoryview(bytes(source))
-        elif isinstance(source, str) and source.startswith("sample:"):
-            from litegauge.model.builder.samples import sample
-
-            self.name = name or source
-            self.data = memoryview(write_graph(sample(source.removeprefix("sample:"))))
-        elif isinstance(source, str | os.PathLike):
-            self.name = name or os.fsencode(source).decode(errors="replace")
-            self.data = self._open(Path(source))
-        else:
-            raise UsageError(
-                f"a model cannot be made from {type(source).__name__}",
-                "Give a path, 'sample:NAME', bytes or a Model.",
-            )
-        if self.data[4:8] != IDENTIFIER:
-            raise not_a_model(self.name, bytes(self.data[:4096]), len(self.data))
-        if "graph" not in vars(self):
-            self.graph = read_graph(self.data, self.name)
+            self.data = source.data
+            self.path = source.path
+            self.graph: Graph = source.graph
+            self._sha256: str | None = source._sha256
+            return
+        self.data, self.path = _load(source, self.name)
+        if not has_identifier(self.data):
+            raise not_a_model(self.name, bytes(self.data[:HEAD_BYTES]), len(self.data))
+        self.graph = read_graph(self.data, self.name)
+        self._sha256 = None
 
     @classmethod
     def from_graph(cls, graph: Graph, name: str = "model") -> "Model":
-        """Write a graph, such as an edited copy of another model's `graph`."""
+        """Write a graph as a new model.
+
+        Args:
+            graph: What the model holds, such as an edited copy of another model's `graph`.
+            name: What messages and results call the model.
+
+        Returns:
+            A model that is held in memory.
+
+        Raises:
+            UsageError: The installed schema cannot store an op, a type or a value of the graph.
+        """
+        # __init__ would parse the bytes again, only to find this graph.
         model = cls.__new__(cls)
-        model.name, model.graph, model.path = name, graph, None
+        model.name = name
         model.data = memoryview(write_graph(graph))
+        model.path = None
+        model.graph = graph
+        model._sha256 = None
         return model
 
-    def _open(self, path: Path) -> memoryview:
-        with files.reading(path) as file:
-            length = os.fstat(file.fileno()).st_size
-            head = file.read(4096)
-            is_source = path.suffix.lower() in c_reader.SUFFIXES and head[4:8] != IDENTIFIER
-            limit = c_reader.MAX_SOURCE_BYTES if is_source else MAX_MODEL_BYTES
-            if length > limit:
-                raise UsageError(f"{self.name} is {size(length)}; the limit is {size(limit)}")
-            if length == 0 or head.lstrip().lower().startswith((b"version http", b"<!doctype")):
-                raise not_a_model(self.name, head, length)
-            if is_source:
-                return memoryview(c_reader.read_c_array(head + file.read(), self.name))
-            self.path = path.resolve()
-            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-
-    @cached_property
+    @property
     def sha256(self) -> str:
-        if self.path is None:
-            return hashlib.sha256(self.data).hexdigest()
-        # Hashing the mapping would make the whole file resident.
-        digest = hashlib.sha256()
-        with files.reading(self.path) as file:
-            while block := file.read(2**20):
-                digest.update(block)
-        return digest.hexdigest()
+        """The SHA-256 of the flatbuffer, in hexadecimal. It is computed on first use."""
+        if self._sha256 is None:
+            self._sha256 = _hash(self.data, self.path)
+        return self._sha256
 
     @property
     def size_bytes(self) -> int:
+        """The size of the flatbuffer."""
         return len(self.data)
 
     @property
     def info(self) -> ModelInfo:
+        """The name, hash and size, as a result records them."""
         return ModelInfo(name=self.name, sha256=self.sha256, size_bytes=self.size_bytes)
 
     def save(self, path: files.PathLike) -> None:
-        """Write the flatbuffer to a file."""
+        """Write the flatbuffer to a file.
+
+        Args:
+            path: The file to create or replace.
+
+        Raises:
+            UsageError: The file cannot be written.
+        """
         files.write(path, self.data)
 
     def __bytes__(self) -> bytes:
+        """Return a copy of the flatbuffer."""
         return bytes(self.data)
 
     def __repr__(self) -> str:
@@ -111,3 +122,62 @@ class Model:
 
 
 ModelLike: TypeAlias = Model | files.PathLike | bytes | bytearray | memoryview
+
+
+class _Contents(NamedTuple):
+    """A source's bytes, and the file that holds exactly those, if there is one."""
+
+    data: memoryview
+    path: Path | None = None
+
+
+def _default_name(source: ModelLike) -> str:
+    if isinstance(source, Model):
+        return source.name
+    if isinstance(source, str | os.PathLike):
+        return files.path_text(source)
+    return "model"
+
+
+def _load(source: object, name: str) -> _Contents:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return _Contents(memoryview(bytes(source)))
+    if isinstance(source, str) and source.startswith(_SAMPLE_PREFIX):
+        from litegauge.model.samples import sample  # Lazily, as most runs are given a file.
+
+        graph = sample(source.removeprefix(_SAMPLE_PREFIX))
+        return _Contents(memoryview(write_graph(graph)))
+    if isinstance(source, str | os.PathLike):
+        return _load_file(Path(source), name)
+    raise UsageError(
+        f"a model cannot be made from {type(source).__name__}",
+        "Give a path, 'sample:NAME', bytes or a Model.",
+    )
+
+
+def _load_file(path: Path, name: str) -> _Contents:
+    """Map a flatbuffer into memory, or parse the array in C source."""
+    with files.reading(path) as file:
+        length = os.fstat(file.fileno()).st_size
+        head = file.read(HEAD_BYTES)
+        is_c_source = path.suffix.lower() in c_reader.SUFFIXES and not has_identifier(head)
+        limit = c_reader.MAX_SOURCE_BYTES if is_c_source else MAX_MODEL_BYTES
+        if length > limit:
+            raise UsageError(f"{name} is {size(length)}; the limit is {size(limit)}")
+        if length == 0 or head.lstrip().lower().startswith(_FAILED_DOWNLOADS):
+            raise not_a_model(name, head, length)
+        if is_c_source:
+            return _Contents(memoryview(c_reader.read_c_array(head + file.read(), name)))
+        mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return _Contents(memoryview(mapping), path.resolve())
+
+
+def _hash(data: memoryview, path: Path | None) -> str:
+    if path is None:
+        return hashlib.sha256(data).hexdigest()
+    # Hashing the mapping would make the whole file resident.
+    digest = hashlib.sha256()
+    with files.reading(path) as file:
+        while block := file.read(_HASH_BLOCK_BYTES):
+            digest.update(block)
+    return digest.hexdigest()

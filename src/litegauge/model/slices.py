@@ -1,10 +1,10 @@
-"""One op cut out of a model is a model. Slices give per-op time, error and support."""
+"""Slices: models cut out of another, mostly one op each, that show its time, error and support."""
 
-import copy
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
 from litegauge.model import dtypes, edit
 from litegauge.model.dtypes import Array
@@ -15,42 +15,45 @@ from litegauge.model.graph import ABSENT, Operator, Subgraph, Tensor, op_label
 RANDOM_OPS = ("RANDOM_UNIFORM", "RANDOM_STANDARD_NORMAL", "MULTINOMIAL")
 
 # The run-time values of a subgraph's tensors, by their index in it.
-Activations = Mapping[int, Array]
+Activations: TypeAlias = Mapping[int, Array]
 
 
 @dataclass(frozen=True)
 class Slice:
-    """A derived model. `inputs` and `outputs` give each port's tensor index in the original."""
+    """A model cut out of another. `inputs` and `outputs` give each port's index in that other."""
 
     entry: Entry
     inputs: tuple[int, ...]
     outputs: tuple[int, ...]
 
     def case(self, values: Activations) -> list[Array]:
+        """Pick the slice's inputs from the activations of the whole model."""
         return [values[index] for index in self.inputs]
 
 
+class CalledOp(NamedTuple):
+    """An op that a control-flow op calls, with the subgraph that it is in."""
+
+    subgraph: Subgraph
+    op: Operator
+
+
 class Slicer:
-    """Cuts up the subgraph of one entry. A slice costs only its own tensors and weights."""
+    """Makes slices of the subgraph of one entry. A slice holds only its own tensors and weights.
+
+    Attributes:
+        entry: The model and the subgraph to slice.
+        folded: The indices of the tensors that follow from constants alone, such as weights
+            behind a DEQUANTIZE.
+        folded_ops: The indices of the ops that compute those.
+    """
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
-        self._graph, self._subgraph = entry.model.graph, entry.subgraph
-        # Tensors that follow from constants alone, such as weights behind a DEQUANTIZE.
-        self.folded: set[int] = set()
-        self.folded_ops: list[int] = []
-        tensors = self._subgraph.tensors
-        read = (i for op in self._subgraph.operators for i in set(op.inputs) if i != ABSENT)
-        self._users = Counter(i for i in read if tensors[i].variable)
-        for number, op in enumerate(self._subgraph.operators):
-            sources = [index for index in op.inputs if index != ABSENT]
-            is_pure = sources and not (op.custom or op.subgraphs or op.name in RANDOM_OPS)
-            if is_pure and all(
-                index in self.folded or (tensors[index].constant and not tensors[index].variable)
-                for index in sources
-            ):
-                self.folded.update(i for i in op.outputs if i != ABSENT and _readable(tensors[i]))
-                self.folded_ops += [number] * bool(self.folded.intersection(op.outputs))
+        self._graph = entry.model.graph
+        self._subgraph = entry.subgraph
+        self._variable_users = _count_variable_users(self._subgraph)
+        self.folded, self.folded_ops = _fold_constants(self._subgraph)
 
     def exposed(self) -> Slice:
         """The whole subgraph, with every op's output as an output, but for the `folded` ones.
@@ -59,11 +62,14 @@ class Slicer:
         and fuse this model differently, so it says nothing of faults of the whole graph.
         """
         subgraph = self._subgraph
-        made = (index for op in subgraph.operators for index in op.outputs if index != ABSENT)
-        readable = (i for i in made if _readable(subgraph.tensors[i]) and i not in self.folded)
-        outputs = tuple(dict.fromkeys((*readable, *subgraph.outputs)))
-        main = replace(subgraph, outputs=outputs)
-        return Slice(self._entry(main, self.entry.model.name), subgraph.inputs, outputs)
+        activations = [
+            index
+            for index in _written(subgraph.operators)
+            if _has_values(subgraph.tensors[index]) and index not in self.folded
+        ]
+        outputs = _distinct([*activations, *subgraph.outputs])
+        entry = self._as_entry(replace(subgraph, outputs=outputs), self.entry.model.name)
+        return Slice(entry, subgraph.inputs, outputs)
 
     @cached_property
     def inseparable_ops(self) -> tuple[int, ...]:
@@ -72,99 +78,132 @@ class Slicer:
         return tuple(index for index in range(count) if self.obstacle(index))
 
     def obstacle(self, index: int) -> str | None:
-        """Why that op cannot run alone, or None if it can."""
+        """Why the op at `index` cannot run alone, or None if it can."""
         op = self._subgraph.operators[index]
         if op.name == "CALL_ONCE":
             return "it sets up state for other ops"
-        if any(self._users[i] > 1 for i in op.inputs):
+        if any(self._variable_users[operand] > 1 for operand in op.inputs):
             return "it shares a variable with other ops"
         touched = self._subgraph.present((*op.inputs, *op.outputs))
-        for number in self._graph.reachable(replace(self._subgraph, operators=(op,))):
-            touched += self._graph.subgraphs[number].tensors
+        for subgraph in self._called_subgraphs(op):
+            touched += subgraph.tensors
         if any(tensor.type in dtypes.HANDLES for tensor in touched):
             return "it shares a resource with other ops"
-        return None if self._subgraph.present(op.outputs) else "it has no output"
+        if not self._subgraph.present(op.outputs):
+            return "it has no output"
+        return None
 
-    def inside(self, index: int) -> list[tuple[Subgraph, Operator]]:
-        """The ops that this op calls, directly or not, each with its subgraph."""
-        if not (op := self._subgraph.operators[index]).subgraphs:
-            return []
-        called = self._graph.reachable(replace(self._subgraph, operators=(op,)))
-        parts = (self._graph.subgraphs[number] for number in called)
-        return [(part, each) for part in parts for each in part.operators]
+    def inside(self, index: int) -> list[CalledOp]:
+        """The ops that the op at `index` calls, directly or not."""
+        called = self._called_subgraphs(self._subgraph.operators[index])
+        return [CalledOp(subgraph, op) for subgraph in called for op in subgraph.operators]
 
     def cut(self, indices: Sequence[int], values: Activations | None = None) -> Slice:
-        """A model of these ops alone, in which each of their outputs is an output.
+        """Make the slice of the ops at `indices`, in which each of their outputs is an output.
 
         Tensors take the types and shapes that they have in `values`, since a stored one may be a
         placeholder or wrong, and `folded` ones become constants. Variables start afresh.
         """
-        source, is_known, values = self._subgraph, values is not None, values or {}
-        operators = [source.operators[index] for index in indices]
-        listed = (i for op in operators for i in (*op.inputs, *op.outputs, *op.intermediates))
-        used = [i for i in listed if i != ABSENT]
-        blocks = [i for index in used for i in _block_tensors(source.tensors[index]).values()]
-        used += [i for i in blocks if i < len(source.tensors)]
-        number = {old: new for new, old in enumerate(dict.fromkeys(used))}
-        made = dict.fromkeys(i for op in operators for i in op.outputs if i != ABSENT)
-        tensors = {
-            i: _as_run(source.tensors[i], values.get(i), i in self.folded and i not in made)
-            for i in number
-        }
-        read = dict.fromkeys(i for op in operators for i in op.inputs if i != ABSENT)
-        inputs = tuple(
-            i
-            for i in read
-            if i not in made and not (tensors[i].constant or tensors[i].variable)
+        operators = [self._subgraph.operators[index] for index in indices]
+        tensors = self._tensors_of(operators, values or {})
+        inputs = _inputs_of(operators, tensors)
+        if values is not None:
             # What nothing writes, such as a custom op's scratch space, has no values to give.
-            if i in values or not is_known
-        )
-        outputs = tuple(i for i in made if _readable(tensors[i]))
-        main = Subgraph(
-            tensors=tuple(_reblocked(tensor, number) for tensor in tensors.values()),
-            operators=tuple(_renumbered(op, number) for op in operators),
-            inputs=tuple(number[i] for i in inputs),
-            outputs=tuple(number[i] for i in outputs),
-            name=source.name,
-        )
+            inputs = tuple(index for index in inputs if index in values)
+        outputs = tuple(index for index in _written(operators) if _has_values(tensors[index]))
+        main = edit.compacted(tensors, operators, inputs, outputs, self._subgraph.name)
         label = op_label(self.entry.index, indices[0], operators[0])
-        return Slice(self._entry(main, f"{label} of {self.entry.model.name}"), inputs, outputs)
+        entry = self._as_entry(main, f"{label} of {self.entry.model.name}")
+        return Slice(entry, inputs, outputs)
 
-    def _entry(self, main: Subgraph, name: str) -> Entry:
+    def _tensors_of(self, operators: Sequence[Operator], values: Activations) -> dict[int, Tensor]:
+        """The tensors that these ops need, by index, as they were when the whole model ran."""
+        written = set(_written(operators))
+        tensors = {}
+        for index in edit.used_tensors(self._subgraph, operators):
+            tensor = self._subgraph.tensors[index]
+            if index in values and not tensor.constant:
+                freeze = index in self.folded and index not in written
+                tensor = _as_observed(tensor, values[index], freeze=freeze)
+            tensors[index] = tensor
+        return tensors
+
+    def _called_subgraphs(self, op: Operator) -> list[Subgraph]:
+        if not op.subgraphs:
+            return []
+        indices = self._graph.reachable(replace(self._subgraph, operators=(op,)))
+        return [self._graph.subgraphs[index] for index in indices]
+
+    def _as_entry(self, main: Subgraph, name: str) -> Entry:
         return select(Model.from_graph(edit.rooted(self._graph, main), name))
 
 
-def _readable(tensor: Tensor) -> bool:
+class _Folded(NamedTuple):
+    """The indices of the tensors that follow from constants alone, and of their ops."""
+
+    tensors: set[int]
+    ops: list[int]
+
+
+def _fold_constants(subgraph: Subgraph) -> _Folded:
+    folded = _Folded(set(), [])
+
+    def is_fixed(index: int) -> bool:
+        tensor = subgraph.tensors[index]
+        return index in folded.tensors or (tensor.constant and not tensor.variable)
+
+    for op_index, op in enumerate(subgraph.operators):
+        inputs = [index for index in op.inputs if index != ABSENT]
+        is_pure = not (op.custom or op.subgraphs or op.name in RANDOM_OPS)
+        if not (is_pure and inputs and all(map(is_fixed, inputs))):
+            continue
+        outputs = [index for index in _written([op]) if _has_values(subgraph.tensors[index])]
+        if outputs:
+            folded.tensors.update(outputs)
+            folded.ops.append(op_index)
+    return folded
+
+
+def _count_variable_users(subgraph: Subgraph) -> Counter[int]:
+    """For each variable tensor's index, how many ops take it as an input."""
+    users: Counter[int] = Counter()
+    for op in subgraph.operators:
+        for index in set(op.inputs):
+            if index != ABSENT and subgraph.tensors[index].variable:
+                users[index] += 1
+    return users
+
+
+def _inputs_of(operators: Sequence[Operator], tensors: Mapping[int, Tensor]) -> tuple[int, ...]:
+    """The indices of the tensors that these ops read, and that must come from outside them."""
+    written = set(_written(operators))
+    read = _distinct(index for op in operators for index in op.inputs)
+    return tuple(
+        index
+        for index in read
+        if not (index in written or tensors[index].constant or tensors[index].variable)
+    )
+
+
+def _written(operators: Sequence[Operator]) -> tuple[int, ...]:
+    return _distinct(index for op in operators for index in op.outputs)
+
+
+def _distinct(indices: Iterable[int]) -> tuple[int, ...]:
+    """Tensor indices in their order, without repeats and without ABSENT."""
+    return tuple(index for index in dict.fromkeys(indices) if index != ABSENT)
+
+
+def _has_values(tensor: Tensor) -> bool:
     return tensor.type not in dtypes.HANDLES
 
 
-def _as_run(tensor: Tensor, values: Array | None, constant: bool) -> Tensor:
-    if values is None or tensor.constant:
-        return tensor
-    is_stored_type = dtypes.numpy_type(tensor.type) == values.dtype
-    kind = tensor.type if is_stored_type else dtypes.type_name(values.dtype)
-    data = memoryview(dtypes.encode(values, kind)) if constant and values.size else None
-    return replace(tensor, type=kind, shape=values.shape, shape_signature=None, data=data)
-
-
-def _block_tensors(tensor: Tensor) -> dict[str, int]:
-    """Blockwise quantization keeps its scales and zero points in other tensors."""
-    details = tensor.quantization and tensor.quantization.details
-    found = {name: getattr(details, name, ABSENT) for name in ("scales", "zeroPoints")}
-    return {name: index for name, index in found.items() if index >= 0}
-
-
-def _reblocked(tensor: Tensor, number: Mapping[int, int]) -> Tensor:
-    if not (tensor.quantization and (places := _block_tensors(tensor))):
-        return tensor
-    details = copy.copy(tensor.quantization.details)
-    vars(details).update({name: number.get(index, ABSENT) for name, index in places.items()})
-    return replace(tensor, quantization=replace(tensor.quantization, details=details))
-
-
-def _renumbered(op: Operator, number: Mapping[int, int]) -> Operator:
-    inputs, outputs, inner = (
-        tuple(number.get(index, ABSENT) for index in side)
-        for side in (op.inputs, op.outputs, op.intermediates)
-    )
-    return replace(op, inputs=inputs, outputs=outputs, intermediates=inner)
+def _as_observed(tensor: Tensor, values: Array, *, freeze: bool) -> Tensor:
+    """The tensor with the type and shape of `values`. With `freeze`, it is a constant of them."""
+    type_name = tensor.type
+    if dtypes.numpy_type(type_name) != values.dtype:
+        type_name = dtypes.type_name(values.dtype)
+    data = None
+    if freeze and values.size:
+        data = memoryview(dtypes.encode(values, type_name))
+    return replace(tensor, type=type_name, shape=values.shape, shape_signature=None, data=data)

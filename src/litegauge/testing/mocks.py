@@ -1,7 +1,7 @@
 """TFLite Micro's test fixtures, field for field.
 
-They use the schema's own objects, because our writer would merge their buffers and fill in both
-of their operator code fields.
+They use the schema's own objects, because litegauge's writer would merge their buffers and fill in
+both of their operator code fields.
 """
 
 from typing import Any, Literal
@@ -13,6 +13,12 @@ from litegauge.model.file import Model
 from litegauge.model.schema import IDENTIFIER, OP_CODES, TYPE_CODES, fb
 
 _WEIGHT = [21]
+# The data of each mock model's buffers.
+_BUFFERS = {
+    "simple": [None, _WEIGHT],
+    "complex": [None, None, _WEIGHT, None, _WEIGHT, None, _WEIGHT],
+    "2019": [None, _WEIGHT],
+}
 _QUANTIZATIONS: dict[str, dict[str, Any] | None] = {
     "none": None,
     "empty": {},
@@ -21,24 +27,34 @@ _QUANTIZATIONS: dict[str, dict[str, Any] | None] = {
 
 
 def mock_model(kind: Literal["simple", "complex", "2019"] = "simple") -> Model:
-    """GetSimpleMockModel, GetComplexMockModel, or the one-op GetMockModel of 2019.
+    """Make one of the mock models of TFLite Micro's tests.
 
     Their op is the custom op `mock_custom`, which no runtime has until a test registers it.
+
+    Args:
+        kind: 'simple' for GetSimpleMockModel, 'complex' for GetComplexMockModel, or '2019' for
+            the one-op GetMockModel of that year.
+
+    Returns:
+        The model.
+
+    Raises:
+        UsageError: There is no such kind.
     """
-    kinds = ("simple", "complex", "2019")
-    if (name := str(kind)) not in kinds:
-        raise UsageError(f"there is no mock model '{kind}'", choices(name, kinds))
-    subgraph = _chain() if name == "complex" else _fan(is_old=name == "2019")
-    filled = (2, 4, 6) if name == "complex" else (1,)
-    # In 2019 there was only the field that is now deprecated.
-    field = "deprecatedBuiltinCode" if name == "2019" else "builtinCode"
-    code = fb.OperatorCodeT(customCode="mock_custom", version=0, **{field: OP_CODES["CUSTOM"]})
+    name = str(kind)  # 2019 may come as a number.
+    if name not in _BUFFERS:
+        raise UsageError(f"there is no mock model '{kind}'", choices(name, _BUFFERS))
+    opcode = fb.OperatorCodeT(customCode="mock_custom", version=0)
+    if name == "2019":  # There was only the field that has since been deprecated.
+        opcode.deprecatedBuiltinCode = OP_CODES["CUSTOM"]
+    else:
+        opcode.builtinCode = OP_CODES["CUSTOM"]
     model = fb.ModelT(
         version=0,
-        operatorCodes=[code],
-        subgraphs=[subgraph],
+        operatorCodes=[opcode],
+        subgraphs=[_subgraph(name)],
         description="test_model",
-        buffers=[fb.BufferT(_WEIGHT if i in filled else None) for i in range(filled[-1] + 1)],
+        buffers=[fb.BufferT(data) for data in _BUFFERS[name]],
     )
     return Model(_packed(model, IDENTIFIER), name=f"{name} mock model")
 
@@ -46,19 +62,37 @@ def mock_model(kind: Literal["simple", "complex", "2019"] = "simple") -> Model:
 def mock_tensor(
     size: int, quantization: Literal["none", "empty", "full"] = "none", *, variable: bool = False
 ) -> bytes:
-    """A flatbuffer whose root is one int32 Tensor, with no, an empty or a full quantization."""
+    """Make a flatbuffer whose root is one int32 Tensor table, named 'test_tensor'.
+
+    Args:
+        size: The tensor's only dimension.
+        quantization: 'none' for no quantization table, 'empty' for one without fields, or 'full'
+            for one with a min of 0.1, a max of 0.2, a scale of 0.3 and a zero point of 100.
+        variable: Whether it is a variable tensor.
+
+    Returns:
+        The flatbuffer's bytes.
+
+    Raises:
+        UsageError: There is no such quantization.
+    """
     if quantization not in _QUANTIZATIONS:
         hint = choices(quantization, _QUANTIZATIONS)
         raise UsageError(f"there is no quantization '{quantization}'", hint)
     tensor = _tensor("test_tensor", variable=variable)
     tensor.shape = [size]
-    if (fields := _QUANTIZATIONS[quantization]) is not None:
+    fields = _QUANTIZATIONS[quantization]
+    if fields is not None:
         tensor.quantization = fb.QuantizationParametersT(**fields)
     return _packed(tensor)
 
 
 def mock_buffers() -> bytes:
-    """A flatbuffer whose root is a vector of one empty Buffer."""
+    """Make a flatbuffer whose root is a vector of one empty Buffer table.
+
+    Returns:
+        The flatbuffer's bytes.
+    """
     builder = flatbuffers.Builder()
     buffer = fb.BufferT().Pack(builder)
     fb.ModelStartBuffersVector(builder, 1)
@@ -67,34 +101,47 @@ def mock_buffers() -> bytes:
     return bytes(builder.Output())
 
 
-def _fan(*, is_old: bool) -> Any:
-    """Each op reads the same input and weight, and has an output of its own."""
-    results = ["test_output_tensor"] + ([] if is_old else ["test_output2_tensor"])
-    tensors = [
-        _tensor("test_input_tensor"),
-        _tensor("test_weight_tensor", "uint8" if is_old else "int8", buffer=1),
-        *map(_tensor, results),
-    ]
+def _subgraph(kind: str) -> Any:
+    if kind == "complex":
+        return _chained_ops()
+    if kind == "2019":
+        return _parallel_ops("uint8", ["test_output_tensor"])
+    return _parallel_ops("int8", ["test_output_tensor", "test_output2_tensor"])
+
+
+def _parallel_ops(weight_type: str, output_names: list[str]) -> Any:
+    """An op for each output. All read the same input and weight."""
+    tensors = [_tensor("test_input_tensor"), _tensor("test_weight_tensor", weight_type, buffer=1)]
+    tensors += [_tensor(name) for name in output_names]
     outputs = list(range(2, len(tensors)))
     operators = [fb.OperatorT(inputs=[0, 1], outputs=[index]) for index in outputs]
-    return fb.SubGraphT(tensors, [0], outputs, operators, "test_subgraph")
+    return fb.SubGraphT(
+        tensors=tensors, inputs=[0], outputs=outputs, operators=operators, name="test_subgraph"
+    )
 
 
-def _chain() -> Any:
+def _chained_ops() -> Any:
     """Three ops in a row, each with a variable and a weight."""
     tensors = [_tensor("test_input_tensor_1")]
+    operators = []
     for number in (1, 2, 3):
+        first = len(tensors) - 1
         tensors += [
             _tensor(f"test_variable_tensor_{number}", buffer=1, variable=True),
             _tensor(f"test_weight_tensor_{number}", "int8", buffer=2),
             _tensor(f"test_output_tensor_{number}"),
         ]
-    operators = [fb.OperatorT(inputs=[i, i + 1, i + 2], outputs=[i + 3]) for i in (0, 3, 6)]
-    return fb.SubGraphT(tensors, [0], [9], operators, "test_subgraph")
+        operators.append(fb.OperatorT(inputs=[first, first + 1, first + 2], outputs=[first + 3]))
+    outputs = [len(tensors) - 1]
+    return fb.SubGraphT(
+        tensors=tensors, inputs=[0], outputs=outputs, operators=operators, name="test_subgraph"
+    )
 
 
-def _tensor(name: str, kind: str = "int32", *, buffer: int = 0, variable: bool = False) -> Any:
-    return fb.TensorT([1], TYPE_CODES[kind], buffer, name, isVariable=variable)
+def _tensor(name: str, dtype: str = "int32", *, buffer: int = 0, variable: bool = False) -> Any:
+    return fb.TensorT(
+        shape=[1], type=TYPE_CODES[dtype], buffer=buffer, name=name, isVariable=variable
+    )
 
 
 def _packed(root: Any, identifier: bytes | None = None) -> bytes:

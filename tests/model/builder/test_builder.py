@@ -1,3 +1,5 @@
+"""Built models run as written, and mistakes in building them are named."""
+
 import numpy as np
 import pytest
 from flatbuffers import flexbuffers
@@ -66,7 +68,8 @@ def test_options_by_keyword():
 @needs_micro
 def test_a_custom_op_gets_its_options_as_a_flexbuffer():
     b = Builder()
-    x, window = b.input([4], "int16"), testing.tensor([2, 4, 6, 8], "int16")
+    x = b.input([4], "int16")
+    window = testing.tensor([2, 4, 6, 8], "int16")
     model = b.build(b.custom("SignalWindow", x, window, options={"shift": 1}))
     assert flexbuffers.Loads(reread(model).subgraphs[0].operators[0].custom_options) == {"shift": 1}
     assert only(model, [10] * 4, backend="micro").tolist() == [10, 20, 30, 40]
@@ -101,7 +104,8 @@ def test_signatures_metadata_and_description():
 
 def test_a_shared_constant_is_stored_once():
     b = Builder()
-    x, c = b.input([1000]), b.constant(np.ones(1000), "float32")
+    x = b.input([1000])
+    c = b.constant(np.ones(1000), "float32")
     assert b.build(x + c, x * c).size_bytes < 2 * 4000
 
 

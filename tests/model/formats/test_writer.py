@@ -5,33 +5,33 @@ from support import MICRO
 
 from litegauge import Model, RunError
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.opening import open_session
+from litegauge.session.opening import RestartingSession
 from litegauge.tensors.feed import Feed
+
+
+def outcome(sessions, model):
+    """The model's outputs as plain values, or the message with which the runtime refused it."""
+    session = sessions.current()
+    feed = Feed(model)
+    try:
+        (outputs,) = session.load(feed.entry).run(list(feed))
+    except RunError as error:
+        return error.message
+    return [(each.dtype, each.shape, each.tolist()) for each in outputs]
 
 
 @pytest.mark.parametrize("backend", ["xnnpack", MICRO])
 def test_a_rewritten_model_gives_the_same_outputs_or_the_same_refusal(shared, backend):
     paths = [path for path in (shared / "models").iterdir() if path.suffix in (".tflite", ".bin")]
-    session, ran = open_session(RuntimeConfig(backend)), 0
-
-    def outcome(model):
-        nonlocal session
-        session = session if session.alive else open_session(RuntimeConfig(backend))
-        feed = Feed(model)
-        try:
-            (outputs,) = session.load(feed.entry).run(list(feed))
-        except RunError as error:
-            return error.message
-        return [(each.dtype, each.shape, each.tolist()) for each in outputs]
-
-    try:
+    ran = 0
+    with RestartingSession(RuntimeConfig(backend)) as sessions:
         for path in sorted(paths):
             if (path.stem, backend) == ("keyword_scrambled_8bit", "xnnpack"):
                 continue  # It corrupts LiteRT's heap.
             model = Model(path)
-            before = outcome(model)
-            assert outcome(Model(bytes(Model.from_graph(model.graph)))) == before, path.name
-            ran += isinstance(before, list)
-    finally:
-        session.kill()
+            rewritten = Model(bytes(Model.from_graph(model.graph)))
+            before = outcome(sessions, model)
+            assert outcome(sessions, rewritten) == before, path.name
+            if isinstance(before, list):
+                ran += 1
     assert ran >= 15

@@ -4,11 +4,12 @@ import math
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from litegauge.model import dtypes, shapes
+from litegauge.model import dtypes, schema, shapes
+from litegauge.model.bound_op import BoundOp
 from litegauge.model.file import Model
-from litegauge.model.graph import ABSENT, Graph, Operator, Subgraph, Tensor, op_label
-from litegauge.model.schema import fb
+from litegauge.model.graph import ABSENT, DYNAMIC, Graph, Subgraph, Tensor, op_label
 from litegauge.results.records import Notice
 from litegauge.units import counted, dims, listed
 
@@ -26,117 +27,161 @@ _EFFECTS = {
     "can abort or be silently wrong. Export the model again with fixed shapes.",
 }
 # Ops whose output has the type of their data input.
-_KEEP_TYPE = frozenset(
+_OPS_THAT_KEEP_TYPE = frozenset(
     """ADD SUB MUL DIV MAXIMUM MINIMUM SQUARED_DIFFERENCE ADD_N AVERAGE_POOL_2D MAX_POOL_2D
     CONCATENATION RESHAPE SQUEEZE EXPAND_DIMS TRANSPOSE PAD PADV2 MIRROR_PAD SLICE STRIDED_SLICE
     SPLIT SPLIT_V PACK UNPACK GATHER GATHER_ND TILE MEAN SUM REDUCE_MAX REDUCE_MIN RELU RELU6
     LEAKY_RELU PRELU LOGISTIC TANH HARD_SWISH ABS NEG CONV_2D DEPTHWISE_CONV_2D RESIZE_BILINEAR
     RESIZE_NEAREST_NEIGHBOR SPACE_TO_DEPTH DEPTH_TO_SPACE""".split()  # noqa: SIM905
 )
+_MAX_QUOTED_DEFECTS = 2
+_QUANTIZED_DIMENSION_ENTRY = 16  # Its place in the vtable of QuantizationParameters.
+
+
+class _Defect(NamedTuple):
+    """One flaw: its warning code, and a phrase that says where and what it is."""
+
+    code: str
+    phrase: str
 
 
 def find_defects(graph: Graph) -> list[Notice]:
-    """One warning for each kind of defect, with the first few places."""
-    found = defaultdict(list)
-    for code, place in _defects(graph):
-        found[code].append(place)
-    notices = []
-    for code, places in found.items():
-        if code == "quantized-dimension":
-            text = f"{counted(len(places), 'rank-1 tensor')} with a quantized_dimension "
-            text += f"other than 0 ({listed(places, 1)})"
-        else:
-            more = f"; and {len(places) - 2} more like it" if len(places) > 2 else ""
-            text = "; ".join(places[:2]) + more
-        notices.append(Notice(code=code, message=f"{text[0].upper()}{text[1:]}. {_EFFECTS[code]}"))
-    return notices
-
-
-def _defects(graph: Graph) -> Iterator[tuple[str, str]]:
-    if graph.version != 3:
-        yield "schema-version", f"the model has schema version {graph.version}"
-    for number, subgraph in enumerate(graph.subgraphs):
-        for tensor in subgraph.tensors:
-            yield from _tensor_defects(tensor)
-        written = {ABSENT, *subgraph.inputs}
-        for index, op in enumerate(subgraph.operators):
-            label = op_label(number, index, op)
-            # A custom op may use an unwritten tensor as its scratch space.
-            unwritten = () if op.custom else tuple(i for i in op.inputs if i not in written)
-            for tensor in subgraph.present(unwritten):
-                empty = not tensor.count or tensor.type in dtypes.HANDLES
-                if not (tensor.constant or tensor.variable or empty):
-                    yield "unwritten-tensor", f"{label} reads '{tensor.name}', which nothing writes"
-            written.update(op.outputs)
-            if not op.custom:
-                yield from _op_defects(subgraph, op, label)
-
-
-def _repairable(tensor: Tensor) -> bool:
-    q = tensor.quantization
-    if q is None or q.axis == 0 or len(tensor.shape) != 1 or not q.scales:
-        return False
-    return len(q.scales) in (1, tensor.shape[0])
-
-
-def _tensor_defects(tensor: Tensor) -> Iterator[tuple[str, str]]:
-    name, q = f"tensor '{tensor.name}'", tensor.quantization
-    dense = tensor.data is not None and "sparsity" not in tensor.extra and dtypes.bits(tensor.type)
-    if dense and tensor.data is not None and len(tensor.data) < tensor.nbytes:
-        yield "buffer-size", f"{name} needs {tensor.nbytes:,} bytes but has {len(tensor.data):,}"
-    if _repairable(tensor):
-        yield "quantized-dimension", f"'{tensor.name}'"
-    elif q is not None and q.scales and q.details is None and dtypes.is_integer(tensor.type):
-        along = tensor.shape[q.axis] if 0 <= q.axis < len(tensor.shape) else None
-        low, high = dtypes.limits(tensor.type)
-        if len(q.scales) not in (1, along):
-            where = f"axis {q.axis} of {dims(tensor.shape)}"
-            yield "bad-quantization", f"{name} has {len(q.scales)} scales for {where}"
-        elif not all(math.isfinite(scale) and scale >= 0 for scale in q.scales):
-            yield "bad-quantization", f"{name} has a scale that is negative or not finite"
-        elif not all(low <= point <= high for point in q.zero_points):
-            yield "bad-quantization", f"{name} has a zero point outside {tensor.type}"
-
-
-def _op_defects(subgraph: Subgraph, op: Operator, label: str) -> Iterator[tuple[str, str]]:
-    outputs = subgraph.present(op.outputs)
-    source = subgraph.input(op, shapes.data_input(op))
-    if op.name in _KEEP_TYPE and source:
-        for output in outputs:
-            if output.type != source.type and not source.constant:
-                takes = f"{label} takes {source.type}"
-                yield "type-mismatch", f"{takes}, but its output '{output.name}' is {output.type}"
-    inputs = [subgraph.input(op, position) for position in range(len(op.inputs))]
-    if any(-1 in tensor.shape for tensor in inputs if tensor):
-        return
-    try:
-        expected = shapes.output_shapes(op, inputs) or []
-    except ValueError:
-        return  # Placeholder shapes need not fit together; if real ones do not, the runtime says.
-    for output, shape in zip(outputs, expected, strict=False):
-        open_shape = output.dynamic or -1 in output.shape
-        if math.prod(shape) != output.count and not open_shape and op.name != "WHILE":
-            stored = f"'{output.name}' is stored as {dims(output.shape)}"
-            yield "stale-shape", f"{label} makes {dims(shape)}, but {stored}"
+    """One warning for each kind of defect, which quotes the first few of that kind."""
+    phrases = defaultdict(list)
+    for defect in _graph_defects(graph):
+        phrases[defect.code].append(defect.phrase)
+    return [_warning(code, found) for code, found in phrases.items()]
 
 
 def repaired(model: Model) -> memoryview | None:
-    """The model's bytes as LiteRT accepts them, or None if they need no repair."""
+    """The model's bytes with each `quantized-dimension` defect mended, or None if it has none."""
     places = [
-        (number, index)
-        for number, subgraph in enumerate(model.graph.subgraphs)
-        for index, tensor in enumerate(subgraph.tensors)
-        if _repairable(tensor)
+        (subgraph_index, tensor_index)
+        for subgraph_index, subgraph in enumerate(model.graph.subgraphs)
+        for tensor_index, tensor in enumerate(subgraph.tensors)
+        if _has_repairable_axis(tensor)
     ]
     if not places:
         return None
     # Patching the field in place leaves every other byte as it was.
     data = bytearray(model.data)
-    root = fb.Model.GetRootAs(model.data, 0)
-    for number, index in places:
-        table = root.Subgraphs(number).Tensors(index).Quantization()._tab
-        struct.pack_into("<i", data, table.Pos + table.Offset(_QUANTIZED_DIMENSION_SLOT), 0)
+    root = schema.fb.Model.GetRootAs(model.data, 0)
+    for subgraph_index, tensor_index in places:
+        table = root.Subgraphs(subgraph_index).Tensors(tensor_index).Quantization()._tab
+        struct.pack_into("<i", data, table.Pos + table.Offset(_QUANTIZED_DIMENSION_ENTRY), 0)
     return memoryview(data)
 
 
-_QUANTIZED_DIMENSION_SLOT = 16  # Its place in the vtable of QuantizationParameters.
+def _warning(code: str, phrases: list[str]) -> Notice:
+    if code == "quantized-dimension":
+        tensors = counted(len(phrases), "rank-1 tensor")
+        text = f"{tensors} with a quantized_dimension other than 0 ({listed(phrases, 1)})"
+    else:
+        text = "; ".join(phrases[:_MAX_QUOTED_DEFECTS])
+        if len(phrases) > _MAX_QUOTED_DEFECTS:
+            text += f"; and {len(phrases) - _MAX_QUOTED_DEFECTS} more like it"
+    return Notice(code=code, message=f"{text[0].upper()}{text[1:]}. {_EFFECTS[code]}")
+
+
+def _graph_defects(graph: Graph) -> Iterator[_Defect]:
+    if graph.version != schema.VERSION:
+        yield _Defect("schema-version", f"the model has schema version {graph.version}")
+    for index, subgraph in enumerate(graph.subgraphs):
+        for tensor in subgraph.tensors:
+            yield from _short_buffer(tensor)
+            yield from _quantization_defects(tensor)
+        yield from _op_defects(subgraph, index)
+
+
+def _short_buffer(tensor: Tensor) -> Iterator[_Defect]:
+    if tensor.data is None or "sparsity" in tensor.extra:
+        return
+    if len(tensor.data) < tensor.nbytes:
+        sizes = f"needs {tensor.nbytes:,} bytes but has {len(tensor.data):,}"
+        yield _Defect("buffer-size", f"tensor '{tensor.name}' {sizes}")
+
+
+def _quantization_defects(tensor: Tensor) -> Iterator[_Defect]:
+    if _has_repairable_axis(tensor):
+        yield _Defect("quantized-dimension", f"'{tensor.name}'")
+        return
+    flaw = _quantization_flaw(tensor)
+    if flaw:
+        yield _Defect("bad-quantization", f"tensor '{tensor.name}' has {flaw}")
+
+
+def _has_repairable_axis(tensor: Tensor) -> bool:
+    """Whether a rank-1 tensor's scales suit its only axis, but are said to be for another."""
+    quantization = tensor.quantization
+    if quantization is None or not quantization.scales:
+        return False
+    if quantization.axis == 0 or len(tensor.shape) != 1:
+        return False
+    return len(quantization.scales) in (1, tensor.shape[0])
+
+
+def _quantization_flaw(tensor: Tensor) -> str | None:
+    """What is wrong with an integer tensor's scales or zero points. Blockwise ones are not read."""
+    quantization = tensor.quantization
+    if quantization is None or not quantization.scales or quantization.details is not None:
+        return None
+    if not dtypes.is_integer(tensor.type):
+        return None
+    axis = quantization.axis
+    channels = tensor.shape[axis] if 0 <= axis < len(tensor.shape) else None
+    if len(quantization.scales) not in (1, channels):
+        return f"{len(quantization.scales)} scales for axis {axis} of {dims(tensor.shape)}"
+    if not all(math.isfinite(scale) and scale >= 0 for scale in quantization.scales):
+        return "a scale that is negative or not finite"
+    low, high = dtypes.limits(tensor.type)
+    if not all(low <= zero_point <= high for zero_point in quantization.zero_points):
+        return f"a zero point outside {tensor.type}"
+    return None
+
+
+def _op_defects(subgraph: Subgraph, subgraph_index: int) -> Iterator[_Defect]:
+    written = {ABSENT, *subgraph.inputs}
+    for op_index, op in enumerate(subgraph.operators):
+        # Nothing is known of a custom op. It may use an unwritten tensor as its scratch space.
+        if not op.custom:
+            label = op_label(subgraph_index, op_index, op)
+            unwritten = [subgraph.tensors[index] for index in op.inputs if index not in written]
+            bound = BoundOp.of(op, subgraph.tensors)
+            yield from _undefined_reads(unwritten, label)
+            yield from _type_mismatches(bound, label)
+            yield from _stale_shapes(bound, label)
+        written.update(op.outputs)
+
+
+def _undefined_reads(unwritten: list[Tensor], label: str) -> Iterator[_Defect]:
+    for tensor in unwritten:
+        is_empty = tensor.count == 0 or tensor.type in dtypes.HANDLES
+        if not (tensor.constant or tensor.variable or is_empty):
+            phrase = f"{label} reads '{tensor.name}', which nothing writes"
+            yield _Defect("unwritten-tensor", phrase)
+
+
+def _type_mismatches(op: BoundOp, label: str) -> Iterator[_Defect]:
+    source = op.optional(shapes.data_input(op.op))
+    if op.name not in _OPS_THAT_KEEP_TYPE or source is None or source.constant:
+        return
+    for output in op.outputs:
+        if output.type != source.type:
+            phrase = f"{label} takes {source.type}, but its output '{output.name}' is {output.type}"
+            yield _Defect("type-mismatch", phrase)
+
+
+def _stale_shapes(op: BoundOp, label: str) -> Iterator[_Defect]:
+    if op.name == "WHILE":
+        return  # A loop may change its variables' shapes.
+    if any(DYNAMIC in tensor.shape for tensor in op.inputs if tensor):
+        return
+    try:
+        expected = shapes.output_shapes(op.op, op.inputs) or []
+    except ValueError:
+        return  # Placeholder shapes need not fit together; if real ones do not, the runtime says.
+    for output, shape in zip(op.outputs, expected, strict=False):
+        is_dynamic = output.dynamic or DYNAMIC in output.shape
+        if math.prod(shape) != output.count and not is_dynamic:
+            stored = f"'{output.name}' is stored as {dims(output.shape)}"
+            yield _Defect("stale-shape", f"{label} makes {dims(shape)}, but {stored}")

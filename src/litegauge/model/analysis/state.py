@@ -1,14 +1,9 @@
 """The state that a model keeps from one invoke to the next."""
 
 from litegauge.model.graph import Graph
+from litegauge.model.slices import RANDOM_OPS
 
-_STATEFUL_OPS = (
-    "VAR_HANDLE",
-    "HASHTABLE",
-    "RANDOM_UNIFORM",
-    "RANDOM_STANDARD_NORMAL",
-    "MULTINOMIAL",
-)
+_STATEFUL_OPS = ("VAR_HANDLE", "HASHTABLE", *RANDOM_OPS)
 
 
 def is_stateful(graph: Graph) -> bool:

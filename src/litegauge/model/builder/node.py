@@ -1,28 +1,45 @@
-"""A tensor inside a builder, with numpy's arithmetic operators."""
+"""The builder's handle for a tensor, with numpy's arithmetic operators."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from litegauge.model.graph import Tensor
 
-if TYPE_CHECKING:
-    from litegauge.model.builder.builder import Builder
+
+class NodeOwner(Protocol):
+    """A `Builder`, as its nodes see it."""
+
+    def op(self, op: str, /, *inputs: "Operand") -> Any:
+        """Add a builtin op, and return its output."""
+
+    def __getattr__(self, op: str) -> Any:
+        """Any other method, so that `node.builder.relu(node)` type-checks."""
 
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """A tensor inside a builder. `+`, `-`, `*`, `/` and `@` add the matching op."""
+    """A tensor inside a `Builder`, whose methods return these.
 
-    builder: "Builder"
+    `+`, `-`, `*`, `/`, `@` and a unary `-` add the matching op, and return its output. The other
+    operand may be a Node of the same builder, a Tensor, an array or a number.
+
+    Args:
+        builder: The Builder of the subgraph that holds the tensor.
+        index: The tensor's index in that subgraph.
+        tensor: Its name, type, shape and quantization.
+    """
+
+    builder: NodeOwner
     index: int
     tensor: Tensor
 
-    __array_ufunc__ = None  # Makes `array + node` call our operator, not numpy's.
+    __array_ufunc__ = None  # Makes `array + node` call Node's operator, not numpy's.
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The tensor's stored shape."""
         return self.tensor.shape
 
     def __add__(self, other: "Operand") -> Any:
@@ -56,4 +73,5 @@ class Node:
         return self.builder.op("NEG", self)
 
 
+# An input of an op. Plain values become a constant, and None leaves an optional input out.
 Operand: TypeAlias = Node | Tensor | ArrayLike | None

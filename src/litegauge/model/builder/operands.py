@@ -1,8 +1,7 @@
-"""What the builder fills in: constants' types, missing biases, and output tensors."""
+"""An op's operands as tensors: placeholders, and constants that suit the op's other inputs."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,34 +9,42 @@ from numpy.typing import ArrayLike
 from litegauge.errors import UsageError
 from litegauge.model import dtypes, shapes
 from litegauge.model.builder import constants
-from litegauge.model.graph import Operator, Quantization, Tensor
+from litegauge.model.builder.node import Node, Operand
+from litegauge.model.graph import DYNAMIC, Tensor
 from litegauge.model.quantize import scale_and_zero_point, symmetric_scale
-from litegauge.model.schema import TYPE_CODES
-from litegauge.units import dims
 
-# For each op with weights: the positions of its input and bias, and the weights' channel axis.
-_WEIGHTED = {
-    "CONV_2D": (0, 2, 0),
-    "DEPTHWISE_CONV_2D": (0, 2, 3),
-    "FULLY_CONNECTED": (0, 2, 0),
-    "TRANSPOSE_CONV": (2, 3, 0),
+
+class _WeightedOp(NamedTuple):
+    """Where an op with weights has its other inputs, and its weights their output channels."""
+
+    data_position: int
+    bias_position: int
+    channel_axis: int
+
+
+_WEIGHTS_POSITION = 1
+_WEIGHTED_OPS = {
+    "CONV_2D": _WeightedOp(data_position=0, bias_position=2, channel_axis=0),
+    "DEPTHWISE_CONV_2D": _WeightedOp(data_position=0, bias_position=2, channel_axis=3),
+    "FULLY_CONNECTED": _WeightedOp(data_position=0, bias_position=2, channel_axis=0),
+    "TRANSPOSE_CONV": _WeightedOp(data_position=2, bias_position=3, channel_axis=0),
 }
-# Ops whose operands all have one type, so that `x + 1` works on floats.
-_UNIFORM = (
+# Ops whose inputs all have one type, so that `x + 1` works on floats.
+_ONE_TYPE_OPS = (
     "ADD SUB MUL DIV MAXIMUM MINIMUM POW PRELU FLOOR_DIV FLOOR_MOD SQUARED_DIFFERENCE ADD_N ATAN2 "
     f"RIGHT_SHIFT BITWISE_XOR RANGE CONCATENATION PACK BATCH_MATMUL {shapes.COMPARISONS}"
 ).split()
-# Ops in which only the operands at these positions share a type.
-_PAIRED = {"PADV2": (0, 2), "SELECT": (1, 2), "SELECT_V2": (1, 2), "DYNAMIC_UPDATE_SLICE": (0, 1)}
-_NO_RESCALING = ("MAXIMUM", "MINIMUM", "CONCATENATION", "PACK", *_PAIRED)
-# The int8 output parameters that these kernels demand.
-_FIXED_INT8 = {
-    "SOFTMAX": (1 / 256, -128),
-    "LOGISTIC": (1 / 256, -128),
-    "TANH": (1 / 128, 0),
-    "L2_NORMALIZATION": (1 / 128, 0),
-    "LOG_SOFTMAX": (16 / 256, 127),
+# Ops in which only the inputs at these positions share a type.
+_ONE_TYPE_PAIRS = {
+    "PADV2": (0, 2),
+    "SELECT": (1, 2),
+    "SELECT_V2": (1, 2),
+    "DYNAMIC_UPDATE_SLICE": (0, 1),
 }
+# Ops whose inputs of one type must share a scale and a zero point too.
+_NO_RESCALING = ("MAXIMUM", "MINIMUM", "CONCATENATION", "PACK", *_ONE_TYPE_PAIRS)
+_MAX_DIMENSION = 2**31 - 1
+_MIN_UINT8_WEIGHT_RANGE = 1e-6  # All-zero weights need a range too.
 
 
 def placeholder(
@@ -48,164 +55,122 @@ def placeholder(
     zero_point: ArrayLike = 0,
     name: str = "",
 ) -> Tensor:
-    """A tensor without data, for an op's `outputs` or `intermediates`."""
-    if np.ndim(shape) != 1 or not all(
-        isinstance(n, int | np.integer) and -1 <= n < 2**31 for n in shape
-    ):
+    """Describe a tensor without data, for an op's `outputs` or `intermediates`.
+
+    Args:
+        shape: Its dimensions. One of -1 is dynamic, and is stored as 1.
+        dtype: Its element type, as a name or a numpy type.
+        scale: The real size of one step, if it is quantized.
+        zero_point: The stored value that means 0. It counts only beside `scale`.
+        name: Its name. By default the builder names it.
+
+    Returns:
+        The Tensor.
+
+    Raises:
+        UsageError: The shape, type or scale is not valid.
+    """
+    if np.ndim(shape) != 1 or not all(map(_is_dimension, shape)):
         hint = "Give whole numbers such as (1, 8), with -1 for a dynamic dimension."
         raise UsageError(f"{shape} is not a shape", hint)
     return Tensor(
         name=name,
         type=dtypes.type_name(dtype),
-        shape=tuple(1 if n == -1 else int(n) for n in shape),
+        shape=tuple(1 if size == DYNAMIC else int(size) for size in shape),
         quantization=constants.quantization(scale, zero_point),
-        shape_signature=tuple(shape) if -1 in shape else None,
+        shape_signature=tuple(shape) if DYNAMIC in shape else None,
     )
 
 
-def blank(tensor: Tensor) -> Tensor:
-    """A nameless tensor of the same shape and type, without data."""
-    return replace(tensor, name="", data=None, variable=False)
+def as_tensors(op: str, inputs: Sequence[Operand]) -> list[Tensor | None]:
+    """The tensor of each input, and of a missing bias. Plain values become suitable constants."""
+    operands: list[Any] = [each.tensor if isinstance(each, Node) else each for each in inputs]
+    if op in _WEIGHTED_OPS:
+        operands = _with_weights_and_bias(op, operands)
+    one_type = _one_type_positions(op, len(operands))
+    peers = [operands[position] for position in one_type]
+    peer = next((each for each in peers if isinstance(each, Tensor)), None)
+    tensors = []
+    for position, operand in enumerate(operands):
+        if operand is None or isinstance(operand, Tensor):
+            tensors.append(operand)
+        elif peer is not None and position in one_type:
+            tensors.append(_constant_like(peer, operand, op))
+        else:
+            tensors.append(_plain_constant(operand))
+    return tensors
 
 
-def complete(op: str, given: Sequence[Any]) -> list[Tensor | None]:
-    """Turn plain values among an op's inputs into constants that suit its other inputs."""
-    operands = list(given)
-    if op in _WEIGHTED:
-        _complete_weights(op, operands)
-    alike = range(len(operands)) if op in _UNIFORM else _PAIRED.get(op, ())
-    like = next((x for i, x in enumerate(operands) if i in alike and isinstance(x, Tensor)), None)
-    return [
-        x if x is None or isinstance(x, Tensor) else _constant(op, x, like if i in alike else None)
-        for i, x in enumerate(operands)
-    ]
+def _is_dimension(size: object) -> bool:
+    return isinstance(size, int | np.integer) and DYNAMIC <= int(size) <= _MAX_DIMENSION
 
 
-def _constant(op: str, values: Any, like: Tensor | None) -> Tensor:
+def _one_type_positions(op: str, input_count: int) -> Collection[int]:
+    """The positions of the inputs that must have the same type."""
+    if op in _ONE_TYPE_OPS:
+        return range(input_count)
+    return [position for position in _ONE_TYPE_PAIRS.get(op, ()) if position < input_count]
+
+
+def _plain_constant(values: ArrayLike) -> Tensor:
+    is_float64 = np.asarray(values).dtype == np.float64
+    return constants.tensor(values, "float32" if is_float64 else None)
+
+
+def _constant_like(peer: Tensor, values: ArrayLike, op: str) -> Tensor:
+    """A constant of the type of `peer`, another input of the op, and quantized if that is."""
     array = np.asarray(values)
-    if like is None:
-        return constants.tensor(values, "float32" if array.dtype == np.float64 else None)
-    if not like.quantized:
-        return constants.tensor(values, like.type)
-    if isinstance(values, np.ndarray) and array.dtype.name == like.type:
-        return constants.tensor(values, scale=like.scale, zero_point=like.zero_point)
-    low, high = float(array.min(initial=0)), float(array.max(initial=0))
+    if not peer.quantized:
+        return constants.tensor(values, peer.type)
+    is_already_quantized = isinstance(values, np.ndarray) and array.dtype.name == peer.type
+    if is_already_quantized:
+        return constants.tensor(values, scale=peer.scale, zero_point=peer.zero_point)
+    low = float(array.min(initial=0))
+    high = float(array.max(initial=0))
     if op in _NO_RESCALING or low == high:  # Any scale holds zeros, but not every kernel takes 1.
-        scale, zero_point = like.scale, like.zero_point
-    elif like.type == "int16" or op == "BATCH_MATMUL":
-        scale, zero_point = symmetric_scale(low, high, like.type), 0
-    else:
-        scale, zero_point = scale_and_zero_point(low, high, like.type)
-    return constants.quantized(array, scale, zero_point, like.type)
+        return constants.quantized(array, peer.scale, peer.zero_point, peer.type)
+    if peer.type == "int16" or op == "BATCH_MATMUL":
+        return constants.quantized(array, symmetric_scale(low, high, peer.type), 0, peer.type)
+    scale, zero_point = scale_and_zero_point(low, high, peer.type)
+    return constants.quantized(array, scale, zero_point, peer.type)
 
 
-def _complete_weights(op: str, operands: list[Any]) -> None:
-    data, place, axis = _WEIGHTED[op]
-    if len(operands) < place or operands[1] is None or not isinstance(operands[data], Tensor):
-        raise UsageError(f"{op} needs its input at position {data} and its weights at 1")
-    x, w = operands[data], operands[1]
-    if isinstance(w, Tensor):
-        pass
-    elif not x.quantized:
-        w = constants.tensor(w, x.type)
-    elif x.type == "uint8":
-        span = min(0.0, np.min(w)), max(1e-6, np.max(w))
-        w = constants.quantized(w, *scale_and_zero_point(*span, "uint8"), "uint8")
-    else:
-        w = constants.weights(w, axis=None if op == "FULLY_CONNECTED" else axis)
-    operands[1] = w
-    if len(operands) == place and len(w.shape) > axis:
+def _with_weights_and_bias(op: str, given: list[Any]) -> list[Any]:
+    """The inputs of an op with weights, with its weights and its bias as tensors."""
+    data_position, bias_position, channel_axis = _WEIGHTED_OPS[op]
+    has_weights = len(given) >= bias_position and given[_WEIGHTS_POSITION] is not None
+    if not has_weights or not isinstance(given[data_position], Tensor):
+        raise UsageError(f"{op} needs its input at position {data_position} and its weights at 1")
+    operands = list(given)
+    data = operands[data_position]
+    scale_axis = None if op == "FULLY_CONNECTED" else channel_axis
+    weights = _as_weights(operands[_WEIGHTS_POSITION], data, scale_axis)
+    operands[_WEIGHTS_POSITION] = weights
+    if len(operands) == bias_position and len(weights.shape) > channel_axis:
         # LiteRT's convolutions refuse to run without a bias. An explicit None leaves it out.
-        operands.append(np.zeros(w.shape[axis]))
-    b = operands[place] if len(operands) > place else None
-    if b is not None and not isinstance(b, Tensor):
-        wide = "int64" if x.type == "int16" else "int32"
-        made = constants.bias(b, x.scale, w, wide) if x.quantized else constants.tensor(b, x.type)
-        operands[place] = made
+        operands.append(np.zeros(weights.shape[channel_axis]))
+    if len(operands) > bias_position:
+        operands[bias_position] = _as_bias(operands[bias_position], data, weights)
+    return operands
 
 
-def implied_options(
-    op: str, inputs: Sequence[Tensor | None], given: Mapping[str, Any], dtype: object
-) -> dict[str, Any]:
-    """The options that only repeat what the operands say."""
-    known = [tensor for tensor in inputs if tensor]
-    implied: dict[str, Any] = {"values_count": len(inputs)}
-    if dtype is not None:
-        code = TYPE_CODES[dtypes.type_name(dtype)]
-        implied |= dict.fromkeys(("output_type", "out_type", "out_data_type"), code)
-    try:
-        if op == "CAST":
-            implied["in_data_type"] = TYPE_CODES[known[0].type]
-        elif op == "DEPTHWISE_CONV_2D":
-            implied["depth_multiplier"] = known[1].shape[3] // known[0].shape[3]
-        elif op == "UNPACK":
-            implied["num"] = known[0].shape[given.get("axis", 0)]
-        elif op == "SPLIT_V":
-            implied["num_splits"] = known[1].count
-        elif op == "ONE_HOT":
-            implied["axis"] = -1
-        elif op in ("ADD", "SUB") and known[0].type == "int16":
-            implied["pot_scale_int16"] = False  # The old kernel takes only some scales.
-        elif op == "LEAKY_RELU":
-            implied["alpha"] = 0.2
-    except (IndexError, ZeroDivisionError):
-        pass  # Shape inference reports operands that do not fit.
-    return implied
+def _as_weights(values: Any, data: Tensor, scale_axis: int | None) -> Tensor:
+    if isinstance(values, Tensor):
+        return values
+    if not data.quantized:
+        return constants.tensor(values, data.type)
+    if data.type == "uint8":
+        low = min(0.0, np.min(values))
+        high = max(_MIN_UINT8_WEIGHT_RANGE, np.max(values))
+        scale, zero_point = scale_and_zero_point(low, high, "uint8")
+        return constants.quantized(values, scale, zero_point, "uint8")
+    return constants.weights(values, axis=scale_axis)
 
 
-def infer(
-    op: Operator,
-    inputs: Sequence[Tensor | None],
-    shape: Any,
-    dtype: object,
-    scale: ArrayLike | None,
-    zero_point: ArrayLike | None,
-    name: str,
-) -> list[Tensor]:
-    """An op's outputs: as given, and otherwise as its inputs and options imply."""
-    if shape is not None:
-        several = len(shape) > 0 and isinstance(shape[0], Sequence)
-        found = [tuple(each) for each in shape] if several else [tuple(shape)]
-    else:
-        found = _shapes(op, inputs)
-    outputs = []
-    for position, each in enumerate(found):
-        source = position if op.name == "WHILE" else shapes.data_input(op)
-        like = inputs[source] if source < len(inputs) and op.name != "READ_VARIABLE" else None
-        usual = "int8" if op.name == "QUANTIZE" else like.type if like else "float32"
-        kind = dtypes.type_name(dtype or shapes.fixed_type(op, position) or usual)
-        label = f"{name}_{position}" if name and len(found) > 1 else name
-        point = 0 if zero_point is None else zero_point
-        tensor = placeholder(each, kind, scale=scale, zero_point=point, name=label)
-        if scale is None:
-            tensor = replace(tensor, quantization=_inherited(op, kind, like, zero_point))
-        outputs.append(tensor)
-    return outputs
-
-
-def _shapes(op: Operator, inputs: Sequence[Tensor | None]) -> list[shapes.Shape]:
-    try:
-        found = shapes.output_shapes(op, inputs)
-    except ValueError as error:
-        given = ", ".join(dims(tensor.shape) for tensor in inputs if tensor) or "no inputs"
-        raise UsageError(f"{op.name} cannot take {given}: {error}") from None
-    if found is None:
-        raise UsageError(f"the output shape of {op.name} cannot be inferred", "Give shape=.")
-    return found
-
-
-def _inherited(
-    op: Operator, kind: str, like: Tensor | None, zero_point: ArrayLike | None
-) -> Quantization | None:
-    if op.name == "QUANTIZE":
-        raise UsageError("QUANTIZE needs the output's scale=")
-    if like is None or not like.quantized or kind != like.type:
-        return None
-    scale, point = like.scale, like.zero_point
-    if op.name in _FIXED_INT8:
-        scale, point = _FIXED_INT8[op.name]
-        if kind == "int16":
-            scale, point = 1 / 32768, 0
-        elif kind == "uint8":
-            point += 128
-    return constants.quantization(scale, point if zero_point is None else zero_point)
+def _as_bias(values: Any, data: Tensor, weights: Tensor) -> Tensor | None:
+    if values is None or isinstance(values, Tensor):
+        return values
+    if not data.quantized:
+        return constants.tensor(values, data.type)
+    bias_type = "int64" if data.type == "int16" else "int32"
+    return constants.bias(values, data.scale, weights, bias_type)

@@ -1,7 +1,11 @@
-"""Flatbuffer bytes to a Graph. Weights stay where they are, as views of the bytes."""
+"""Flatbuffer bytes to a Graph. Weights stay where they are, as views of the bytes.
+
+Below, `raw` and `model` are objects of the schema's generated classes, such as TensorT and ModelT.
+"""
 
 import struct
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypeVar
 
 from litegauge.errors import UsageError
 from litegauge.model.graph import (
@@ -19,10 +23,20 @@ MAX_OPERATORS = 100_000
 MAX_TENSORS = 500_000
 MAX_RANK = 32
 
-_TENSOR_EXTRA = ("sparsity", "hasRank", "variantTensors", "externalBuffer")
-_OPERATOR_EXTRA = ("customOptionsFormat", "mutatingVariableInputs", "debugMetadataIndex")
-_MODEL_EXTRA = ("externalBufferGroups", "externalBuffers")
-_BLANK = {kind: kind() for kind in (fb.TensorT, fb.OperatorT, fb.SubGraphT, fb.ModelT)}
+_MAX_QUOTED_NAME = 80
+# Large data may follow the flatbuffer, at an offset. 0 and 1 both mean that it is inside.
+_MAX_UNSET_OFFSET = 1
+# The fields of each of the schema's classes that go into `extra`.
+_EXTRA_FIELDS = {
+    fb.TensorT: ("sparsity", "hasRank", "variantTensors", "externalBuffer"),
+    fb.OperatorT: ("customOptionsFormat", "mutatingVariableInputs", "debugMetadataIndex"),
+    fb.SubGraphT: ("debugMetadataIndex",),
+    fb.ModelT: ("externalBufferGroups", "externalBuffers"),
+}
+_DEFAULT_OBJECTS = {schema_class: schema_class() for schema_class in _EXTRA_FIELDS}
+
+_Buffers: TypeAlias = Sequence[memoryview | None]
+_Item = TypeVar("_Item")
 
 
 class _Damaged(Exception):
@@ -30,13 +44,13 @@ class _Damaged(Exception):
 
 
 def read_graph(data: memoryview, name: str) -> Graph:
-    """Parse a model. Every index in the result is in range."""
+    """Parse a model, or raise a UsageError about `name`. Every index in the result is in range."""
     try:
         root = fb.Model.GetRootAs(data, 0)
         _check_size(root, name)
         return _graph(fb.ModelT.InitFromObj(root), data)
     except UsageError:
-        raise
+        raise  # It is a ValueError, which the last clause would reword.
     except _Damaged as error:
         raise UsageError(f"{name} is damaged: {error}", "Export or copy it again.") from None
     except (struct.error, ValueError, TypeError, IndexError, OverflowError, AttributeError):
@@ -49,16 +63,18 @@ def read_graph(data: memoryview, name: str) -> Graph:
 
 def _check_size(root: Any, name: str) -> None:
     """Count before unpacking, so that a model past a limit is refused at once."""
-    operators = tensors = 0
+    operators = 0
+    tensors = 0
     for index in range(root.SubgraphsLength()):
         subgraph = root.Subgraphs(index)
         # Reach for the last of each, so that a damaged length is reported as damage.
-        if count := subgraph.OperatorsLength():
-            operators += count
-            subgraph.Operators(count - 1)
-        if count := subgraph.TensorsLength():
-            tensors += count
-            subgraph.Tensors(count - 1)
+        if subgraph.OperatorsLength():
+            subgraph.Operators(subgraph.OperatorsLength() - 1)
+        if subgraph.TensorsLength():
+            subgraph.Tensors(subgraph.TensorsLength() - 1)
+        operators += subgraph.OperatorsLength()
+        tensors += subgraph.TensorsLength()
+        # Adding the index bounds the number of empty subgraphs too.
         if operators > MAX_OPERATORS or tensors + index > MAX_TENSORS:
             raise UsageError(
                 f"{name} has more than {MAX_OPERATORS:,} ops or {MAX_TENSORS:,} tensors, "
@@ -69,79 +85,100 @@ def _check_size(root: Any, name: str) -> None:
 def _graph(model: Any, data: memoryview) -> Graph:
     if not model.subgraphs:
         raise _Damaged("it has no subgraph, so there is nothing to run")
-    buffers = [_buffer(buffer, data) for buffer in model.buffers or ()] or [None]
-    subgraphs = tuple(_subgraph(each, model, buffers, data) for each in model.subgraphs)
+    buffers = [_buffer(raw, data) for raw in model.buffers or ()]
+    if not buffers:
+        buffers = [None]  # A tensor without data still refers to buffer 0.
+    subgraphs = tuple(_subgraph(raw, model, buffers, data) for raw in model.subgraphs)
     graph = Graph(
         subgraphs=subgraphs,
-        signatures=tuple(_signature(each, subgraphs) for each in model.signatureDefs or ()),
-        metadata=tuple(
-            (_text(entry.name), _at(buffers, entry.buffer, "buffer") or memoryview(b""))
-            for entry in model.metadata or ()
-        ),
+        signatures=tuple(_signature(raw, subgraphs) for raw in model.signatureDefs or ()),
+        metadata=tuple(_metadata_entry(raw, buffers) for raw in model.metadata or ()),
         description=_text(model.description),
         version=model.version,
-        extra=_extra(model, _MODEL_EXTRA),
+        extra=_extra(model),
     )
     for _, _, op in graph.operators():
         for index in op.subgraphs:
-            _at(subgraphs, index, "subgraph")
+            _checked_item(subgraphs, index, "subgraph")
     return graph
 
 
-def _buffer(buffer: Any, data: memoryview) -> memoryview | None:
-    if buffer.offset > 1:  # 0 and 1 both mean that the data is inside the flatbuffer.
-        return _outside(data, buffer.offset, buffer.size) or None
-    return None if buffer.data is None else memoryview(buffer.data) or None
+def _buffer(raw: Any, data: memoryview) -> memoryview | None:
+    """A buffer's bytes, or None if it is empty."""
+    if raw.offset > _MAX_UNSET_OFFSET:
+        return _appended_bytes(data, raw.offset, raw.size) or None
+    if raw.data is None:
+        return None
+    return memoryview(raw.data) or None
 
 
-def _outside(data: memoryview, offset: int, size: int) -> memoryview:
+def _appended_bytes(data: memoryview, offset: int, size: int) -> memoryview:
     if offset + size > len(data):
         raise IndexError(offset + size)
     return data[offset : offset + size]
 
 
-def _subgraph(raw: Any, model: Any, buffers: list[memoryview | None], data: memoryview) -> Subgraph:
-    tensors = tuple(_tensor(each, buffers) for each in raw.tensors or ())
-    operators = tuple(_operator(each, model, data) for each in raw.operators or ())
-    inputs, outputs = _numbers(raw.inputs), _numbers(raw.outputs)
-    used = {i for op in operators for i in (*op.inputs, *op.outputs, *op.intermediates)}
-    for index in (*inputs, *outputs, *(used - {ABSENT})):
-        _at(tensors, index, "tensor")
-    extra = _extra(raw, ("debugMetadataIndex",))
-    return Subgraph(tensors, operators, inputs, outputs, _text(raw.name), extra)
+def _metadata_entry(raw: Any, buffers: _Buffers) -> tuple[str, memoryview]:
+    value = _checked_item(buffers, raw.buffer, "buffer")
+    return _text(raw.name), value or memoryview(b"")
 
 
-def _tensor(raw: Any, buffers: list[memoryview | None]) -> Tensor:
-    if any(each is not None and len(each) > MAX_RANK for each in (raw.shape, raw.shapeSignature)):
-        raise _Damaged(f"tensor '{_text(raw.name)[:80]}' has more than {MAX_RANK} dimensions")
-    q = raw.quantization
-    return Tensor(
+def _subgraph(raw: Any, model: Any, buffers: _Buffers, data: memoryview) -> Subgraph:
+    subgraph = Subgraph(
+        tensors=tuple(_tensor(each, buffers) for each in raw.tensors or ()),
+        operators=tuple(_operator(each, model, data) for each in raw.operators or ()),
+        inputs=_numbers(raw.inputs),
+        outputs=_numbers(raw.outputs),
         name=_text(raw.name),
+        extra=_extra(raw),
+    )
+    operands: set[int] = set()
+    for op in subgraph.operators:
+        operands.update(op.inputs, op.outputs, op.intermediates)
+    for index in (*subgraph.inputs, *subgraph.outputs, *(operands - {ABSENT})):
+        _checked_item(subgraph.tensors, index, "tensor")
+    return subgraph
+
+
+def _tensor(raw: Any, buffers: _Buffers) -> Tensor:
+    name = _text(raw.name)
+    for shape in (raw.shape, raw.shapeSignature):
+        if shape is not None and len(shape) > MAX_RANK:
+            quoted = name[:_MAX_QUOTED_NAME]
+            raise _Damaged(f"tensor '{quoted}' has more than {MAX_RANK} dimensions")
+    return Tensor(
+        name=name,
         type=TYPE_NAMES.get(raw.type, f"type_{raw.type}"),
         shape=_numbers(raw.shape),
-        quantization=q
-        and Quantization(
-            _numbers(q.scale),
-            _numbers(q.zeroPoint),
-            q.quantizedDimension,
-            _numbers(q.min),
-            _numbers(q.max),
-            q.details,
-        ),
-        data=_at(buffers, raw.buffer, "buffer"),
+        quantization=_quantization(raw.quantization),
+        data=_checked_item(buffers, raw.buffer, "buffer"),
         variable=bool(raw.isVariable),
         shape_signature=_numbers(raw.shapeSignature) or None,
-        extra=_extra(raw, _TENSOR_EXTRA),
+        extra=_extra(raw),
+    )
+
+
+def _quantization(raw: Any) -> Quantization | None:
+    if raw is None:
+        return None
+    return Quantization(
+        scales=_numbers(raw.scale),
+        zero_points=_numbers(raw.zeroPoint),
+        axis=raw.quantizedDimension,
+        min=_numbers(raw.min),
+        max=_numbers(raw.max),
+        details=raw.details,
     )
 
 
 def _operator(raw: Any, model: Any, data: memoryview) -> Operator:
-    opcode = _at(model.operatorCodes or (), raw.opcodeIndex, "operator code")
+    opcode = _checked_item(model.operatorCodes or (), raw.opcodeIndex, "operator code")
+    # Old models fill only the deprecated field, which cannot hold the codes of new ops.
     code = max(opcode.builtinCode, opcode.deprecatedBuiltinCode)
     custom = code == fb.BuiltinOperator.CUSTOM
     payload = raw.customOptions
-    if raw.largeCustomOptionsOffset > 1:
-        payload = _outside(data, raw.largeCustomOptionsOffset, raw.largeCustomOptionsSize)
+    if raw.largeCustomOptionsOffset > _MAX_UNSET_OFFSET:
+        payload = _appended_bytes(data, raw.largeCustomOptionsOffset, raw.largeCustomOptionsSize)
     return Operator(
         name=_text(opcode.customCode) if custom else OP_NAMES.get(code, f"BUILTIN_{code}"),
         inputs=_numbers(raw.inputs),
@@ -152,36 +189,36 @@ def _operator(raw: Any, model: Any, data: memoryview) -> Operator:
         version=opcode.version,
         intermediates=_numbers(raw.intermediates),
         old_code_only=opcode.builtinCode != code,
-        extra=_extra(raw, _OPERATOR_EXTRA),
+        extra=_extra(raw),
     )
 
 
 def _signature(raw: Any, subgraphs: tuple[Subgraph, ...]) -> Signature:
-    tensors = _at(subgraphs, raw.subgraphIndex, "subgraph").tensors
-    inputs, outputs = (
-        {_text(each.name): each.tensorIndex for each in side or ()}
-        for side in (raw.inputs, raw.outputs)
-    )
+    subgraph = _checked_item(subgraphs, raw.subgraphIndex, "subgraph")
+    inputs = {_text(each.name): each.tensorIndex for each in raw.inputs or ()}
+    outputs = {_text(each.name): each.tensorIndex for each in raw.outputs or ()}
     for index in (*inputs.values(), *outputs.values()):
-        _at(tensors, index, "tensor")
+        _checked_item(subgraph.tensors, index, "tensor")
     return Signature(_text(raw.signatureKey), raw.subgraphIndex, inputs, outputs)
 
 
-def _at(items: Any, index: int, what: str) -> Any:
+def _checked_item(items: Sequence[_Item], index: int, noun: str) -> _Item:
     if not 0 <= index < len(items):
-        raise _Damaged(f"it refers to {what} {index}, but has only {len(items)}")
+        raise _Damaged(f"it refers to {noun} {index}, but has only {len(items)}")
     return items[index]
 
 
-def _extra(raw: Any, names: tuple[str, ...]) -> dict[str, Any]:
-    """The named fields that differ from their defaults."""
-    blank = _BLANK[type(raw)]
-    return {
-        name: value
-        for name in names
-        if (value := getattr(raw, name)) is not None
-        and (getattr(blank, name) is None or value != getattr(blank, name))
-    }
+def _extra(raw: Any) -> dict[str, Any]:
+    """Those of the object's `_EXTRA_FIELDS` that differ from their defaults."""
+    defaults = _DEFAULT_OBJECTS[type(raw)]
+    extra = {}
+    for name in _EXTRA_FIELDS[type(raw)]:
+        value = getattr(raw, name)
+        default = getattr(defaults, name)
+        # A vector's default is None, and != would compare it element by element.
+        if value is not None and (default is None or value != default):
+            extra[name] = value
+    return extra
 
 
 def _numbers(vector: Any) -> tuple[Any, ...]:
@@ -189,4 +226,6 @@ def _numbers(vector: Any) -> tuple[Any, ...]:
 
 
 def _text(raw: bytes | str | None) -> str:
-    return raw.decode(errors="replace") if isinstance(raw, bytes) else raw or ""
+    if isinstance(raw, bytes):
+        return raw.decode(errors="replace")
+    return raw or ""
