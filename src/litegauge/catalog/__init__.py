@@ -1,1 +1,1 @@
-"""The list of every kind of result, for `load` and `report`."""
+"""What has to know every kind of result: `load`, and the result of `report`."""

@@ -1,35 +1,59 @@
-"""Save any result as JSON, and load it again."""
+"""The table of every kind of result, and `load`, which reads any of them from JSON."""
 
 import importlib
+from typing import NamedTuple
 
 from litegauge import files
 from litegauge.results import json_file
 from litegauge.results.records import Result
 
-# Each kind of result, and the module that defines it. They are imported only when needed.
+
+class _ClassPath(NamedTuple):
+    module: str  # Within litegauge.
+    name: str
+
+
+# A kind is the name of the command that makes the result. Its class is imported only when needed.
 KINDS = {
-    "inspect": "inspection.result",
-    "bench": "timing.bench.result",
-    "profile": "timing.profile.result",
-    "compare": "timing.compare.result",
-    "inputs": "execution.inputs.result",
-    "run": "execution.run.result",
-    "diff": "accuracy.diff.result",
-    "diff-tensors": "accuracy.diff_tensors.result",
-    "kernels": "accuracy.kernels.result",
-    "fit": "micro.fit.result",
-    "shrink": "micro.shrink.result",
-    "export": "micro.export.result",
-    "report": "catalog.report",
+    "inspect": _ClassPath("inspection.result", "InspectResult"),
+    "bench": _ClassPath("timing.bench.result", "BenchResult"),
+    "profile": _ClassPath("timing.profile.result", "ProfileResult"),
+    "compare": _ClassPath("timing.compare.result", "CompareResult"),
+    "inputs": _ClassPath("execution.inputs.result", "InputsResult"),
+    "run": _ClassPath("execution.run.result", "RunResult"),
+    "diff": _ClassPath("accuracy.diff.result", "DiffResult"),
+    "diff-tensors": _ClassPath("accuracy.diff_tensors.result", "DiffTensorsResult"),
+    "kernels": _ClassPath("accuracy.kernels.result", "KernelsResult"),
+    "fit": _ClassPath("micro.fit.result", "FitResult"),
+    "shrink": _ClassPath("micro.shrink.result", "ShrinkResult"),
+    "export": _ClassPath("micro.export.result", "ExportResult"),
+    "report": _ClassPath("catalog.report", "ReportResult"),
 }
 
 
 def result_type(kind: str) -> type[Result]:
-    module = importlib.import_module(f"litegauge.{KINDS[kind]}")
-    found: type[Result] = getattr(module, f"{kind.title().replace('-', '')}Result")
-    return found
+    """Import the class of the results of one of the `KINDS`."""
+    path = KINDS[kind]
+    module = importlib.import_module(f"litegauge.{path.module}")
+    result_class: type[Result] = getattr(module, path.name)
+    return result_class
 
 
 def load(path: files.PathLike) -> Result:
-    """Read a result that `save`, --save or --json wrote with this or an earlier litegauge."""
-    return json_file.read(path, lambda kind: result_type(kind) if kind in KINDS else None)
+    """Read a result that `save`, --save or --json wrote with this or an earlier litegauge.
+
+    Args:
+        path: The JSON file.
+
+    Returns:
+        The result, of the same class as its command returns.
+
+    Raises:
+        UsageError: The file cannot be read, is not a result, is damaged, or needs a later
+            litegauge.
+    """
+    return json_file.read(path, _result_type_if_known)
+
+
+def _result_type_if_known(kind: str) -> type[Result] | None:
+    return result_type(kind) if kind in KINDS else None

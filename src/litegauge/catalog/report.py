@@ -16,20 +16,10 @@ from litegauge.timing.bench.result import BenchResult
 from litegauge.timing.compare.result import CompareResult
 from litegauge.timing.profile.result import ProfileResult
 
-Tone = Literal["plain", "good", "bad", "quiet"]
+Tone: TypeAlias = Literal["plain", "good", "bad", "quiet"]
 
-
-class Answer(Record, frozen=True):
-    """`kind` is that of the result which gives the answer."""
-
-    kind: str
-    question: str
-    headline: str
-    sentence: str
-    tone: Tone
-
-
-Part: TypeAlias = (
+# A result that a report can hold: that of any command but `report` itself.
+ReportedResult: TypeAlias = (
     InspectResult
     | BenchResult
     | ProfileResult
@@ -45,8 +35,26 @@ Part: TypeAlias = (
 )
 
 
+class Answer(Record, frozen=True):
+    """The answer to one of a report's three questions: how fast, is it right, will it fit.
+
+    `kind` is that of the result which gives the answer. `headline` is the answer in a few words,
+    and `sentence` the answer in full. `tone` is 'good' or 'bad' for a check that passed or failed,
+    'plain' for a mere figure, and 'quiet' if the answer is not known.
+    """
+
+    kind: str
+    question: str
+    headline: str
+    sentence: str
+    tone: Tone
+
+
 class Missing(Record, frozen=True):
-    """A part that the page lacks, and why."""
+    """A kind of result that a report lacks, because it was not given or its command failed.
+
+    `reason` says which. `hint` is the next step, and may be empty.
+    """
 
     kind: str
     reason: str
@@ -54,9 +62,12 @@ class Missing(Record, frozen=True):
 
 
 class ReportResult(Result, frozen=True, kw_only=True):
-    """All that the page in `file` shows. Saved, it renders again without measuring."""
+    """All that the HTML page in `file` shows. Saved, it renders again without measuring.
+
+    `results` holds the results that were given, and then those that were measured.
+    """
 
     file: str
     answers: list[Answer]
-    results: list[Part]
+    results: list[ReportedResult]
     missing: list[Missing]

@@ -1,66 +1,103 @@
-"""How fast, is it right, will it fit: each as a few words and a sentence."""
+"""The answers at the top of a report: how fast is the model, is it right, and will it fit?"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
 from litegauge.accuracy.diff.result import DiffResult
-from litegauge.catalog.report import Answer, Tone
+from litegauge.catalog.report import Answer, Missing, Tone
 from litegauge.micro.fit.result import FitResult
 from litegauge.render.views import diff, fit
 from litegauge.results.records import Result
-from litegauge.timing.bench.result import BenchResult
+from litegauge.timing.bench.result import Benchmark, BenchResult
 from litegauge.units import duration, listed, size
 
-_Reply = tuple[str, str, Tone]
+_Result = TypeVar("_Result", bound=Result)
+
+# By the kind of result that answers each.
+_QUESTIONS = {"bench": "How fast?", "diff": "Is it right?", "fit": "Will it fit?"}
+_CHECK_FAILED = 1  # An exit code.
+_MAX_TIMES = 4
+_MAX_CPUS = 3
 
 
-def answers(results: Sequence[Result], missing: Mapping[str, str]) -> Iterator[Answer]:
-    """`missing` has the reason for each kind of result that is not there."""
-    replies: dict[str, _Reply] = {
-        kind: ("Not known", f"{reason.rstrip('.')}.", "quiet") for kind, reason in missing.items()
-    }
-    if benches := [each for each in results if isinstance(each, BenchResult)]:
-        replies["bench"] = _speed(benches)
-    # Of several results of a kind, the worst comes last and so gives the answer.
-    for result in sorted(results, key=lambda each: each.exit_code == 1):
-        if isinstance(result, DiffResult):
-            words = {"identical": "Identical", "rounding": "Only rounding", "mismatch": "Mismatch"}
-            tone: Tone = "bad" if result.verdict == "mismatch" else "good"
-            sentence = (
-                diff.sentence(result).partition(": ")[2]
-                if tone == "good"
-                else diff.sentence(result)
-            )
-            replies["diff"] = words[result.verdict], sentence[:1].upper() + sentence[1:], tone
-        elif isinstance(result, FitResult):
-            replies["fit"] = _room(result)
-    for kind, question in (
-        ("bench", "How fast?"),
-        ("diff", "Is it right?"),
-        ("fit", "Will it fit?"),
-    ):
-        yield Answer(kind, question, *replies[kind])
+class _Reply(NamedTuple):
+    """An `Answer` without its question."""
+
+    headline: str
+    sentence: str
+    tone: Tone
 
 
-def _speed(benches: list[BenchResult]) -> _Reply:
-    rows = [row for each in benches for row in each.benchmarks if row.model == each.model]
-    if not rows:
-        reasons = [failure.error for each in benches for failure in each.failures]
-        return "Does not run", f"No backend ran it. {''.join(reasons[:1]).rstrip('.')}.", "bad"
-    rows.sort(key=lambda row: row.latency.median_ns)
-    times = listed((f"{duration(row.latency.median_ns)} on {row.label}" for row in rows), 4)
-    where = listed(dict.fromkeys(row.host.cpu for row in rows), 3)
-    sentence = f"The median inference takes {times}, measured on {where}."
-    tone: Tone = "bad" if any(row.over_budget for row in rows) else "plain"
-    return duration(rows[0].latency.median_ns), sentence, tone
+def answers(results: Sequence[Result], missing: Sequence[Missing]) -> list[Answer]:
+    """Answer the three questions. `missing` has the reason for each kind that has no result."""
+    replies = {each.kind: _Reply("Not known", _ended(each.reason), "quiet") for each in missing}
+    benches = [result for result in results if isinstance(result, BenchResult)]
+    diffs = [result for result in results if isinstance(result, DiffResult)]
+    fits = [result for result in results if isinstance(result, FitResult)]
+    if benches:
+        replies["bench"] = _how_fast(benches)
+    if diffs:
+        replies["diff"] = _is_it_right(_deciding(diffs))
+    if fits:
+        replies["fit"] = _will_it_fit(_deciding(fits))
+    return [Answer(kind, question, *replies[kind]) for kind, question in _QUESTIONS.items()]
 
 
-def _room(result: FitResult) -> _Reply:
+def _deciding(results: Sequence[_Result]) -> _Result:
+    """Choose among results of one kind: the last whose check failed, or else the last of all."""
+    failed = [result for result in results if result.exit_code == _CHECK_FAILED]
+    return failed[-1] if failed else results[-1]
+
+
+def _ended(words: str) -> str:
+    """End some words with exactly one full stop."""
+    return f"{words.rstrip('.')}."
+
+
+def _how_fast(results: Sequence[BenchResult]) -> _Reply:
+    benchmarks: list[Benchmark] = []
+    errors: list[str] = []
+    for result in results:
+        # A bench may also have timed other models than the report's.
+        benchmarks += [each for each in result.benchmarks if each.model == result.model]
+        errors += [failure.error for failure in result.failures]
+    if not benchmarks:
+        first_error = errors[0] if errors else ""
+        return _Reply("Does not run", f"No backend ran it. {_ended(first_error)}", "bad")
+
+    benchmarks.sort(key=lambda each: each.latency.median_ns)
+    times = [f"{duration(each.latency.median_ns)} on {each.label}" for each in benchmarks]
+    cpus = dict.fromkeys(each.host.cpu for each in benchmarks)
+    sentence = (
+        f"The median inference takes {listed(times, _MAX_TIMES)}, "
+        f"measured on {listed(cpus, _MAX_CPUS)}."
+    )
+    tone: Tone = "bad" if any(each.over_budget for each in benchmarks) else "plain"
+    return _Reply(duration(benchmarks[0].latency.median_ns), sentence, tone)
+
+
+def _is_it_right(result: DiffResult) -> _Reply:
+    if result.verdict == "mismatch":
+        return _Reply("Mismatch", diff.sentence(result), "bad")
+    headline = "Identical" if result.verdict == "identical" else "Only rounding"
+    agreement = diff.agreement(result)
+    return _Reply(headline, agreement[:1].upper() + agreement[1:], "good")
+
+
+def _will_it_fit(result: FitResult) -> _Reply:
     sentence = fit.sentence(result)
     if result.exit_code:
-        is_blocked = any(set(each.targets) & set(result.judged) for each in result.blockers)
-        some = "Partly blocked" if any(map(result.fits, result.judged)) else "Blocked"
-        return some if is_blocked else "Over budget", sentence, "bad"
-    sizes = sorted(result.targets[name].min_arena_bytes or 0 for name in result.judged)
-    bound = "" if sizes[0] == sizes[-1] else "Up to "
-    is_gated = result.settings.get("max_arena_bytes") is not None
-    return f"{bound}{size(sizes[-1])} arena", sentence, "good" if is_gated else "plain"
+        return _Reply(_why_it_does_not_fit(result), sentence, "bad")
+    arenas = {result.targets[name].min_arena_bytes or 0 for name in result.judged}
+    bound = "Up to " if len(arenas) > 1 else ""
+    has_budget = result.settings.get("max_arena_bytes") is not None
+    return _Reply(f"{bound}{size(max(arenas))} arena", sentence, "good" if has_budget else "plain")
+
+
+def _why_it_does_not_fit(result: FitResult) -> str:
+    blocked = {name for blocker in result.blockers for name in blocker.targets}
+    if blocked.isdisjoint(result.judged):
+        return "Over budget"
+    if any(result.fits(name) for name in result.judged):
+        return "Partly blocked"
+    return "Blocked"

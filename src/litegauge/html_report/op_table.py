@@ -1,85 +1,130 @@
-"""One row for each op, with a column from each result that has something to say about it."""
+"""A report's sortable table: a row for each op, and columns from each result that has figures."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from litegauge.accuracy.diff.result import DiffResult
 from litegauge.inspection.result import InspectResult
 from litegauge.micro.fit.result import FitResult
-from litegauge.numerics.verdicts import amount
+from litegauge.render.views.diff_ops import max_error_cell
 from litegauge.results.records import Result
 from litegauge.timing.profile.result import ProfileResult
 from litegauge.units import dims, duration, magnitude, size
 
-Cell = tuple[str, float | str | None]  # Its words, and what it sorts by.
+_MAX_OUTPUT_SHAPES = 2
+
+
+class Cell(NamedTuple):
+    """What a cell shows, and what it sorts by. A cell without a key sorts last."""
+
+    text: str
+    sort_key: float | str | None
 
 
 @dataclass(frozen=True)
 class Column:
+    """One column of the table. It may lack the cells of some ops."""
+
     title: str
     cells: dict[int, Cell]  # By the op's index.
     is_text: bool = False
-    has_bars: bool = False  # The sort keys are shares, to draw behind the words.
+    has_bars: bool = False  # The sort keys are shares, to draw behind the text.
+
+
+class _ColumnGroup(NamedTuple):
+    """Some columns of one result, with the ops that they are about."""
+
+    op_names: dict[int, str]  # By the op's index.
+    columns: list[Column]
 
 
 def op_columns(results: Sequence[Result]) -> list[Column]:
-    names: dict[int, str] = {}
+    """Make the table's columns, the first two of which are each op's index and name.
+
+    There are none if no result has any op.
+    """
+    op_names: dict[int, str] = {}
     columns: list[Column] = []
-    # Results of one model may still be of different signatures, whose ops have nothing in common.
-    for found, more in (each for result in results for each in _columns(result)):
-        if (names := names or found) == found:
-            columns += more
-    order = sorted(names)
-    numbers = Column("#", {i: (str(i), i) for i in order})
-    ops = Column("op", {i: (names[i], names[i]) for i in order}, is_text=True)
-    return [numbers, ops, *columns] if names else []
+    for result in results:
+        for group in _column_groups(result):
+            if not op_names:
+                op_names = group.op_names
+            # Results of one model may still be of different signatures, which have different ops.
+            if group.op_names == op_names:
+                columns += group.columns
+    if not op_names:
+        return []
+    indices = {index: Cell(str(index), index) for index in sorted(op_names)}
+    names = {index: Cell(name, name) for index, name in op_names.items()}
+    return [Column("#", indices), Column("op", names, is_text=True), *columns]
 
 
-def _columns(result: Result) -> Iterator[tuple[dict[int, str], list[Column]]]:
-    if isinstance(result, InspectResult):
-        ops = result.operators
-        shapes = {op.index: ", ".join(map(dims, op.output_shapes[:2])) for op in ops}
-        macs = {op.index: ("?" if op.macs is None else magnitude(op.macs), op.macs) for op in ops}
-        weights = {op.index: (size(op.weight_bytes), op.weight_bytes) for op in ops}
-        yield (
-            {op.index: op.name for op in ops},
-            [
-                Column("output", {i: (text, text) for i, text in shapes.items()}, is_text=True),
-                Column("MACs", dict(macs)),
-                Column("weights", dict(weights)),
-            ],
-        )
-    elif isinstance(result, ProfileResult):
-        rows = [
-            row for row in result.operators if row.median_ns is not None or row.ticks is not None
-        ]
-        times = {
-            r.index: (duration(r.median_ns), r.median_ns) for r in rows if r.median_ns is not None
+def _column_groups(result: Result) -> Iterator[_ColumnGroup]:
+    match result:
+        case InspectResult():
+            yield _cost_columns(result)
+        case ProfileResult():
+            yield _time_columns(result)
+        case DiffResult():
+            yield from _error_columns(result)
+        case FitResult():
+            yield from _arena_column(result)
+
+
+def _cost_columns(result: InspectResult) -> _ColumnGroup:
+    outputs = {}
+    macs = {}
+    weights = {}
+    for op in result.operators:
+        shapes = ", ".join(map(dims, op.output_shapes[:_MAX_OUTPUT_SHAPES]))
+        outputs[op.index] = Cell(shapes, shapes)
+        macs[op.index] = Cell("?" if op.macs is None else magnitude(op.macs), op.macs)
+        weights[op.index] = Cell(size(op.weight_bytes), op.weight_bytes)
+    return _ColumnGroup(
+        {op.index: op.name for op in result.operators},
+        [Column("output", outputs, is_text=True), Column("MACs", macs), Column("weights", weights)],
+    )
+
+
+def _time_columns(result: ProfileResult) -> _ColumnGroup:
+    times = {}
+    shares = {}
+    for op in result.operators:
+        if op.median_ns is not None:
+            times[op.index] = Cell(duration(op.median_ns), op.median_ns)
+        if op.median_ns is not None or op.ticks is not None:
+            shares[op.index] = Cell(f"{op.share:.1%}", op.share)
+    columns = []
+    if times:  # A device log without a tick rate has only shares.
+        columns.append(Column(f"time on {result.label}", times))
+    columns.append(Column("share", shares, has_bars=True))
+    return _ColumnGroup({op.index: op.name for op in result.operators}, columns)
+
+
+def _error_columns(result: DiffResult) -> Iterator[_ColumnGroup]:
+    """Yield a column for each comparison in which some op has an error of its own."""
+    for comparison in result.comparisons:
+        errors = {
+            op.index: Cell(max_error_cell(op.own, op.unit), op.own.max_error)
+            for op in comparison.operators
+            if op.own
         }
-        shares = {row.index: (f"{row.share:.1%}", row.share) for row in rows}
-        columns = [Column(f"time on {result.label}", dict(times))] * bool(times)
-        columns.append(Column("share", dict(shares), has_bars=True))
-        yield {row.index: row.name for row in result.operators}, columns
-    elif isinstance(result, DiffResult):
-        for each in result.comparisons:
-            errors = {
-                op.index: (
-                    amount(op.own.max_error, op.unit) if op.own.max_error else "0",
-                    op.own.max_error,
-                )
-                for op in each.operators
-                if op.own
-            }
-            if any(error for _, error in errors.values()):
-                column = Column(f"own error on {each.label}", dict(errors))
-                yield {op.index: op.name for op in each.operators}, [column]
-    elif isinstance(result, FitResult) and (layout := result.targets[result.judged[0]].layout):
-        steps = [
-            pair
-            for pair in zip(result.operators, layout.live_bytes, strict=True)
-            if not pair[0].subgraph
-        ]
-        column = Column(
-            f"alive on {result.judged[0]}", {step.index: (size(n), n) for step, n in steps}
-        )
-        yield {step.index: step.name for step, _ in steps}, [column]
+        if any(cell.sort_key for cell in errors.values()):
+            op_names = {op.index: op.name for op in comparison.operators}
+            yield _ColumnGroup(op_names, [Column(f"own error on {comparison.label}", errors)])
+
+
+def _arena_column(result: FitResult) -> Iterator[_ColumnGroup]:
+    """Yield the bytes in use at each op of subgraph 0, on the first target that is judged."""
+    target = result.judged[0]
+    layout = result.targets[target].layout
+    if not layout:
+        return
+    op_names = {}
+    cells = {}
+    for step, live_bytes in zip(result.operators, layout.live_bytes, strict=True):
+        if step.subgraph == 0:
+            op_names[step.index] = step.name
+            cells[step.index] = Cell(size(live_bytes), live_bytes)
+    yield _ColumnGroup(op_names, [Column(f"alive on {target}", cells)])

@@ -1,1 +1,4 @@
-"""Show results. A view turns a result into blocks, and a format turns blocks into text."""
+"""Show results to people.
+
+A view turns a result into blocks. A format (terminal, Markdown or HTML) turns blocks into text.
+"""

@@ -5,39 +5,54 @@ from collections.abc import Iterable, Sequence
 
 from litegauge.render.blocks import Bars, Block, Facts, Table, Text, printable
 
-# An underscore inside a word is plain, and is far too common in names to escape.
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
+# An underscore inside a word is not markup, and is far too common in names to escape.
+_MARKUP = re.compile(
+    r"""
+    [\\`*\[\]<>|~&$]
+    | (?<![^\W_])_  # An underscore with no letter or digit before it,
+    | _(?![^\W_])   # or with none after it.
+    """,
+    re.VERBOSE,
+)
 # GitHub makes mentions, references and links of these even when escaped, but not in a code span.
-_LIVE_WORD = re.compile(r"[@#]\w|://|www\.")
+_AUTOLINK = re.compile(r"[@#]\w|://|www\.")
 
 
 def text(blocks: Iterable[Block]) -> str:
+    """Format blocks as a Markdown document. A bar chart keeps only its figures."""
     return "\n\n".join(map(_block, blocks)) + "\n"
-
-
-def _word(word: str) -> str:
-    if _LIVE_WORD.search(word):
-        return "`" + word.replace("`", "'").replace("|", "\\|") + "`"
-    return _MARKUP.sub(r"\\\g<0>", word)
-
-
-def _plain(words: str) -> str:
-    return " ".join(map(_word, printable(words).split()))
 
 
 def _block(block: Block) -> str:
     match block:
-        case Text(words, tone):
-            return f"**{_plain(words)}**" if tone in ("heading", "good", "bad") else _plain(words)
+        case Text(words, "heading" | "good" | "bad"):
+            return f"**{_escaped(words)}**"
+        case Text(words):
+            return _escaped(words)
         case Facts(rows):
-            return "\n".join(f"- {_plain(label)}: {_plain(value)}" for label, value in rows)
+            return "\n".join(f"- {_escaped(label)}: {_escaped(value)}" for label, value in rows)
         case Table(headers, align, rows):
             return _table(headers, align, rows)
-        case Bars(rows):
-            return _table(("", ""), "lr", [(label, words) for label, _, words in rows])
+        case Bars(bars):
+            return _table(("", ""), "lr", [(bar.label, bar.figure) for bar in bars])
 
 
 def _table(headers: Sequence[str], align: str, rows: Iterable[Sequence[str]]) -> str:
-    rule = ["--:" if kind == "r" else "---" for kind in align]
-    lines = [map(_plain, headers), rule, *(map(_plain, row) for row in rows)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    rule = ["--:" if letter == "r" else "---" for letter in align]
+    return "\n".join([_row(headers), _row(rule), *map(_row, rows)])
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(_escaped, cells))} |"
+
+
+def _escaped(words: str) -> str:
+    return " ".join(map(_escaped_word, printable(words).split()))
+
+
+def _escaped_word(word: str) -> str:
+    if _AUTOLINK.search(word):
+        # A backtick would end the code span, and a bar would end a table's cell even inside one.
+        code = word.replace("`", "'").replace("|", "\\|")
+        return f"`{code}`"
+    return _MARKUP.sub(r"\\\g<0>", word)

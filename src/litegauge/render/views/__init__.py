@@ -1,4 +1,10 @@
-"""One module for each kind of result, with a `view(result)` that yields its blocks."""
+"""The views: what is shown of each kind of result, as blocks.
+
+The module named after a kind has a `view(result)`; the other modules hold pieces of those.
+
+The HTML report shows only some of what the views of profile, diff and fit do, with charts in
+between. So these three are made of named `Sections`, and the report takes what it needs by name.
+"""
 
 import importlib
 
@@ -7,6 +13,7 @@ from litegauge.results.records import Result
 
 
 def view(result: Result, **choices: object) -> list[Block]:
-    """The blocks of any result, from the module in `views` that is named after its kind."""
-    module = importlib.import_module(f"litegauge.render.views.{result.kind.replace('-', '_')}")
+    """Make the blocks of any result. Only the view of its own kind is imported."""
+    module_name = result.kind.replace("-", "_")
+    module = importlib.import_module(f"litegauge.render.views.{module_name}")
     return list(module.view(result, **choices))

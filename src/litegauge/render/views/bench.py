@@ -1,121 +1,183 @@
-"""One benchmark in full, or several as a table."""
+"""The view of `bench`: one benchmark in full, or several as a table."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from litegauge.render.blocks import Bars, Block, Facts, Table, Text
-from litegauge.render.words import machine, short_names
-from litegauge.results.records import Machine
+from litegauge.backends import recorded_backend
+from litegauge.render.blocks import Bar, Bars, Block, Fact, Facts, Table, Text, facts_if_any
+from litegauge.render.words import describe_machine, duration_range, short_names
 from litegauge.timing.bench.result import Benchmark, BenchResult
 from litegauge.timing.delegation import Delegation
+from litegauge.timing.stats import Histogram
 from litegauge.units import counted, dims, duration, listed, size
+
+_MAX_INPUTS = 4
+_NS_PER_SECOND = 1e9
 
 
 def view(result: BenchResult) -> Iterator[Block]:
-    rows = result.benchmarks
-    if len(rows) == 1 and not result.failures:
-        yield from _one(rows[0])
+    """Yield the figures, and then the verdict of --max-median if that was set."""
+    if len(result.benchmarks) == 1 and not result.failures:
+        yield from _in_full(result.benchmarks[0])
     else:
-        yield from _several(result)
-    if (budget := result.settings.get("max_median_ns")) is not None and rows:
-        over = [row for row in rows if row.over_budget]
-        for row in over:
-            median = f"the median of {duration(row.latency.median_ns)}"
-            excess = f"{duration(row.latency.median_ns - budget)} over {duration(budget)}"
-            yield Text(f"Too slow: {row.model.name} on {row.label}: {median} is {excess}.", "bad")
-        if not over and not result.failures:
-            yield Text(f"Within the limit of {duration(budget)}.", "good")
+        yield from _table(result)
+        yield from facts_if_any(_machines(result.benchmarks))
+    yield from _budget_verdict(result)
 
 
-def _one(row: Benchmark) -> Iterator[Block]:
-    latency, processes = row.latency, len(row.processes)
-    yield Text(f"{row.model.name} on {row.label}", "heading")
-    median = duration(latency.median_ns)
-    if latency.median_low_ns is not None and latency.median_high_ns is not None:
-        scope = "" if processes > 1 else ", within this process"
-        bounds = f"{duration(latency.median_low_ns)} to {duration(latency.median_high_ns)}"
-        median += f"  (95% interval {bounds}{scope})"
-    spread = (latency.min_ns, latency.p90_ns, latency.p99_ns, latency.max_ns)
+def peak_memory(benchmark: Benchmark) -> str:
+    """Make a table's cell for the peak memory. It is empty if memory was not measured."""
+    return size(benchmark.memory.peak_bytes) if benchmark.memory else ""
+
+
+def _in_full(benchmark: Benchmark) -> Iterator[Block]:
+    yield Text(f"{benchmark.model.name} on {benchmark.label}", "heading")
+    yield _latency_facts(benchmark)
+    if benchmark.latency.count > 1:
+        yield _histogram(benchmark.latency.histogram)
     yield Facts(
         [
-            ("median", median),
-            ("mean", f"{duration(latency.mean_ns)}, deviation {duration(latency.std_ns)}"),
-            ("spread", "min {}, p90 {}, p99 {}, max {}".format(*map(duration, spread))),
-            ("runs", f"{latency.count:,} in {counted(processes, 'process', 'processes')}"),
+            ("startup", duration(benchmark.startup_ns)),
+            ("first inference", duration(benchmark.first_inference_ns)),
+            ("warm-up", _warmup(benchmark)),
+            ("input", _inputs(benchmark)),
+            ("throughput", _throughput(benchmark)),
+            ("memory", _memory(benchmark)),
+            ("delegated", _delegation_phrase(benchmark.delegation)),
+            ("machine", describe_machine(benchmark.host, benchmark.backend)),
         ]
     )
-    if latency.count > 1:
-        edges, counts = latency.histogram.edges_ns, latency.histogram.counts
-        labels = [f"{duration(low)} to {duration(high)}" for low, high in pairwise(edges)]
-        labels[-1] = f"{duration(edges[-2])} and up"
-        yield Bars([(label, n, f"{n:,}") for label, n in zip(labels, counts, strict=True)])
-    warmup = "none"
-    if row.warmup:
-        warmup = f"{counted(row.warmup.count, 'run')}, mean {duration(row.warmup.mean_ns)}"
-    memory = "not available on this system"
-    if row.memory:
-        memory = f"+{size(row.memory.load_bytes)} at load, +{size(row.memory.peak_bytes)} at peak"
-    inputs = listed((f"{each.name} {dims(each.shape)} {each.type}" for each in row.inputs), 4)
-    rate = f"{1e9 / max(latency.mean_ns, 1):,.1f} runs/s"
-    yield Facts(
-        [
-            ("startup", duration(row.startup_ns)),
-            ("first inference", duration(row.first_inference_ns)),
-            ("warm-up", warmup),
-            ("input", f"{inputs or 'none'} ({counted(row.input_bytes, 'byte')})"),
-            ("throughput", f"{row.throughput_mib_per_s:,.2f} MiB/s of input, {rate}"),
-            ("memory", memory),
-            ("delegated", _delegated(row.delegation)),
-            ("machine", machine(row.host, row.backend)),
-        ]
-    )
-    if row.backend == "micro":
+    if recorded_backend(benchmark.backend).stands_in_for_device:
         yield Text("These are this machine's times, not a microcontroller's.", "quiet")
 
 
-def _delegated(found: Delegation) -> str:
-    if found.delegated_ops is None:
-        return "not all ops" if found.complete is False else "the runtime does not say"
-    text = f"{found.delegated_ops:,} of {counted(found.total_ops, 'op')}"
-    if found.partitions:
-        text += f" in {counted(found.partitions, 'partition')}"
-    if found.delegated_ops and found.remaining:
-        text += f"; not op {listed(found.remaining)}"
-    return text
-
-
-def _several(result: BenchResult) -> Iterator[Block]:
-    names = [row.model.name for row in result.benchmarks] + [each.model for each in result.failures]
-    names = list(dict.fromkeys(names))
-    rows: list[tuple[str, ...]] = []
-    for name, short in zip(names, short_names(names), strict=True):
-        found = [_row(row) for row in result.benchmarks if row.model.name == name]
-        found += [(f.label, "failed", *[""] * 4) for f in result.failures if f.model == name]
-        rows += [(short, *cells) for cells in found]
-    headers = ("model", "backend", "median", "+/-", "startup", "peak", "delegated")
-    if len(names) == 1:
-        yield Text(names[0], "heading")
-        yield Table(headers[1:], "wrrrrr", [row[1:] for row in rows])
-    else:
-        yield Table(headers, "wwrrrrr", rows)
-    backends: dict[tuple[str, Machine], list[str]] = {}
-    for row in result.benchmarks:
-        place = row.settings.get("host") or "this machine"
-        backends.setdefault((place, row.host), []).append(row.backend)
-    if backends:
-        yield Facts([(place, machine(host, *used)) for (place, host), used in backends.items()])
-
-
-def _row(row: Benchmark) -> tuple[str, ...]:
-    latency, taken = row.latency, row.delegation
-    high = latency.median_high_ns
-    return (
-        row.label,
-        duration(latency.median_ns),
-        "" if high is None else f"{high / max(latency.median_ns, 1) - 1:.1%}",
-        duration(row.startup_ns),
-        size(row.memory.peak_bytes) if row.memory else "",
-        ("partly" if taken.complete is False else "?")
-        if taken.delegated_ops is None
-        else f"{taken.delegated_ops}/{taken.total_ops}",
+def _latency_facts(benchmark: Benchmark) -> Facts:
+    latency = benchmark.latency
+    processes = len(benchmark.processes)
+    median = duration(latency.median_ns)
+    if latency.median_low_ns is not None and latency.median_high_ns is not None:
+        interval = duration_range(latency.median_low_ns, latency.median_high_ns)
+        scope = "" if processes > 1 else ", within this process"
+        median += f"  (95% interval {interval}{scope})"
+    spread = (
+        f"min {duration(latency.min_ns)}, p90 {duration(latency.p90_ns)}, "
+        f"p99 {duration(latency.p99_ns)}, max {duration(latency.max_ns)}"
     )
+    return Facts(
+        [
+            ("median", median),
+            ("mean", f"{duration(latency.mean_ns)}, deviation {duration(latency.std_ns)}"),
+            ("spread", spread),
+            ("runs", f"{latency.count:,} in {counted(processes, 'process', 'processes')}"),
+        ]
+    )
+
+
+def _histogram(histogram: Histogram) -> Bars:
+    labels = [duration_range(low, high) for low, high in pairwise(histogram.edges_ns)]
+    labels[-1] = f"{duration(histogram.edges_ns[-2])} and up"  # It takes the slower runs too.
+    bins = zip(labels, histogram.counts, strict=True)
+    return Bars([Bar(label, count, f"{count:,}") for label, count in bins])
+
+
+def _warmup(benchmark: Benchmark) -> str:
+    if not benchmark.warmup:
+        return "none"
+    return f"{counted(benchmark.warmup.count, 'run')}, mean {duration(benchmark.warmup.mean_ns)}"
+
+
+def _inputs(benchmark: Benchmark) -> str:
+    inputs = [f"{each.name} {dims(each.shape)} {each.type}" for each in benchmark.inputs]
+    return f"{listed(inputs, _MAX_INPUTS) or 'none'} ({counted(benchmark.input_bytes, 'byte')})"
+
+
+def _throughput(benchmark: Benchmark) -> str:
+    runs_per_second = _NS_PER_SECOND / max(benchmark.latency.mean_ns, 1)
+    return f"{benchmark.throughput_mib_per_s:,.2f} MiB/s of input, {runs_per_second:,.1f} runs/s"
+
+
+def _memory(benchmark: Benchmark) -> str:
+    memory = benchmark.memory
+    if not memory:
+        return "not available on this system"
+    return f"+{size(memory.load_bytes)} at load, +{size(memory.peak_bytes)} at peak"
+
+
+def _delegation_phrase(delegation: Delegation) -> str:
+    if delegation.delegated_ops is None:
+        return "not all ops" if delegation.complete is False else "the runtime does not say"
+    phrase = f"{delegation.delegated_ops:,} of {counted(delegation.total_ops, 'op')}"
+    if delegation.partitions:
+        phrase += f" in {counted(delegation.partitions, 'partition')}"
+    if delegation.delegated_ops and delegation.remaining:
+        phrase += f"; not op {listed(delegation.remaining)}"
+    return phrase
+
+
+def _table(result: BenchResult) -> Iterator[Block]:
+    """Yield a row for each benchmark and each failure, grouped by model."""
+    rows_by_model = defaultdict(list)
+    for benchmark in result.benchmarks:
+        rows_by_model[benchmark.model.name].append(_row(benchmark))
+    for failure in result.failures:
+        rows_by_model[failure.model].append((failure.label, "failed", "", "", "", ""))
+
+    headers = ("backend", "median", "+/-", "startup", "peak", "delegated")
+    models = list(rows_by_model)
+    if len(models) == 1:
+        yield Text(models[0], "heading")
+        yield Table(headers, "wrrrrr", rows_by_model[models[0]])
+        return
+    rows = []
+    for model, short_name in zip(models, short_names(models), strict=True):
+        rows += [(short_name, *row) for row in rows_by_model[model]]
+    yield Table(("model", *headers), "wwrrrrr", rows)
+
+
+def _row(benchmark: Benchmark) -> tuple[str, ...]:
+    latency = benchmark.latency
+    uncertainty = ""
+    if latency.median_high_ns is not None:
+        uncertainty = f"{latency.median_high_ns / max(latency.median_ns, 1) - 1:.1%}"
+    return (
+        benchmark.label,
+        duration(latency.median_ns),
+        uncertainty,
+        duration(benchmark.startup_ns),
+        peak_memory(benchmark),
+        _delegation_cell(benchmark.delegation),
+    )
+
+
+def _delegation_cell(delegation: Delegation) -> str:
+    if delegation.delegated_ops is None:
+        return "partly" if delegation.complete is False else "?"
+    return f"{delegation.delegated_ops}/{delegation.total_ops}"
+
+
+def _machines(benchmarks: Sequence[Benchmark]) -> Iterator[Fact]:
+    """Describe each machine once, with the runtimes that ran on it."""
+    backends = defaultdict(list)
+    for benchmark in benchmarks:
+        place = benchmark.settings.get("host") or "this machine"
+        backends[place, benchmark.host].append(benchmark.backend)
+    for (place, machine), names in backends.items():
+        yield place, describe_machine(machine, *names)
+
+
+def _budget_verdict(result: BenchResult) -> Iterator[Block]:
+    budget_ns = result.settings.get("max_median_ns")
+    if budget_ns is None or not result.benchmarks:
+        return
+    too_slow = [benchmark for benchmark in result.benchmarks if benchmark.over_budget]
+    for benchmark in too_slow:
+        median_ns = benchmark.latency.median_ns
+        yield Text(
+            f"Too slow: {benchmark.model.name} on {benchmark.label}: the median of "
+            f"{duration(median_ns)} is {duration(median_ns - budget_ns)} over "
+            f"{duration(budget_ns)}.",
+            "bad",
+        )
+    if not too_slow and not result.failures:
+        yield Text(f"Within the limit of {duration(budget_ns)}.", "good")

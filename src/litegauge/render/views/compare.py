@@ -1,14 +1,17 @@
-"""The verdict in words, then the two sides, then the ops that changed most."""
+"""The view of `compare`: the verdict, then the two sides, then the ops that changed most."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from litegauge.render.blocks import Block, Facts, Table, Text
-from litegauge.render.words import machine, short_names
+from litegauge.render.blocks import Block, Fact, Facts, Table, Text
+from litegauge.render.words import describe_machine, short_names
 from litegauge.timing.compare.result import Agreement, CompareResult, OperatorChange, Side
 from litegauge.units import counted, duration, size
 
-_SHOWN_OPS = 12
-_DETAILS = (
+_MAX_OPS = 12
+# From this factor on, "3 times as long" is easier to read than "200% more time".
+_LARGE_FACTOR = 2
+# The settings that a side's label does not show. Each gets a row if A and B differ in it.
+_UNLABELLED_SETTINGS = (
     "signature",
     "shape",
     "range",
@@ -21,114 +24,155 @@ _DETAILS = (
 
 
 def view(result: CompareResult) -> Iterator[Block]:
-    a, b = result.a, result.b
+    """Yield the verdict and its evidence, and last that of --fail-if-slower if it was set."""
     yield _verdict(result)
-    rows = [
-        ("model", *short_names([a.model.name, b.model.name]), ""),
-        ("backend", a.label, b.label, ""),
-        *(
-            (key.replace("_", " "), _setting(a, key), _setting(b, key), "")
-            for key in _DETAILS
-            if a.settings.get(key) != b.settings.get(key)
-        ),
-        ("median", duration(a.median_ns), duration(b.median_ns), f"{result.ratio - 1:+.1%}"),
-    ]
-    if a.memory and b.memory:
-        rows.append(("memory at load", *_sizes(a.memory.load_bytes, b.memory.load_bytes)))
-        rows.append(("memory at peak", *_sizes(a.memory.peak_bytes, b.memory.peak_bytes)))
-    rows.append(("file size", *_sizes(a.model.size_bytes, b.model.size_bytes)))
-    yield Table(("", "A", "B", "change"), "lwwr", rows)
-    machines = [machine(side.host, str(side.settings.get("backend"))) for side in (a, b)]
-    counts = " and ".join(str(len(side.process_medians_ns)) for side in (a, b))
-    evidence = f"{len(a.process_medians_ns)} pairs of processes, interleaved"
-    scope = "allowing" if result.confidence is None else f"{result.confidence:.0%} interval"
+    yield _side_table(result)
     yield Facts(
         [
-            (
-                "ratio",
-                f"{result.ratio:.4f} ({scope} {result.ratio_low:.4f} to {result.ratio_high:.4f})",
-            ),
-            ("evidence", evidence if result.interleaved else f"{counts} processes, saved earlier"),
+            ("ratio", _ratio(result)),
+            ("evidence", _evidence(result)),
             ("outputs", _outputs(result.outputs)),
-            *zip(
-                ("machine A", "machine B") if len(set(machines)) > 1 else ("machine",),
-                machines,
-                strict=False,
-            ),
+            *_machines(result),
         ]
     )
     if result.operators:
-        yield from _operators(result.operators)
-    if (gate := result.settings["fail_if_slower"]) is not None:
-        limit = f"{gate * 100:g}%"
-        if result.regression:
-            yield Text(f"Failed: B is more than {limit} slower.", "bad")
-        else:
-            yield Text(f"Passed: B is not shown to be more than {limit} slower.", "good")
+        yield _op_table(result.operators)
+    if result.settings["fail_if_slower"] is not None:
+        yield _gate_verdict(result)
 
 
 def _verdict(result: CompareResult) -> Text:
-    ratio, low, high = result.ratio, result.ratio_low, result.ratio_high
-    span = f"B's time is {low - 1:+.1%} to {high - 1:+.1%} from A's"
-    match result.verdict:
-        case "same":
-            noise = f"{result.settings['threshold'] * 100:g}%"
-            return Text(f"Same: {span}, inside the noise threshold of {noise}.", "heading")
-        case "slower" if ratio >= 2:
-            return Text(
-                f"Slower: B takes {ratio:.3g} times as long ({low:.3g} to {high:.3g}).", "bad"
-            )
-        case "slower":
-            bounds = f"{low - 1:.1%} to {high - 1:.1%}"
-            return Text(f"Slower: B takes {ratio - 1:.1%} more time than A ({bounds}).", "bad")
-        case "faster" if ratio <= 0.5:
-            bounds = f"{1 / high:.3g} to {1 / low:.3g}"
-            return Text(f"Faster: B is {1 / ratio:.3g} times as fast as A ({bounds}).", "good")
-        case "faster":
-            bounds = f"{1 - high:.1%} to {1 - low:.1%}"
-            return Text(f"Faster: B takes {1 - ratio:.1%} less time than A ({bounds}).", "good")
-    step = "Raise --max-time to narrow that." if result.interleaved else ""
-    return Text(f"Inconclusive: {span}. {step}".strip(), "heading")
+    if result.verdict == "slower":
+        return Text(f"Slower: {_how_much_slower(result)}.", "bad")
+    if result.verdict == "faster":
+        return Text(f"Faster: {_how_much_faster(result)}.", "good")
+    span = f"B's time is {result.ratio_low - 1:+.1%} to {result.ratio_high - 1:+.1%} from A's"
+    if result.verdict == "same":
+        threshold = _percent(result.settings["threshold"])
+        return Text(f"Same: {span}, inside the noise threshold of {threshold}.", "heading")
+    advice = " Raise --max-time to narrow that." if result.interleaved else ""
+    return Text(f"Inconclusive: {span}.{advice}", "heading")
+
+
+def _how_much_slower(result: CompareResult) -> str:
+    low = result.ratio_low
+    high = result.ratio_high
+    if result.ratio >= _LARGE_FACTOR:
+        return f"B takes {result.ratio:.3g} times as long ({low:.3g} to {high:.3g})"
+    return f"B takes {result.ratio - 1:.1%} more time than A ({low - 1:.1%} to {high - 1:.1%})"
+
+
+def _how_much_faster(result: CompareResult) -> str:
+    low = result.ratio_low
+    high = result.ratio_high
+    if result.ratio <= 1 / _LARGE_FACTOR:
+        return f"B is {1 / result.ratio:.3g} times as fast as A ({1 / high:.3g} to {1 / low:.3g})"
+    return f"B takes {1 - result.ratio:.1%} less time than A ({1 - high:.1%} to {1 - low:.1%})"
+
+
+def _gate_verdict(result: CompareResult) -> Text:
+    limit = _percent(result.settings["fail_if_slower"])
+    if result.regression:
+        return Text(f"Failed: B is more than {limit} slower.", "bad")
+    return Text(f"Passed: B is not shown to be more than {limit} slower.", "good")
+
+
+def _percent(share: float) -> str:
+    """Word a share with as many decimals as the user gave it."""
+    return f"{share * 100:g}%"
+
+
+def _side_table(result: CompareResult) -> Table:
+    a = result.a
+    b = result.b
+    rows = [
+        ("model", *short_names([a.model.name, b.model.name]), ""),
+        ("backend", a.label, b.label, ""),
+    ]
+    for key in _UNLABELLED_SETTINGS:
+        if a.settings.get(key) != b.settings.get(key):
+            rows.append((key.replace("_", " "), _setting(a, key), _setting(b, key), ""))
+    change = f"{result.ratio - 1:+.1%}"
+    rows.append(("median", duration(a.median_ns), duration(b.median_ns), change))
+    if a.memory and b.memory:
+        rows.append(_size_row("memory at load", a.memory.load_bytes, b.memory.load_bytes))
+        rows.append(_size_row("memory at peak", a.memory.peak_bytes, b.memory.peak_bytes))
+    rows.append(_size_row("file size", a.model.size_bytes, b.model.size_bytes))
+    return Table(("", "A", "B", "change"), "lwwr", rows)
 
 
 def _setting(side: Side, key: str) -> str:
     value = side.settings.get(key)
+    if value is None:
+        return "-"
     if isinstance(value, dict):
         return ", ".join(f"{name}={each}" for name, each in value.items()) or "-"
-    return "-" if value is None else str(value)
+    return str(value)
 
 
-def _sizes(a: int, b: int) -> tuple[str, str, str]:
-    return size(a), size(b), ("+" if b > a else "") + size(b - a) if a != b else "none"
+def _size_row(label: str, a_bytes: int, b_bytes: int) -> tuple[str, ...]:
+    growth = b_bytes - a_bytes
+    sign = "+" if growth > 0 else ""
+    change = sign + size(growth) if growth else "none"
+    return label, size(a_bytes), size(b_bytes), change
 
 
-def _outputs(found: Agreement) -> str:
-    if found.agree is None:
-        return f"not compared: {found.note}"
-    cases = f"in {counted(found.cases, 'case')}"
-    if found.identical:
-        return f"identical {cases}"
-    if found.max_error is None:
-        return f"differ {cases}"
+def _ratio(result: CompareResult) -> str:
+    scope = "allowing" if result.confidence is None else f"{result.confidence:.0%} interval"
+    return f"{result.ratio:.4f} ({scope} {result.ratio_low:.4f} to {result.ratio_high:.4f})"
+
+
+def _evidence(result: CompareResult) -> str:
+    a_processes = len(result.a.process_medians_ns)
+    b_processes = len(result.b.process_medians_ns)
+    if result.interleaved:
+        return f"{a_processes} pairs of processes, interleaved"
+    return f"{a_processes} and {b_processes} processes, saved earlier"
+
+
+def _outputs(agreement: Agreement) -> str:
+    if agreement.agree is None:
+        return f"not compared: {agreement.note}"
+    cases = counted(agreement.cases, "case")
+    if agreement.identical:
+        return f"identical in {cases}"
+    if agreement.max_error is None:
+        return f"differ in {cases}"
+    if agreement.agree:
+        return f"agree to within {agreement.max_error:.3g} in {cases}"
+    return f"differ by up to {agreement.max_error:.3g} in {cases}"
+
+
+def _machines(result: CompareResult) -> list[Fact]:
+    a_machine = describe_machine(result.a.host, result.a.settings.get("backend"))
+    b_machine = describe_machine(result.b.host, result.b.settings.get("backend"))
+    if a_machine == b_machine:
+        return [("machine", a_machine)]
+    return [("machine A", a_machine), ("machine B", b_machine)]
+
+
+def _op_table(changes: Sequence[OperatorChange]) -> Table:
+    """List the ops that changed most, and sum up the others in a last row."""
+    ranked = sorted(changes, key=lambda change: abs(change.change_ns), reverse=True)
+    rows = [_op_row(change) for change in ranked[:_MAX_OPS]]
+    others = ranked[_MAX_OPS:]
+    if others:
+        others_ns = sum(change.change_ns for change in others)
+        rows.append((f"{len(others):,} more", "", "", "", "", _signed_duration(others_ns)))
+    return Table(("op", "# in A", "# in B", "A", "B", "change"), "wrrrrr", rows)
+
+
+def _op_row(change: OperatorChange) -> tuple[str, ...]:
     return (
-        f"{'agree to within' if found.agree else 'differ by up to'} {found.max_error:.3g} {cases}"
+        change.name,
+        "-" if change.a_index is None else str(change.a_index),
+        "-" if change.b_index is None else str(change.b_index),
+        "-" if change.a_ns is None else duration(change.a_ns),
+        "-" if change.b_ns is None else duration(change.b_ns),
+        _signed_duration(change.change_ns),
     )
 
 
-def _operators(changes: list[OperatorChange]) -> Iterator[Block]:
-    def signed(ns: float) -> str:
-        return "+" * (ns > 0) + duration(ns)
-
-    ranked = sorted(changes, key=lambda each: -abs(each.change_ns))
-    rows = [
-        (
-            each.name,
-            *("-" if index is None else str(index) for index in (each.a_index, each.b_index)),
-            *("-" if ns is None else duration(ns) for ns in (each.a_ns, each.b_ns)),
-            signed(each.change_ns),
-        )
-        for each in ranked[:_SHOWN_OPS]
-    ]
-    if rest := ranked[_SHOWN_OPS:]:
-        rows.append((f"{len(rest):,} more", *[""] * 4, signed(sum(e.change_ns for e in rest))))
-    yield Table(("op", "# in A", "# in B", "A", "B", "change"), "wrrrrr", rows)
+def _signed_duration(ns: float) -> str:
+    sign = "+" if ns > 0 else ""
+    return sign + duration(ns)

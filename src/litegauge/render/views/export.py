@@ -1,38 +1,54 @@
-"""The files that were written for firmware, and the figures in them."""
+"""The view of `export`: the files that were written for firmware, and the figures in them."""
 
 from collections.abc import Iterator
 
-from litegauge.micro.export.result import ExportResult
+from litegauge.micro.export.result import ExportResult, SelfTest
 from litegauge.render.blocks import Block, Facts, Text
-from litegauge.render.views.fit import blockers
+from litegauge.render.views.blockers import UNLISTED_TARGETS, blocker_blocks
 from litegauge.units import counted, listed
+
+_MAX_TOLERANCES = 4
 
 
 def view(result: ExportResult) -> Iterator[Block]:
+    """Yield the blockers, then what the files define, then their paths."""
     assert result.model
     yield Text(result.model.name, "heading")
-    yield from blockers(result.blockers)
+    yield from blocker_blocks(result.blockers, UNLISTED_TARGETS)
     if not result.files:
         yield Text("Nothing was written: the model is blocked. --force exports it anyway.", "bad")
         return
-    arena = "unknown, so there is no constant"
-    if result.min_arena_bytes is not None:
-        largest = "" if result.settings.get("target") else ", the target that needs the most"
-        arena = (
-            f"{result.recommended_arena_bytes:,} bytes (minimum {result.min_arena_bytes:,}, "
-            f"{'exact' if result.exact else 'not exact'}) for {result.target}{largest}"
-        )
-    test = "none"
-    if made := result.self_test:
-        tolerances = listed((f"{each:.3g}" for each in made.tolerances.values()), 4)
-        test = f"{counted(made.size_bytes, 'byte')}, from {made.backend}, tolerance {tolerances}"
     yield Facts(
         [
             ("array", f"{result.name}_data, {result.model.size_bytes:,} bytes"),
-            ("arena", arena),
+            ("arena", _arena(result)),
             ("register", ", ".join(result.registrations) or "nothing"),
             ("resource variables", f"{result.resource_variables:,}"),
-            ("self-test", test),
+            ("self-test", _self_test(result.self_test)),
         ]
     )
-    yield Facts([("" if place else "wrote", path) for place, path in enumerate(result.files)])
+    first_file, *other_files = result.files
+    yield Facts([("wrote", first_file)] + [("", path) for path in other_files])
+
+
+def _arena(result: ExportResult) -> str:
+    if result.min_arena_bytes is None:
+        return "unknown, so there is no constant"
+    exactness = "exact" if result.exact else "not exact"
+    phrase = (
+        f"{result.recommended_arena_bytes:,} bytes "
+        f"(minimum {result.min_arena_bytes:,}, {exactness}) for {result.target}"
+    )
+    if not result.settings.get("target"):
+        phrase += ", the target that needs the most"
+    return phrase
+
+
+def _self_test(self_test: SelfTest | None) -> str:
+    if self_test is None:
+        return "none"
+    tolerances = [f"{tolerance:.3g}" for tolerance in self_test.tolerances.values()]
+    return (
+        f"{counted(self_test.size_bytes, 'byte')}, from {self_test.backend}, "
+        f"tolerance {listed(tolerances, _MAX_TOLERANCES)}"
+    )

@@ -1,165 +1,182 @@
-"""The verdict, the blockers, each target's arena, and where one of them goes."""
+"""The view of `fit`: the blockers, each target's arena, what fills one of them, and the verdict."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from litegauge.micro.fit.result import Blocker, FitResult, Layout, Step
-from litegauge.micro.targets import TARGETS
-from litegauge.render.blocks import Bars, Block, Facts, Table, Text
+from litegauge.micro.fit.result import FitResult
+from litegauge.render.blocks import Block, Facts, Section, Table, Text, concatenate
+from litegauge.render.views.blockers import blocker_blocks
+from litegauge.render.views.fit_layout import breakdown, usage_chart
 from litegauge.units import counted, listed
 
-_MOST_BARS = 40
-_MOST_TENSORS = 8
-_PERSISTENT = {
-    "kernels": "kernel data",
-    "operators": "op records and options",
-    "tensors": "tensor records",
-    "variables": "variables",
-    "interpreter": "interpreter",
-}
+_SEARCH_STEP_BYTES = 16  # The smallest arena on this machine is found to within this.
 
 
-def view(result: FitResult) -> Iterator[Block]:
+class Sections(NamedTuple):
+    """The sections of the view, in their order."""
+
+    title: Section
+    needs: Section  # What the firmware needs besides an arena.
+    blockers: Section
+    arenas: Section  # Each target's figures.
+    breakdown: Section  # What fills the largest of the arenas that are judged.
+    usage_chart: Section  # How much of that arena each op uses.
+    basis: Section  # The builds that the figures hold for.
+    verdict: Section
+
+
+def view(result: FitResult) -> list[Block]:
+    """Make the blocks of all sections."""
+    return concatenate(sections(result))
+
+
+def sections(result: FitResult) -> Sections:
+    """Make each section of the view."""
     assert result.model
-    yield Text(result.model.name, "heading")
-    facts = [
+    # Without --target, explain the one that needs the most.
+    largest = max(result.judged, key=lambda name: result.targets[name].min_arena_bytes or 0)
+    layout = result.targets[largest].layout
+    return Sections(
+        title=[Text(result.model.name, "heading")],
+        needs=[_needs(result)],
+        blockers=list(blocker_blocks(result.blockers, result.targets)),
+        arenas=list(_arenas(result)),
+        breakdown=list(breakdown(largest, layout, result.operators)) if layout else [],
+        usage_chart=list(usage_chart(layout, result.operators)) if layout else [],
+        basis=[Text(result.basis, "quiet")] if layout else [],
+        verdict=[Text(sentence(result), "bad" if result.exit_code else "good")],
+    )
+
+
+def _needs(result: FitResult) -> Facts:
+    assert result.model
+    rows = [
         ("flash", f"{result.model.size_bytes:,} bytes, plus the runtime's code"),
         ("register", ", ".join(result.registrations) or "nothing"),
         ("resource variables", f"{result.resource_variables:,}"),
     ]
-    if least := result.host_min_arena_bytes:
-        facts.append(
-            ("this machine", f"runs in an arena of {least:,} bytes, not in {least - 16:,}")
-        )
-    yield Facts(facts)
-    yield from blockers(result.blockers)
-    yield from _arenas(result)
-    # Without --target, explain the one that needs the most.
-    name = max(result.judged, key=lambda name: result.targets[name].min_arena_bytes or 0)
-    if layout := result.targets[name].layout:
-        yield from _why(name, layout, result.operators)
-        yield Text(result.basis, "quiet")
-    yield Text(sentence(result), "bad" if result.exit_code else "good")
-
-
-def blockers(found: list[Blocker]) -> Iterator[Block]:
-    for number, blocker in enumerate(found, start=1):
-        stops = "every target" if len(blocker.targets) == len(TARGETS) else listed(blocker.targets)
-        yield Text(f"Blocker {number} of {len(found)}: {blocker.code}", "heading")
-        yield Facts(
-            [
-                ("what", blocker.message),
-                ("stops", stops + (" (confirmed on this machine)" if blocker.confirmed else "")),
-                ("fix", blocker.fix),
-            ]
-        )
+    smallest = result.host_min_arena_bytes
+    if smallest:
+        too_small = smallest - _SEARCH_STEP_BYTES
+        proof = f"runs in an arena of {smallest:,} bytes, not in {too_small:,}"
+        rows.append(("this machine", proof))
+    return Facts(rows)
 
 
 def _arenas(result: FitResult) -> Iterator[Block]:
-    rows, reasons = [], defaultdict(list)
-    for name, fit in result.targets.items():
-        for reason in fit.reasons:
-            reasons[reason].append(name)
-        if fit.layout:
-            figures = fit.min_arena_bytes, fit.recommended_arena_bytes
-            parts = fit.layout.head_bytes, fit.layout.tail_bytes
-            notes = ["exact" if fit.exact else "not exact"]
-            notes += ["blocked"] * any(name in blocker.targets for blocker in result.blockers)
-            rows.append((name, *(f"{n:,}" for n in (*figures, *parts)), ", ".join(notes)))
+    """Yield the table of arenas, and then each caveat with the targets that it applies to."""
+    rows = list(_arena_rows(result))
     if rows:
         headers = ("arena bytes", "minimum", "recommended", "head", "tail", "figure")
         yield Table(headers, "lrrrrw", rows)
         margin = f"The recommended size is the minimum plus {result.margin_percent}%, rounded up."
         yield Text(margin, "quiet")
-    for reason, names in reasons.items():
+
+    targets_by_caveat = defaultdict(list)
+    for name, arena in result.targets.items():
+        for caveat in arena.reasons:
+            targets_by_caveat[caveat].append(name)
+    consequence = "Not exact" if rows else "No arena figure"
+    for caveat, names in targets_by_caveat.items():
         where = "" if len(names) == len(result.targets) else f" on {listed(names)}"
-        yield Text(f"{'Not exact' if rows else 'No arena figure'}{where}: {reason}")
+        yield Text(f"{consequence}{where}: {caveat}")
 
 
-def _why(target: str, layout: Layout, steps: list[Step]) -> Iterator[Block]:
-    gaps = layout.head_bytes - layout.activation_bytes - layout.scratch_bytes
-    spare = "alignment" if layout.limited_by == "running" else f"only while {layout.limited_by}"
-    parts = [
-        ("head: activations at the peak", layout.activation_bytes),
-        ("head: scratch at the peak", layout.scratch_bytes),
-        ("head: gaps (see litegauge shrink)", gaps),
-        *(
-            (f"tail: {words}", layout.persistent_bytes.get(k, 0))
-            for k, words in _PERSISTENT.items()
-        ),
-        (spare, layout.spare_bytes),
-    ]
-    if gaps < 0:  # An offline plan makes tensors share bytes.
-        parts[2] = ("head: shared by the offline plan", gaps)
-    yield Table((f"on {target}", "bytes"), "wr", [(what, f"{n:,}") for what, n in parts if n])
-    if (peak := layout.peak_op) is None:
-        return
-    alive = [
-        each
-        for each in sorted(layout.buffers, key=lambda each: -each.size_bytes)
-        if each.first_op is not None and each.first_op <= peak <= (each.last_op or 0)
-    ]
-    rows = [(_short(b.name), b.kind, f"{b.size_bytes:,}") for b in alive[:_MOST_TENSORS]]
-    if rest := alive[_MOST_TENSORS:]:
-        rows.append((f"{len(rest):,} more", "", f"{sum(b.size_bytes for b in rest):,}"))
-    yield Table((f"alive at the peak, op {_label(steps[peak])}", "kind", "bytes"), "wlr", rows)
-    if len(steps) > 1:
-        span = -(-len(steps) // _MOST_BARS)
-        each = f" (the largest of every {span:,})" if span > 1 else ""
-        yield Text(f"Bytes in use in the head, by op{each}", "heading")
-        live = layout.live_bytes
-        groups = (range(len(steps))[start : start + span] for start in range(0, len(steps), span))
-        tallest = (max(group, key=live.__getitem__) for group in groups)
-        yield Bars([(_label(steps[i]), live[i], f"{live[i]:,}") for i in tallest])
+def _arena_rows(result: FitResult) -> Iterator[tuple[str, ...]]:
+    for name, arena in result.targets.items():
+        if not arena.layout:
+            continue
+        status = "exact" if arena.exact else "not exact"
+        if _blocker_count(result, name):
+            status += ", blocked"
+        yield (
+            name,
+            f"{arena.min_arena_bytes:,}",
+            f"{arena.recommended_arena_bytes:,}",
+            f"{arena.layout.head_bytes:,}",
+            f"{arena.layout.tail_bytes:,}",
+            status,
+        )
 
 
-def _label(step: Step) -> str:
-    return f"{step.index} {step.name}" + (f" in subgraph {step.subgraph}" if step.subgraph else "")
-
-
-def _short(name: str) -> str:
-    """The converter joins the names of all that it fused, which can fill a page."""
-    return name if len(name) <= 56 else f"{name[:26]}...{name[-27:]}"
+def _blocker_count(result: FitResult, target: str) -> int:
+    return sum(target in blocker.targets for blocker in result.blockers)
 
 
 def sentence(result: FitResult) -> str:
-    """The answer to "will it fit", for the targets that decide the exit code."""
-    verdicts = _verdicts(result)
-    # Bad news first: a reader who stops early must not take a failure for a pass.
-    clauses = [clause for clause, _ in sorted(verdicts, key=lambda verdict: verdict[1])]
+    """Answer "will it fit?" for the targets that decide the exit code.
+
+    Targets that fare alike share a clause.
+    """
+    # Bad news comes first: a reader who stops early must not take a failure for a pass.
+    clauses = [
+        *_blocked_clauses(result),
+        *_over_budget_clause(result),
+        *_unknown_size_clause(result),
+        *_fitting_clause(result),
+    ]
     return f"The model {'; it '.join(clauses)}."
 
 
-def _verdicts(result: FitResult) -> Iterator[tuple[str, bool]]:
-    """A clause for each group of targets that fare alike, and whether it is good news."""
-    budget = result.settings.get("max_arena_bytes")
-    fits = {name: result.targets[name] for name in result.judged}
-    blocked = defaultdict(list)
-    for name in fits:
-        if count := sum(name in blocker.targets for blocker in result.blockers):
-            blocked[count].append(name)
-    for count, names in blocked.items():
+def _blocked_clauses(result: FitResult) -> Iterator[str]:
+    targets_by_count = defaultdict(list)
+    for name in result.judged:
+        count = _blocker_count(result, name)
+        if count:
+            targets_by_count[count].append(name)
+    for count, names in targets_by_count.items():
         where = "any target" if len(names) == len(result.targets) else " or ".join(names)
-        yield f"does not run on {where} ({counted(count, 'blocker')})", False
-    if over := {name: fit.shortfall_bytes for name, fit in fits.items() if fit.shortfall_bytes}:
-        yield f"is over the budget of {budget:,} bytes by {_each(over)}", False
-    runs = [name for name in fits if not any(name in names for names in blocked.values())]
-    if unknown := [name for name in runs if fits[name].min_arena_bytes is None]:
-        yield f"needs an arena of unknown size on {listed(unknown)}", False
-    sizes = {name: n for name in runs if (n := fits[name].min_arena_bytes) and name not in over}
-    if sizes and budget is None:
-        bound = "" if all(fits[name].exact for name in sizes) else "at most "
-        yield f"needs an arena of {bound}{_each(sizes)}", True
-    elif sizes and budget is not None:
-        left = {name: budget - needed for name, needed in sizes.items()}
-        yield f"fits in {budget:,} bytes, leaving {_each(left)}", True
+        yield f"does not run on {where} ({counted(count, 'blocker')})"
 
 
-def _each(figures: dict[str, int]) -> str:
-    """Such as '96 bytes on a, 80 on b and 64 on c'."""
-    first, *others = figures.values()
-    if len(figures) == len(TARGETS) and set(others) == {first}:
-        return f"{counted(first, 'byte')} on every target"
-    amounts = [counted(first, "byte"), *(f"{n:,}" for n in others)]
-    *most, last = (f"{amount} on {name}" for amount, name in zip(amounts, figures, strict=True))
-    return f"{', '.join(most)} and {last}" if most else last
+def _over_budget_clause(result: FitResult) -> Iterator[str]:
+    shortfalls = {}
+    for name in result.judged:
+        shortfall = result.targets[name].shortfall_bytes
+        if shortfall:
+            shortfalls[name] = shortfall
+    if shortfalls:
+        budget = result.settings["max_arena_bytes"]
+        yield f"is over the budget of {budget:,} bytes by {_bytes_on_each(shortfalls, result)}"
+
+
+def _unknown_size_clause(result: FitResult) -> Iterator[str]:
+    names = [name for name in _unblocked(result) if result.targets[name].min_arena_bytes is None]
+    if names:
+        yield f"needs an arena of unknown size on {listed(names)}"
+
+
+def _fitting_clause(result: FitResult) -> Iterator[str]:
+    sizes = {}
+    for name in _unblocked(result):
+        arena = result.targets[name]
+        if arena.min_arena_bytes and not arena.shortfall_bytes:
+            sizes[name] = arena.min_arena_bytes
+    if not sizes:
+        return
+    budget = result.settings.get("max_arena_bytes")
+    if budget is None:
+        bound = "" if all(result.targets[name].exact for name in sizes) else "at most "
+        yield f"needs an arena of {bound}{_bytes_on_each(sizes, result)}"
+    else:
+        left_over = {name: budget - needed for name, needed in sizes.items()}
+        yield f"fits in {budget:,} bytes, leaving {_bytes_on_each(left_over, result)}"
+
+
+def _unblocked(result: FitResult) -> list[str]:
+    return [name for name in result.judged if not _blocker_count(result, name)]
+
+
+def _bytes_on_each(bytes_by_target: dict[str, int], result: FitResult) -> str:
+    """Word a figure for each of some targets, such as '96 bytes on a, 80 on b and 64 on c'."""
+    first_target, *other_targets = bytes_by_target
+    first_figure = counted(bytes_by_target[first_target], "byte")
+    if not other_targets:
+        return f"{first_figure} on {first_target}"
+    are_all_targets = len(bytes_by_target) == len(result.targets)
+    if are_all_targets and len(set(bytes_by_target.values())) == 1:
+        return f"{first_figure} on every target"
+    phrases = [f"{first_figure} on {first_target}"]
+    phrases += [f"{bytes_by_target[name]:,} on {name}" for name in other_targets]
+    return f"{', '.join(phrases[:-1])} and {phrases[-1]}"

@@ -1,28 +1,34 @@
-"""Each input with where its values come from."""
+"""The view of `inputs`: each input, with where its values come from."""
 
 from collections.abc import Iterator, Sequence
 
-from litegauge.execution.destination import CasesResult
 from litegauge.execution.inputs.result import InputsResult
+from litegauge.execution.run.result import RunResult
 from litegauge.render.blocks import Block, Table, Text
 from litegauge.tensors.input_info import InputInfo
 from litegauge.units import counted, dims
 
 
 def view(result: InputsResult) -> Iterator[Block]:
-    yield Text(f"Inputs for {result.model.name if result.model else 'the model'}", "heading")
+    """Yield the table of inputs, and say where they were written."""
+    name = result.model.name if result.model else "the model"
+    yield Text(f"Inputs for {name}", "heading")
     yield input_table(result.inputs)
-    yield outcome(result)
+    yield cases_written(result)
 
 
 def input_table(inputs: Sequence[InputInfo]) -> Block:
+    """List each input's shape and type, and the source of its values."""
+    if not inputs:
+        return Text("No inputs.")
     rows = [(each.name, dims(each.shape), each.type, each.origin) for each in inputs]
-    return Table(("input", "shape", "type", "values"), "wllw", rows) if rows else Text("No inputs.")
+    return Table(("input", "shape", "type", "values"), "wllw", rows)
 
 
-def outcome(result: CasesResult) -> Block:
+def cases_written(result: InputsResult | RunResult) -> Text:
+    """Say how many cases there were, how they were generated, and which file they went to."""
     cases = counted(result.cases, "case")
-    if any(each.source != "given" for each in getattr(result, "inputs", ())):
+    if any(each.source != "given" for each in result.inputs):
         cases += f" ({result.settings['distribution']}, seed {result.settings['seed']})"
     if result.file is None:
         return Text(f"{cases}, not written to a file: add -o FILE.", "quiet")

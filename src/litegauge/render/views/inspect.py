@@ -1,66 +1,92 @@
-"""A model's ports and ops."""
+"""The view of `inspect`: a model's size and signatures, its ports, and its ops."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from litegauge.inspection.result import InspectResult, OperatorInfo, PortInfo
 from litegauge.render.blocks import Block, Facts, Table, Text
 from litegauge.units import counted, dims, listed, size
 
+_MAX_SIGNATURES = 50
+_MAX_SHAPES = 2  # Of one op's inputs, and of its outputs.
+# The third input is mostly a bias, so leaving out its shape is not worth a mark.
+_USUAL_INPUTS = 3
+
 
 def view(result: InspectResult) -> Iterator[Block]:
+    """Yield the entry's facts, ports and ops, and then the ops of the other subgraphs."""
     assert result.model
     yield Text(result.model.name, "heading")
-    unknown = sum(op.macs is None for op in result.operators)
-    macs = "unknown" if result.macs is None else f"{result.macs:,}"
-    if result.macs and unknown:
-        macs += f", plus {counted(unknown, 'op')} of unknown cost"
-    signatures = (
-        f"{each.key} (subgraph {each.subgraph})" if result.other_subgraphs else each.key
-        for each in result.signatures
-    )
-    facts = [
-        ("size", f"{result.model.size_bytes:,} bytes, with {size(result.weight_bytes)} of weights"),
-        ("sha256", result.model.sha256),
-        ("ops", f"{len(result.operators):,}"),
-        ("MACs", macs),
-        ("signatures", listed(signatures, 50) or "none"),
-        ("metadata", listed(result.metadata)),
-        ("description", result.description),
-    ]
-    yield Facts([fact for fact in facts if fact[1]])
-    sides = (("input", result.inputs), ("output", result.outputs))
-    yield Table(
-        ("tensor", "name", "type", "shape", "scale", "zero point"),
-        "lwllrr",
-        [_port(f"{role} {i}", port) for role, ports in sides for i, port in enumerate(ports)],
-    )
-    yield _operators(result.operators)
+    facts = {
+        "size": f"{result.model.size_bytes:,} bytes, with {size(result.weight_bytes)} of weights",
+        "sha256": result.model.sha256,
+        "ops": f"{len(result.operators):,}",
+        "MACs": _total_macs(result),
+        "signatures": _signatures(result),
+        "metadata": listed(result.metadata),
+        "description": result.description,
+    }
+    yield Facts([(label, value) for label, value in facts.items() if value])
+    yield _port_table(result)
+    yield _op_table(result.operators)
     for subgraph in result.other_subgraphs:
         yield Text(f"Subgraph {subgraph.index} {subgraph.name}".strip(), "heading")
-        yield _operators(subgraph.operators)
+        yield _op_table(subgraph.operators)
 
 
-def _port(place: str, port: PortInfo) -> tuple[str, ...]:
-    scale = point = ""
+def port_cells(port: PortInfo) -> tuple[str, ...]:
+    """Make a table's cells for a port's name, type and shape. A dynamic dimension shows as '?'."""
+    return port.name, port.type, dims(port.shape_signature or port.shape)
+
+
+def _macs(count: int | None) -> str:
+    return "unknown" if count is None else f"{count:,}"
+
+
+def _total_macs(result: InspectResult) -> str:
+    total = _macs(result.macs)
+    unknown_ops = sum(op.macs is None for op in result.operators)
+    if result.macs and unknown_ops:
+        total += f", plus {counted(unknown_ops, 'op')} of unknown cost"
+    return total
+
+
+def _signatures(result: InspectResult) -> str:
+    if result.other_subgraphs:
+        names = [f"{each.key} (subgraph {each.subgraph})" for each in result.signatures]
+    else:
+        names = [each.key for each in result.signatures]
+    return listed(names, _MAX_SIGNATURES) or "none"
+
+
+def _port_table(result: InspectResult) -> Table:
+    rows = []
+    for role, ports in (("input", result.inputs), ("output", result.outputs)):
+        for position, port in enumerate(ports):
+            rows.append((f"{role} {position}", *port_cells(port), *_scale_and_zero_point(port)))
+    return Table(("tensor", "name", "type", "shape", "scale", "zero point"), "lwllrr", rows)
+
+
+def _scale_and_zero_point(port: PortInfo) -> tuple[str, str]:
+    if not port.scales:
+        return "", ""
     if len(port.scales) > 1:
-        scale = f"{len(port.scales)} scales"
-    elif port.scales:
-        scale = "NaN" if port.scales[0] is None else f"{port.scales[0]:.7g}"
-        point = str(port.zero_points[0] if port.zero_points else 0)
-    return place, port.name, port.type, dims(port.shape_signature or port.shape), scale, point
+        return f"{len(port.scales)} scales", ""
+    scale = "NaN" if port.scales[0] is None else f"{port.scales[0]:.7g}"
+    zero_point = port.zero_points[0] if port.zero_points else 0
+    return scale, str(zero_point)
 
 
-def _operators(operators: list[OperatorInfo]) -> Table:
-    rows = [
-        (
-            str(op.index),
-            op.name + (f" -> {listed(op.subgraphs)}" if op.subgraphs else ""),
-            " ".join(dims(shape) for shape in op.input_shapes[:2] if shape is not None)
-            + (" ..." if len(op.input_shapes) > 3 else ""),
-            listed(map(dims, op.output_shapes), 2),
-            "unknown" if op.macs is None else f"{op.macs:,}",
-            f"{op.weight_bytes:,}",
-        )
-        for op in operators
-    ]
-    return Table(("#", "op", "inputs", "output", "MACs", "weight B"), "rwwwrr", rows)
+def _op_table(operators: Sequence[OperatorInfo]) -> Table:
+    headers = ("#", "op", "inputs", "output", "MACs", "weight B")
+    return Table(headers, "rwwwrr", [_op_row(op) for op in operators])
+
+
+def _op_row(op: OperatorInfo) -> tuple[str, ...]:
+    name = op.name
+    if op.subgraphs:
+        name += f" -> {listed(op.subgraphs)}"
+    inputs = " ".join(dims(shape) for shape in op.input_shapes[:_MAX_SHAPES] if shape is not None)
+    if len(op.input_shapes) > _USUAL_INPUTS:
+        inputs += " ..."
+    outputs = listed(map(dims, op.output_shapes), _MAX_SHAPES)
+    return str(op.index), name, inputs, outputs, _macs(op.macs), f"{op.weight_bytes:,}"

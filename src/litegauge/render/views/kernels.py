@@ -1,71 +1,102 @@
-"""A row for each op and a column for each backend, then each failure at its smallest."""
+"""The view of `kernels`: a row for each op and a column for each backend, then each failure."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from litegauge.accuracy.kernels.result import Finding, Kernel, KernelsResult
-from litegauge.render.blocks import Block, Facts, Table, Text
-from litegauge.render.words import machine
+from litegauge.render.blocks import Block, Fact, Facts, Table, Text
+from litegauge.render.words import describe_machine
 from litegauge.units import counted, listed
+
+_MAX_MISSING_TYPES = 24
 
 
 def view(result: KernelsResult) -> Iterator[Block]:
-    cells: dict[str, dict[str, list[Kernel]]] = {}
-    for each in result.kernels:
-        cells.setdefault(each.op, {}).setdefault(each.backend, []).append(each)
-    backends = list(dict.fromkeys(each.backend for each in result.kernels))
-    settings, cases = result.settings, counted(result.cases, "case")
-    title = f"{cases} of {counted(len(cells), 'op')} against {result.base}"
-    yield Text(f"{title} (seed {settings['seed']})", "heading")
-    yield Text(machine(result.runtime_host, *settings["backend"]), "quiet")
-    rows = [
-        (op, *(_cell(row[backend], result.findings) for backend in backends))
-        for op, row in cells.items()
-    ]
-    yield Table(("op", *backends), "w" * (1 + len(backends)), rows)
-    if gaps := list(_gaps(result.kernels, backends)):
+    """Yield the table of outcomes, the missing kernels, each failure, and the verdict."""
+    settings = result.settings
+    ops = list(dict.fromkeys(kernel.op for kernel in result.kernels))
+    backends = list(dict.fromkeys(kernel.backend for kernel in result.kernels))
+    scope = f"{counted(result.cases, 'case')} of {counted(len(ops), 'op')}"
+    yield Text(f"{scope} against {result.base} (seed {settings['seed']})", "heading")
+    yield Text(describe_machine(result.runtime_host, *settings["backend"]), "quiet")
+    yield _outcome_table(result, ops, backends)
+
+    missing_types = list(_missing_types(result.kernels, backends))
+    if missing_types:
         yield Text("No kernel, which is not a failure", "heading")
-        yield Facts(gaps)
+        yield Facts(missing_types)
     for finding in result.findings:
-        yield from _finding(finding, settings["cases"])
-    if not result.findings:
-        yield Text(f"Every case that ran agrees with {result.base}.", "good")
-        return
-    advice = "" if settings["reproducer"] else " Add --reproducer DIR to get each as files."
-    yield Text(f"{counted(len(result.findings), 'failure')}.{advice}", "bad")
+        yield from _failure(finding, settings["cases"])
+    yield _verdict(result)
 
 
-def _cell(kernels: Sequence[Kernel], findings: Sequence[Finding]) -> str:
-    """The worst outcome, with how many cases ran or failed if that is not all of them."""
-    first, compared = kernels[0], sum(each.compared for each in kernels)
-    total = compared + sum(each.unsupported + each.skipped for each in kernels)
-    if failed := sum(each.failed for each in kernels):
-        faults = {f.fault for f in findings if (f.op, f.backend) == (first.op, first.backend)}
-        return f"{min(faults).upper() if len(faults) == 1 else 'FAILED'} {failed}/{compared}"
+def _outcome_table(result: KernelsResult, ops: Sequence[str], backends: Sequence[str]) -> Table:
+    kernels = defaultdict(list)
+    for kernel in result.kernels:
+        kernels[kernel.op, kernel.backend].append(kernel)
+    faults: defaultdict[tuple[str | None, str], set[str]] = defaultdict(set)
+    for finding in result.findings:
+        faults[finding.op, finding.backend].add(finding.fault)
+
+    rows = []
+    for op in ops:
+        outcomes = [_outcome(kernels[op, backend], faults[op, backend]) for backend in backends]
+        rows.append((op, *outcomes))
+    headers = ("op", *backends)
+    return Table(headers, "w" * len(headers), rows)
+
+
+def _outcome(kernels: Sequence[Kernel], faults: set[str]) -> str:
+    """Word the worst outcome of one op on one backend, over all its types.
+
+    It comes with how many cases failed, or else with how many ran if that is not all of them.
+    """
+    compared = sum(kernel.compared for kernel in kernels)
+    failed = sum(kernel.failed for kernel in kernels)
+    unsupported = sum(kernel.unsupported for kernel in kernels)
+    skipped = sum(kernel.skipped for kernel in kernels)
+    if failed:
+        fault = next(iter(faults)) if len(faults) == 1 else "failed"
+        return f"{fault.upper()} {failed}/{compared}"
     if not compared:
-        return "no kernel" if any(each.unsupported for each in kernels) else "no base"
-    word = "rounding" if any(each.rounding for each in kernels) else "identical"
-    return word if compared == total else f"{word} {compared}/{total}"
+        return "no kernel" if unsupported else "no base"
+    verdict = "rounding" if any(kernel.rounding for kernel in kernels) else "identical"
+    if unsupported or skipped:
+        return f"{verdict} {compared}/{compared + unsupported + skipped}"
+    return verdict
 
 
-def _gaps(kernels: Sequence[Kernel], backends: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """What the table cannot show: which types are missing from an op that a backend has."""
+def _missing_types(kernels: Sequence[Kernel], backends: Sequence[str]) -> Iterator[Fact]:
+    """Say what the table cannot show: which types are missing from an op that a backend has."""
     for backend in backends:
-        own = [each for each in kernels if each.backend == backend]
-        known = {each.op for each in own if each.compared}
-        names = [
-            f"{'some ' if each.compared else ''}{each.type} {each.op}"
-            for each in own
-            if each.unsupported and each.op in known
-        ]
+        own_kernels = [kernel for kernel in kernels if kernel.backend == backend]
+        supported_ops = {kernel.op for kernel in own_kernels if kernel.compared}
+        names = []
+        for kernel in own_kernels:
+            if kernel.unsupported and kernel.op in supported_ops:
+                extent = "some " if kernel.compared else ""
+                names.append(f"{extent}{kernel.type} {kernel.op}")
         if names:
-            yield backend, listed(names, 24)
+            yield backend, listed(names, _MAX_MISSING_TYPES)
 
 
-def _finding(finding: Finding, cases: int) -> Iterator[Block]:
+def _failure(finding: Finding, cases: int) -> Iterator[Block]:
+    """Yield one failure, with the smallest case that shows it."""
     if finding.op is None:
         yield Text(f"A {finding.fault} on {finding.backend}", "heading")
     else:
-        where = f"{finding.type} {finding.op} on {finding.backend}"
-        yield Text(f"{where}: {finding.fault} in {finding.count:,} of {cases:,}", "heading")
-    rows = {"smallest": finding.description, "result": finding.message, "files": finding.reproducer}
-    yield Facts([(name, text) for name, text in rows.items() if text])
+        kernel = f"{finding.type} {finding.op} on {finding.backend}"
+        yield Text(f"{kernel}: {finding.fault} in {finding.count:,} of {cases:,}", "heading")
+    facts = {
+        "smallest": finding.description,
+        "result": finding.message,
+        "files": finding.reproducer,
+    }
+    yield Facts([(label, value) for label, value in facts.items() if value])
+
+
+def _verdict(result: KernelsResult) -> Text:
+    if not result.findings:
+        return Text(f"Every case that ran agrees with {result.base}.", "good")
+    advice = "" if result.settings["reproducer"] else " Add --reproducer DIR to get each as files."
+    return Text(f"{counted(len(result.findings), 'failure')}.{advice}", "bad")

@@ -1,96 +1,136 @@
-"""Time by op, then by type."""
+"""The view of `profile`: the time of each op, then of each type of op, then of the whole model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from litegauge.render.blocks import Block, Facts, Table, Text
-from litegauge.render.words import machine
-from litegauge.timing.profile.result import OperatorTime, ProfileResult
+from litegauge.backends import recorded_backend
+from litegauge.render.blocks import (
+    Block,
+    Fact,
+    Facts,
+    Section,
+    Table,
+    Text,
+    concatenate,
+    facts_if_any,
+)
+from litegauge.render.words import describe_machine
+from litegauge.timing.profile.result import OperatorTime, ProfileResult, TypeTime
 from litegauge.units import counted, duration, listed, magnitude, size
 
+_MAX_OPS_TIMED_TOGETHER = 12
 
-def view(result: ProfileResult) -> Iterator[Block]:
-    yield Text(f"{result.model.name if result.model else ''} on {result.label}", "heading")
-    shown = result.operators[: result.settings.get("top")]
-    has_times, has_delegate = (
-        result.total_ns is not None,
-        any(r.delegated for r in result.operators),
+
+class Sections(NamedTuple):
+    """The sections of the view, in their order."""
+
+    title: Section
+    ops: Section  # A row for each op, or for as many as --top allows.
+    notes: Section  # Which of those ops were not timed by themselves.
+    types: Section  # A row for each type of op.
+    totals: Section
+
+
+def view(result: ProfileResult) -> list[Block]:
+    """Make the blocks of all sections."""
+    return concatenate(sections(result))
+
+
+def sections(result: ProfileResult) -> Sections:
+    """Make each section of the view."""
+    name = result.model.name if result.model else ""
+    shown_ops = result.operators[: result.settings.get("top")]
+    return Sections(
+        title=[Text(f"{name} on {result.label}", "heading")],
+        ops=list(_op_table(result, shown_ops)),
+        notes=facts_if_any(_notes(shown_ops)),
+        types=[_type_table(result.types)],
+        totals=list(_totals(result)),
     )
-    headers = [
-        "#",
-        "op",
-        "time" if has_times else "ticks",
-        "share",
-        "cum.",
-        "MACs",
-        "MAC/s",
-        "moved",
-    ]
-    rows = [_row(row) for row in shown]
-    if has_delegate:
-        marks = ["yes" if row.delegated else "no" for row in shown]
-        rows = [[*cells, mark] for cells, mark in zip(rows, marks, strict=True)]
+
+
+def _op_table(result: ProfileResult, shown_ops: Sequence[OperatorTime]) -> Iterator[Block]:
+    time_header = "ticks" if result.total_ns is None else "time"
+    headers = ["#", "op", time_header, "share", "cum.", "MACs", "MAC/s", "moved"]
+    align = "rwrrrrrr"
+    rows = [_op_row(op) for op in shown_ops]
+    if any(op.delegated for op in result.operators):
         headers.append("deleg.")
-    yield Table(headers, "rwrrrrrrl"[: len(headers)], rows)
-    if rest := result.operators[len(shown) :]:
-        share = sum(row.share for row in rest)
-        yield Text(f"{counted(len(rest), 'more op')}: {share:.1%} of the time.", "quiet")
-    yield from totals(result)
+        align += "l"
+        for row, op in zip(rows, shown_ops, strict=True):
+            row.append("yes" if op.delegated else "no")
+    yield Table(headers, align, rows)
+
+    other_ops = result.operators[len(shown_ops) :]
+    if other_ops:
+        share = sum(op.share for op in other_ops)
+        yield Text(f"{counted(len(other_ops), 'more op')}: {share:.1%} of the time.", "quiet")
 
 
-def totals(result: ProfileResult) -> Iterator[Block]:
-    if notes := list(_notes(result.operators[: result.settings.get("top")])):
-        yield Facts(notes)
-    yield Table(
-        ("op type", "count", "time", "share", "MACs"),
-        "wrrrr",
-        [
-            (t.name, f"{t.count:,}", _time(t.sum_ns), f"{t.share:.1%}", _macs(t.macs))
-            for t in result.types
-        ],
-    )
-    yield Facts(list(_sums(result)))
-    if result.runtime_host and result.settings["backend"] == "micro":
-        yield Text(
-            "These are host times: a microcontroller's kernels split it differently.", "quiet"
-        )
-
-
-def _time(ns: float | None) -> str:
-    return "-" if ns is None else duration(ns)
+def _op_row(op: OperatorTime) -> list[str]:
+    share = f"{op.share:.1%}"
+    if op.median_ns is not None:
+        time = duration(op.median_ns)
+    elif op.ticks is not None:
+        time = f"{op.ticks:,.0f}"
+    else:
+        time = "-"
+        share = "-"
+    return [
+        str(op.index),
+        op.name,
+        time,
+        share,
+        f"{op.cumulative_share:.0%}",
+        _macs(op.macs),
+        magnitude(op.macs_per_s) if op.macs_per_s else "-",
+        size(op.moved_bytes),
+    ]
 
 
 def _macs(count: int | None) -> str:
-    return "?" if count is None else magnitude(count) if count else "-"
+    if count is None:
+        return "?"
+    return magnitude(count) if count else "-"
 
 
-def _row(row: OperatorTime) -> list[str]:
-    is_ticks = row.median_ns is None and row.ticks is not None
-    return [
-        str(row.index),
-        row.name,
-        f"{row.ticks:,.0f}" if is_ticks else _time(row.median_ns),
-        f"{row.share:.1%}" if is_ticks or row.median_ns is not None else "-",
-        f"{row.cumulative_share:.0%}",
-        _macs(row.macs),
-        magnitude(row.macs_per_s) if row.macs_per_s else "-",
-        size(row.moved_bytes),
-    ]
+def _notes(ops: Sequence[OperatorTime]) -> Iterator[Fact]:
+    for op in ops:
+        # Of ops that were timed together, the first holds the time and gets the note.
+        if op.timed_with and op.index < op.timed_with[0]:
+            others = listed(op.timed_with, _MAX_OPS_TIMED_TOGETHER)
+            yield f"op {op.index}", f"includes op {others}, timed with it"
+        elif op.note and not op.timed_with:
+            yield f"op {op.index}", op.note
 
 
-def _notes(rows: list[OperatorTime]) -> Iterator[tuple[str, str]]:
-    for row in rows:
-        if row.timed_with and row.index < row.timed_with[0]:
-            yield f"op {row.index}", f"includes op {listed(row.timed_with, 12)}, timed with it"
-        elif row.note and not row.timed_with:
-            yield f"op {row.index}", row.note
+def _type_table(types: Sequence[TypeTime]) -> Table:
+    rows = []
+    for each in types:
+        time = "-" if each.sum_ns is None else duration(each.sum_ns)
+        rows.append((each.name, f"{each.count:,}", time, f"{each.share:.1%}", _macs(each.macs)))
+    return Table(("op type", "count", "time", "share", "MACs"), "wrrrr", rows)
 
 
-def _sums(result: ProfileResult) -> Iterator[tuple[str, str]]:
-    total, summed = result.total_ns, result.sum_ns
-    whole = [] if total is None else [duration(total)]
-    whole += [] if result.total_ticks is None else [f"{result.total_ticks:,.0f} ticks"]
-    yield "whole model", f"{', '.join(whole)} (median of {counted(result.runs, 'run')})"
-    if total and summed is not None:
-        yield "sum of rows", f"{duration(summed)} ({summed / total:.1%} of the whole)"
-    if result.runtime_host:
-        yield "machine", machine(result.runtime_host, result.settings["backend"])
+def _totals(result: ProfileResult) -> Iterator[Block]:
+    facts = [("whole model", _whole_model(result))]
+    if result.total_ns and result.sum_ns is not None:
+        share = result.sum_ns / result.total_ns
+        facts.append(("sum of rows", f"{duration(result.sum_ns)} ({share:.1%} of the whole)"))
+    if not result.runtime_host:  # A device log names neither a machine nor a backend.
+        yield Facts(facts)
+        return
+    backend = result.settings["backend"]
+    yield Facts([*facts, ("machine", describe_machine(result.runtime_host, backend))])
+    if recorded_backend(backend).stands_in_for_device:
+        reminder = "These are host times: a microcontroller's kernels split it differently."
+        yield Text(reminder, "quiet")
+
+
+def _whole_model(result: ProfileResult) -> str:
+    figures = []
+    if result.total_ns is not None:
+        figures.append(duration(result.total_ns))
+    if result.total_ticks is not None:
+        figures.append(f"{result.total_ticks:,.0f} ticks")
+    return f"{', '.join(figures)} (median of {counted(result.runs, 'run')})"

@@ -1,14 +1,12 @@
-"""The three answers, and where the page is."""
+"""The view of `report`: the three answers, and where the page is."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from litegauge.catalog.report import ReportResult
 from litegauge.render.blocks import Block, Facts, Text
 
-if TYPE_CHECKING:
-    from litegauge.catalog.report import ReportResult
 
-
-def view(result: "ReportResult") -> Iterator[Block]:
-    yield Facts([(each.question, each.sentence) for each in result.answers])
+def view(result: ReportResult) -> Iterator[Block]:
+    """Yield each question with its answer, and the name of the page's file."""
+    yield Facts([(answer.question, answer.sentence) for answer in result.answers])
     yield Text(f"Wrote {result.file}.")

@@ -1,0 +1,151 @@
+"""What a report shows of each result: sections of its view, and charts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from markupsafe import Markup
+
+from litegauge.accuracy.diff.result import DiffResult
+from litegauge.backends import recorded_backend
+from litegauge.catalog.report import Missing
+from litegauge.html_report.charts import by_op, latency
+from litegauge.html_report.charts.svg import Plot
+from litegauge.inspection.result import InspectResult, PortInfo
+from litegauge.micro.fit.result import FitResult, Layout
+from litegauge.render import html
+from litegauge.render.blocks import Block, Table, Text, facts_if_any
+from litegauge.render.views import bench, diff, fit, inspect, profile, view
+from litegauge.render.words import describe_machine, duration_range
+from litegauge.results.records import Result
+from litegauge.timing.bench.result import Benchmark, BenchResult
+from litegauge.timing.profile.result import ProfileResult
+from litegauge.units import counted, duration
+
+Element: TypeAlias = Markup | Plot | list[Plot]  # The plots of a list stand side by side.
+
+
+def result_content(result: Result) -> Iterable[Element]:
+    """Make what the page shows of a result.
+
+    Titles and verdicts are left out of the five kinds that a report measures, since the page has
+    its own. Any other kind is shown as its whole view.
+    """
+    match result:
+        case BenchResult():
+            return _latency(result)
+        case ProfileResult():
+            return _time_by_op(result)
+        case DiffResult():
+            return _accuracy(result)
+        case FitResult():
+            return _memory(result)
+        case InspectResult():
+            return [_markup([_port_table(result)])]
+        case _:
+            return [_markup(view(result))]
+
+
+def missing_content(missing: Missing) -> Element:
+    """Say why a result is missing, in the place where it would stand."""
+    return _markup([Text(f"{missing.reason.rstrip('.')}. {missing.hint}")])
+
+
+def _markup(blocks: Iterable[Block]) -> Markup:
+    return Markup(html.text(blocks))
+
+
+def _latency(result: BenchResult) -> Iterator[Element]:
+    names = _benchmark_names(result.benchmarks)
+    named = list(zip(names, result.benchmarks, strict=True))
+    if named:
+        headers = ("backend", "median", "95% interval", "p99", "startup", "peak memory", "runs")
+        rows = [_benchmark_row(name, benchmark) for name, benchmark in named]
+        yield _markup([Table(headers, "lrrrrrr", rows)])
+    yield _markup(facts_if_any((failure.label, failure.error) for failure in result.failures))
+    for name, benchmark in named:
+        machine = describe_machine(benchmark.host, benchmark.backend)
+        if recorded_backend(benchmark.backend).stands_in_for_device:
+            machine += ". These are host times, not a microcontroller's."
+        yield _markup([Text(name, "heading"), Text(machine, "quiet")])
+        yield [latency.distribution(benchmark), latency.over_time(benchmark)]
+
+
+def _benchmark_names(benchmarks: Sequence[Benchmark]) -> list[str]:
+    """Name each benchmark by its backend, and by its model too if there are several."""
+    if len({benchmark.model.sha256 for benchmark in benchmarks}) > 1:
+        return [f"{benchmark.model.name} on {benchmark.label}" for benchmark in benchmarks]
+    return [benchmark.label for benchmark in benchmarks]
+
+
+def _benchmark_row(name: str, benchmark: Benchmark) -> tuple[str, ...]:
+    figures = benchmark.latency
+    interval = ""
+    if figures.median_low_ns and figures.median_high_ns:
+        interval = duration_range(figures.median_low_ns, figures.median_high_ns)
+    return (
+        name,
+        duration(figures.median_ns),
+        interval,
+        duration(figures.p99_ns),
+        duration(benchmark.startup_ns),
+        bench.peak_memory(benchmark),
+        f"{figures.count:,}",
+    )
+
+
+def _time_by_op(result: ProfileResult) -> Iterator[Element]:
+    sections = profile.sections(result)
+    # The chart and the page's table of ops take the place of `sections.ops`.
+    if result.operators:
+        yield by_op.times(result)
+    yield _markup(sections.notes + sections.types + sections.totals)
+
+
+def _accuracy(result: DiffResult) -> Iterator[Element]:
+    sections = diff.sections(result)
+    base = Text(f"The base is {result.base}, over {counted(result.cases, 'case')}.")
+    yield _markup([base, *sections.summary])
+    for comparison in result.comparisons:
+        yield from by_op.errors(comparison)
+    yield _markup(sections.details + sections.advice)
+
+
+def _memory(result: FitResult) -> Iterator[Element]:
+    sections = fit.sections(result)
+    yield _markup(sections.needs + sections.blockers + sections.arenas)
+    # The maps take the place of `sections.usage_chart`.
+    for targets, layout in _distinct_layouts(result):
+        yield by_op.arena_map(targets, layout, result.operators)
+    yield _markup(sections.breakdown + sections.basis)
+
+
+class _SharedLayout(NamedTuple):
+    targets: list[str]
+    layout: Layout
+
+
+def _distinct_layouts(result: FitResult) -> list[_SharedLayout]:
+    """List the judged targets' layouts. Neighbours that place their buffers alike share one."""
+    layouts: list[_SharedLayout] = []
+    for target in result.judged:
+        layout = result.targets[target].layout
+        if not layout or not layout.head_bytes or not result.operators:
+            continue
+        if layouts and layouts[-1].layout.buffers == layout.buffers:
+            layouts[-1].targets.append(target)
+        else:
+            layouts.append(_SharedLayout([target], layout))
+    return layouts
+
+
+def _port_table(result: InspectResult) -> Table:
+    """List the ports more briefly than inspect's view: without positions or counts of scales."""
+    rows = [_port_row("input", port) for port in result.inputs]
+    rows += [_port_row("output", port) for port in result.outputs]
+    return Table(("", "name", "type", "shape", "scale", "zero point"), "lwllrr", rows)
+
+
+def _port_row(role: str, port: PortInfo) -> tuple[str, ...]:
+    scale = f"{port.scales[0]:.6g}" if len(port.scales) == 1 and port.scales[0] else ""
+    zero_point = str(port.zero_points[0]) if len(port.zero_points) == 1 else ""
+    return role, *inspect.port_cells(port), scale, zero_point

@@ -1,0 +1,95 @@
+"""What the view of `diff` shows of single ops: the largest error, the mismatches, the noisiest."""
+
+from collections.abc import Iterator
+
+from litegauge.accuracy.diff.result import Comparison, OpDiff
+from litegauge.numerics.check import Gap
+from litegauge.numerics.verdicts import amount
+from litegauge.render.blocks import Block, Table, Text
+from litegauge.render.views.tensor_errors import percentage
+
+_MAX_ROWS = 10
+
+
+def max_error_cell(gap: Gap | None, unit: str) -> str:
+    """Make a table's cell for an op's largest error. It is empty if none was measured."""
+    if gap is None:
+        return ""
+    if not gap.max_error:
+        return "0"
+    return amount(gap.max_error, unit)
+
+
+def largest_own_error(comparison: Comparison, *, is_dump: bool) -> str:
+    """Word the worst error that one op makes by itself, and name that op."""
+    if comparison.ranking:
+        noisiest = comparison.operators[comparison.ranking[0]]
+        if noisiest.snr_db is not None:
+            return f"SNR {noisiest.snr_db:.1f} dB at op {noisiest.index} ({noisiest.name})"
+    checked = [op for op in comparison.operators if op.own]
+    if not checked:
+        return ""
+    worst = max(checked, key=_severity)
+    error = max_error_cell(worst.own, worst.unit)
+    if not _own_error(worst):
+        return error
+    # Where a dump lacks tensors, an op has a note, and its error is that of several ops in a row.
+    preposition = "by" if is_dump and worst.note else "at"
+    return f"{error} {preposition} op {worst.index} ({worst.name})"
+
+
+def _own_error(op: OpDiff) -> float:
+    return op.own.max_error if op.own else 0
+
+
+def _severity(op: OpDiff) -> tuple[bool, bool, float]:
+    """Steps and real values do not compare, so a mismatch ranks first, then an error in steps."""
+    error = _own_error(op)
+    return op.verdict == "mismatch", op.unit == "steps" and error > 0, error
+
+
+def mismatching_ops(comparison: Comparison, name: str) -> Iterator[Block]:
+    """Yield a table of the first ops whose own error is beyond their tolerance, if any is."""
+    ops = [op for op in comparison.operators if op.verdict == "mismatch" and op.own]
+    if not ops:
+        return
+    heading = f"Ops at fault: {name}"
+    if len(ops) > _MAX_ROWS:
+        heading += f" (the first {_MAX_ROWS} of {len(ops):,})"
+    yield Text(heading, "heading")
+    headers = ("op", "name", "own error", "differ", "allowed", "inherited")
+    yield Table(headers, "rwrrrr", [_mismatch_row(op) for op in ops[:_MAX_ROWS]])
+
+
+def _mismatch_row(op: OpDiff) -> tuple[str, ...]:
+    assert op.own
+    return (
+        str(op.index),
+        op.name,
+        max_error_cell(op.own, op.unit),
+        percentage(op.own.differing_share),
+        "" if op.tolerance is None else amount(op.tolerance, op.unit),
+        max_error_cell(op.inherited, op.unit),
+    )
+
+
+def noisiest_ops(comparison: Comparison) -> Iterator[Block]:
+    """Yield a table of the ops that add most noise, where two models are quantized differently."""
+    ops = [comparison.operators[index] for index in comparison.ranking]
+    heading = "Layers by their own quantization noise, worst first"
+    if len(ops) > _MAX_ROWS:
+        heading += f" ({_MAX_ROWS} of {len(ops):,})"
+    yield Text(heading, "heading")
+    headers = ("op", "name", "SNR", "clipped", "mean error", "verdict")
+    yield Table(headers, "rwrrrl", [_noise_row(op) for op in ops[:_MAX_ROWS]])
+
+
+def _noise_row(op: OpDiff) -> tuple[str, ...]:
+    return (
+        str(op.index),
+        op.name,
+        "" if op.snr_db is None else f"{op.snr_db:.1f} dB",
+        percentage(op.clipped_share or 0),
+        amount(op.own.mean_error, op.unit) if op.own else "",
+        op.verdict,
+    )

@@ -1,0 +1,31 @@
+import io
+
+from litegauge.render import terminal
+from litegauge.render.blocks import Bar, Bars, Facts, Table, Text
+
+
+def lines_in_a_pipe(*blocks):
+    pipe = io.StringIO()
+    terminal.show(blocks, pipe)
+    return pipe.getvalue().splitlines()
+
+
+def test_blocks_are_spaced_but_a_heading_stays_with_its_block():
+    assert lines_in_a_pipe(Text("Title", "heading"), Facts([("a", "1")]), Text("End\x1b")) == [
+        "Title",
+        "  a  1",
+        "",
+        "End\\x1b",
+    ]
+
+
+def test_a_wide_table_wraps_its_text_and_never_its_figures():
+    lines = lines_in_a_pipe(Table(["name", "bytes"], "wr", [["word " * 30, "1,234,567,890"]]))
+    assert max(map(len, lines)) == 80
+    assert lines[1].endswith("  1,234,567,890")
+    assert " ".join(lines).count("word") == 30
+
+
+def test_a_tiny_bar_differs_from_none():
+    chart = Bars([Bar("a", 1000, "1,000"), Bar("b", 1, "1"), Bar("c", 0, "0")])
+    assert lines_in_a_pipe(chart) == ["  a  1,000  " + "█" * 32, "  b      1  ▏", "  c      0"]
