@@ -180,7 +180,7 @@ class Subgraph:
 
 @dataclass(frozen=True)
 class Signature:
-    """A name for one subgraph, with a key for each of its input and output tensors' indices."""
+    """A name for one subgraph. `inputs` and `outputs` map keys to its tensors' indices."""
 
     key: str
     subgraph: int

@@ -1,4 +1,4 @@
-"""Slices: models cut out of another, mostly one op each, that show its time, error and support."""
+"""Slices: ops cut out of a model and run as models, for per-op time, error and support."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,7 +20,7 @@ Activations: TypeAlias = Mapping[int, Array]
 
 @dataclass(frozen=True)
 class Slice:
-    """A model cut out of another. `inputs` and `outputs` give each port's index in that other."""
+    """A model cut out of another. `inputs` and `outputs` are tensor indices in the original."""
 
     entry: Entry
     inputs: tuple[int, ...]

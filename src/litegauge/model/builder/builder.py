@@ -148,7 +148,7 @@ class Builder:
         version: int | None = None,
         **options: Any,
     ) -> Any:
-        """Add a builtin op. What is not said of its output follows from its inputs and options.
+        """Add a builtin op. By default, its output is inferred from its inputs and options.
 
         Args:
             op: The op's name in the schema, in either case.
@@ -204,7 +204,7 @@ class Builder:
         name: str = "",
         outputs: Sequence[Tensor] | None = None,
     ) -> Any:
-        """Add a custom op. What is not said of its output is as for its first input.
+        """Add a custom op. By default, its output is like its first input.
 
         Args:
             code: The name under which a runtime registers the op.

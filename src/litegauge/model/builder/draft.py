@@ -19,7 +19,7 @@ class SubgraphDraft:
     signature_key: str | None = None
 
     def add_tensor(self, tensor: Tensor, stem: str = "") -> int:
-        """Append a tensor and return its index. One without a name is named `stem` and that."""
+        """Append a tensor and return its index. A nameless one is named `stem`_INDEX."""
         dtypes.type_name(tensor.type)  # Refuses a Tensor that was made with an unknown type.
         index = len(self.tensors)
         if not tensor.name:

@@ -40,7 +40,9 @@ def infer_outputs(
     op: Operator, inputs: Sequence[Tensor | None], given: OutputKeywords
 ) -> list[Tensor]:
     """Describe each of an op's outputs. Raises UsageError if `given` does not say enough."""
-    output_shapes = _inferred_shapes(op, inputs) if given.shape is None else _listed(given.shape)
+    output_shapes = (
+        _inferred_shapes(op, inputs) if given.shape is None else _as_shape_list(given.shape)
+    )
     zero_point = 0 if given.zero_point is None else given.zero_point
     outputs = []
     for position, shape in enumerate(output_shapes):
@@ -63,7 +65,7 @@ def branch_outputs(branch: SubgraphDraft) -> list[Tensor]:
     return [replace(tensor, name="", data=None, variable=False) for tensor in results]
 
 
-def _listed(shape: Any) -> list[shapes.Shape]:
+def _as_shape_list(shape: Any) -> list[shapes.Shape]:
     """A list of shapes, from one shape or from several."""
     if len(shape) > 0 and isinstance(shape[0], Sequence):
         return [tuple(each) for each in shape]

@@ -11,7 +11,7 @@ HEAD_BYTES = 4096  # How much of the start of a file is enough to tell its forma
 
 _UNPACK = "Unpack it, and give the .tflite file inside."
 _CONVERT = "Convert it to .tflite first."
-_SOURCE = "Give it a .c, .cc, .cpp or .h extension."
+_RENAME = "Give it a .c, .cc, .cpp or .h extension."
 _GIVE_MODEL = "Give the .tflite file."
 
 
@@ -50,7 +50,7 @@ _FORMATS = (
     _Format(rb"\x08[\x02-\x20][\x12\x1a\x22\x28\x32\x3a]", "an ONNX model", _CONVERT),
     _Format(rb"\x89PNG|\xff\xd8\xff", "an image", _GIVE_MODEL),
     _Format(rb'\s*(\{\s*"|\[\s*[{"])', "JSON", _GIVE_MODEL),
-    _Format(rb"[^\0]*(#include|#pragma|char\s+\w+\s*\[|uint8_t)", "C source", _SOURCE),
+    _Format(rb"[^\0]*(#include|#pragma|char\s+\w+\s*\[|uint8_t)", "C source", _RENAME),
 )
 
 
