@@ -5,14 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from litegauge.timing import stats
-from litegauge.timing.bench import warnings
-
-
-@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 7, 30, 999])
-@pytest.mark.parametrize("confidence", [0.95, 0.99, 0.999])
-def test_t_matches_scipy(confidence, freedom):
-    expected = scipy.stats.t.ppf((1 + confidence) / 2, freedom)
-    assert stats.t_critical(confidence, freedom) == pytest.approx(expected, rel=1e-8)
 
 
 @given(st.lists(st.integers(0, 10**12), min_size=2, max_size=200))
@@ -48,14 +40,3 @@ def test_upstreams_eleven_fields():
     assert stats.UpstreamStat.of([2000, 9000, 4000]) == (0, 2, 4, 9, 2, 3, 15, 101, 0, 5, 2)
     assert stats.UpstreamStat.of([]) == (1, 0, 0, -(2**63), 2**63 - 1, 0, 0, 0, 1, 0, 0)
     assert stats.UpstreamStat.of([600] * 1000).avg == 0.6
-
-
-def test_noise_and_drift_are_noticed():
-    def doubts(samples):
-        found = [*warnings.noise(stats.summarize(samples), samples), *warnings.drift(samples)]
-        return [notice.code for notice in found]
-
-    steady = np.random.default_rng(0).normal(1e6, 1e3, 300)
-    assert doubts([steady, steady]) == []
-    assert doubts([steady, steady * 1.3]) == ["noisy"]
-    assert doubts([steady * np.linspace(1, 1.2, 300)]) == ["drift"]

@@ -1,1 +1,1 @@
-"""How fast is it: bench, profile and compare."""
+"""How fast is a model: the commands bench, profile and compare, and the statistics they share."""

@@ -1,29 +1,44 @@
 """How much memory a loaded model takes."""
 
-import statistics
+from collections.abc import Sequence
+from statistics import median_low
 
 from litegauge.results.records import Record
 from litegauge.session.protocol import LoadedModel
 
 
 class Memory(Record, frozen=True):
-    """Resident memory of the worker process. Across processes, each figure is the median."""
+    """The resident memory of the process that ran the model. Across processes, it is the median.
 
-    baseline_bytes: int  # Python and the runtime, before the model.
-    load_bytes: int  # Growth from loading the model and allocating its tensors.
-    peak_bytes: int  # The most growth at any time up to the last run, held inputs included.
+    `baseline_bytes` is Python and the runtime, before the model. `load_bytes` is the growth from
+    loading the model and allocating its tensors. `peak_bytes` is the most growth at any time up
+    to the last run, a copy of the inputs included.
+    """
+
+    baseline_bytes: int
+    load_bytes: int
+    peak_bytes: int
 
 
 def memory_of(loaded: LoadedModel) -> Memory | None:
-    """The memory of a model that was loaded with `measure_memory`, up to now."""
+    """The memory so far of a model loaded with `measure_memory`, if its session can tell."""
     resident = loaded.memory()
     if resident is None:
         return None
-    baseline, after, peak = resident
-    return Memory(baseline, max(0, after - baseline), max(0, peak - baseline))
+    return Memory(
+        baseline_bytes=resident.before_load,
+        load_bytes=max(0, resident.after_load - resident.before_load),
+        peak_bytes=max(0, resident.peak - resident.before_load),
+    )
 
 
-def typical_memory(readings: list[Memory | None]) -> Memory | None:
-    known = [reading for reading in readings if reading]
-    figures = ([getattr(each, name) for each in known] for name in Memory.__struct_fields__)
-    return Memory(*map(statistics.median_low, figures)) if known else None
+def median_memory(readings: Sequence[Memory | None]) -> Memory | None:
+    """The median of each figure over several processes, or None if none has a reading."""
+    known = [reading for reading in readings if reading is not None]
+    if not known:
+        return None
+    return Memory(
+        baseline_bytes=median_low(reading.baseline_bytes for reading in known),
+        load_bytes=median_low(reading.load_bytes for reading in known),
+        peak_bytes=median_low(reading.peak_bytes for reading in known),
+    )

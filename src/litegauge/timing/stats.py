@@ -1,4 +1,4 @@
-"""Statistics of timings."""
+"""Summaries of the times of many runs."""
 
 import math
 from collections.abc import Sequence
@@ -8,20 +8,28 @@ import numpy as np
 
 from litegauge.model.dtypes import Array
 from litegauge.results.records import Record
+from litegauge.timing.student import half_width
 
-CONFIDENCE = 0.95
+_CONFIDENCE = 0.95
+_NORMAL_QUANTILE = 1.96  # For that confidence.
+_MAX_EXACT_COUNT = 1000  # Beyond this, the normal distribution stands in for the binomial one.
 _BINS = 8
+_INT64 = np.iinfo(np.int64)
 
 
 class Histogram(Record, frozen=True):
-    """Equal bins from the minimum to p99. The last bin takes the slower runs too."""
+    """Runs counted in equal bins from the minimum to p99. The last bin takes slower runs too."""
 
     edges_ns: list[float]
     counts: list[int]
 
 
 class Latency(Record, frozen=True, kw_only=True):
-    """A summary of one or more runs. The median's 95% interval is null if too few were made."""
+    """A summary of the times of one or more runs.
+
+    `median_low_ns` and `median_high_ns` bound the median with 95% confidence. They are null if
+    there were too few runs.
+    """
 
     count: int
     median_ns: float
@@ -36,8 +44,15 @@ class Latency(Record, frozen=True, kw_only=True):
     histogram: Histogram
 
 
+class Interval(NamedTuple):
+    """A confidence interval. Both bounds are None if there were too few values."""
+
+    low: float | None
+    high: float | None
+
+
 class UpstreamStat(NamedTuple):
-    """The eleven statistics of upstream's benchmark_model, in its whole microseconds."""
+    """The eleven statistics of TFLite's benchmark_model, in its whole microseconds."""
 
     empty: bool
     first: int
@@ -53,98 +68,120 @@ class UpstreamStat(NamedTuple):
 
     @classmethod
     def of(cls, samples_ns: Sequence[int] | Array) -> "UpstreamStat":
-        us = microseconds(samples_ns)
-        if not us.size:
-            return cls(True, 0, 0, -(2**63), 2**63 - 1, 0, 0, 0.0, True, 0.0, 0)
-        low, high, total = int(us.min()), int(us.max()), int(us.sum())
-        squares, mean = float(np.square(us, dtype=np.float64).sum()), total / us.size
-        variance = 0 if low == high else max(0, int(squares / us.size - mean**2))
-        ends = int(us[0]), int(us[-1])
-        deviation = math.isqrt(variance)
-        return cls(False, *ends, high, low, us.size, total, squares, low == high, mean, deviation)
+        """Compute the statistics of these runs, of which there may be none."""
+        samples_us = microseconds(samples_ns)
+        count = samples_us.size
+        if not count:
+            return _NO_RUNS
+        fastest = int(samples_us.min())
+        slowest = int(samples_us.max())
+        total = int(samples_us.sum())
+        squared_sum = float(np.square(samples_us, dtype=np.float64).sum())
+        mean = total / count
+        all_same = fastest == slowest
+        variance = 0 if all_same else max(0, int(squared_sum / count - mean**2))
+        return cls(
+            empty=False,
+            first=int(samples_us[0]),
+            newest=int(samples_us[-1]),
+            max=slowest,
+            min=fastest,
+            count=count,
+            sum=total,
+            squared_sum=squared_sum,
+            all_same=all_same,
+            avg=mean,
+            std_deviation=math.isqrt(variance),
+        )
+
+
+_NO_RUNS = UpstreamStat(
+    empty=True,
+    first=0,
+    newest=0,
+    max=_INT64.min,
+    min=_INT64.max,
+    count=0,
+    sum=0,
+    squared_sum=0.0,
+    all_same=True,
+    avg=0.0,
+    std_deviation=0,
+)
 
 
 def microseconds(samples_ns: Sequence[int] | Array) -> Array:
-    """What a microsecond clock would have read. Truncating each run would bias the mean."""
-    return np.diff(np.cumsum(samples_ns, dtype=np.int64) // 1000, prepend=0)
+    """The runs as a microsecond clock would have read them. Truncating each would bias the mean."""
+    ends_us = np.cumsum(samples_ns, dtype=np.int64) // 1000
+    return np.diff(ends_us, prepend=0)
 
 
 def summarize(processes: Sequence[Array]) -> Latency:
-    """Summarize the runs of each process, of which there is at least one."""
+    """Summarize the nanoseconds of the runs of one or more processes, an array for each."""
     pooled = np.concatenate(processes)
-    low, high = int(pooled.min()), int(pooled.max())
+    fastest = int(pooled.min())
     middle, p90, p99 = quantiles(pooled, (0.5, 0.9, 0.99))
     if len(processes) > 1:
-        # Runs in one process share its bias, so a process is one observation.
-        logs = np.log([max(1.0, median(each)) for each in processes])
-        factor = math.exp(half_width(logs, CONFIDENCE))
-        bounds: tuple[float | None, float | None] = (middle / factor, middle * factor)
+        interval = _interval_across_processes(middle, processes)
     else:
-        bounds = median_interval(pooled)
-    edges = np.linspace(low, max(p99, low + _BINS), _BINS + 1)
-    counts, _ = np.histogram(np.minimum(pooled, edges[-1]), edges)
+        interval = median_interval(pooled)
     return Latency(
         count=pooled.size,
         median_ns=middle,
-        median_low_ns=bounds[0],
-        median_high_ns=bounds[1],
+        median_low_ns=interval.low,
+        median_high_ns=interval.high,
         mean_ns=float(pooled.mean()),
         std_ns=float(pooled.std(ddof=1)) if pooled.size > 1 else 0.0,
-        min_ns=low,
-        max_ns=high,
+        min_ns=fastest,
+        max_ns=int(pooled.max()),
         p90_ns=p90,
         p99_ns=p99,
-        histogram=Histogram(edges.tolist(), counts.tolist()),
+        histogram=_histogram(pooled, fastest, p99),
     )
 
 
+def _interval_across_processes(middle: float, processes: Sequence[Array]) -> Interval:
+    # The runs of one process share its bias, so a process is one observation.
+    log_medians = np.log([max(1.0, median(samples)) for samples in processes])
+    factor = math.exp(half_width(log_medians, _CONFIDENCE))
+    return Interval(middle / factor, middle * factor)
+
+
+def _histogram(samples: Array, low: int, high: float) -> Histogram:
+    high = max(high, low + _BINS)  # No bin is narrower than a nanosecond.
+    edges = np.linspace(low, high, _BINS + 1)
+    counts, _ = np.histogram(np.minimum(samples, edges[-1]), edges)
+    return Histogram(edges.tolist(), counts.tolist())
+
+
 def quantiles(values: Array, shares: Sequence[float]) -> list[float]:
-    """Linearly interpolated, as numpy.quantile is; that imports numpy.ma, which slows start-up."""
+    """The quantiles at these shares from 0 to 1, interpolated linearly.
+
+    numpy.quantile gives the same, but it imports numpy.ma, which slows start-up.
+    """
     places = np.array(shares) * (len(values) - 1)
     ordered = np.sort(values)
-    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
-    return [float(value) for value in below + (above - below) * (places % 1)]
+    below = ordered[np.floor(places).astype(int)]
+    above = ordered[np.ceil(places).astype(int)]
+    interpolated = below + (above - below) * (places % 1)
+    return [float(value) for value in interpolated]
 
 
 def median(values: Array | Sequence[float]) -> float:
+    """The median of one or more values."""
     return quantiles(np.asarray(values), (0.5,))[0]
 
 
-def median_interval(values: Array) -> tuple[float, float] | tuple[None, None]:
+def median_interval(values: Array) -> Interval:
     """The narrowest pair of order statistics that holds the median with 95% confidence."""
     n = len(values)
-    if n <= 1000:
-        ways = np.cumsum([math.comb(n, k) / 2**n for k in range(n // 2 + 1)])
-        outside = int(np.sum(ways <= (1 - CONFIDENCE) / 2))
+    # The number of values below the true median is binomial.
+    if n <= _MAX_EXACT_COUNT:
+        at_most_k = np.cumsum([math.comb(n, k) / 2**n for k in range(n // 2 + 1)])
+        rank = int(np.sum(at_most_k <= (1 - _CONFIDENCE) / 2))
     else:
-        outside = int((n + 1) / 2 - 0.98 * math.sqrt(n))  # The normal approximation.
-    if outside < 1:
-        return None, None
+        rank = int((n + 1) / 2 - _NORMAL_QUANTILE / 2 * math.sqrt(n))
+    if rank < 1:
+        return Interval(None, None)
     ordered = np.sort(values)
-    return float(ordered[outside - 1]), float(ordered[-outside])
-
-
-def half_width(values: Array, confidence: float) -> float:
-    """Half of Student's interval for the mean of two or more values."""
-    error = float(np.std(values, ddof=1)) / math.sqrt(len(values))
-    return t_critical(confidence, len(values) - 1) * error
-
-
-def t_critical(confidence: float, freedom: int) -> float:
-    """The t with that probability between -t and t. It saves depending on scipy."""
-    low, high = 0.0, math.pi / 2
-    for _ in range(60):
-        angle = (low + high) / 2
-        low, high = (angle, high) if _t_within(angle, freedom) < confidence else (low, angle)
-    return math.sqrt(freedom) * math.tan(low)
-
-
-def _t_within(angle: float, freedom: int) -> float:
-    """P(|T| < sqrt(freedom) tan(angle)), a finite series for whole degrees of freedom."""
-    sine, cosine = math.sin(angle), math.cos(angle)
-    odd = freedom % 2
-    term, total = cosine if odd else 1.0, 0.0
-    for k in range(1 + odd, freedom, 2):
-        total += term
-        term *= cosine**2 * k / (k + 1)
-    return (angle + sine * total) * 2 / math.pi if odd else sine * total
+    return Interval(float(ordered[rank - 1]), float(ordered[-rank]))

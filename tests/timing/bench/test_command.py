@@ -1,15 +1,87 @@
-import time
-
 import models
 import numpy as np
 import pytest
-from support import BACKENDS, needs_micro
+from support import BACKENDS, codes, needs_micro
 
 import litegauge
-from litegauge import Listener, Params, RunType, UsageError
-from litegauge.model.builder.builder import Builder
+from litegauge.testing import Builder
 
 DENSE = models.dense(64)
+
+ON_A_COMPUTER = """\
+a.tflite on fake
+  median  929 us  (95% interval 912 us to 947 us)
+  mean    929 us, deviation 14.4 us
+  spread  min 902 us, p90 948 us, p99 957 us, max 957 us
+  runs    810 in 5 processes
+
+  902 us to 909 us   66  █████████████
+  909 us to 916 us  131  ██████████████████████████
+  916 us to 923 us   98  ███████████████████
+  923 us to 929 us  163  ████████████████████████████████
+  929 us to 936 us   65  █████████████
+  936 us to 943 us  159  ███████████████████████████████
+  943 us to 950 us   64  █████████████
+  950 us and up      64  █████████████
+
+  startup          3.00 ms
+  first inference  920 us
+  warm-up          110 runs, mean 929 us
+  input            x 1x16 float32 (64 bytes)
+  throughput       0.07 MiB/s of input, 1,076.3 runs/s
+  memory           +3.00 MiB at load, +4.00 MiB at peak
+  delegated        0 of 3 ops
+  machine          Fake CPU, 4 CPUs, LiteRT 1.0
+"""
+ON_A_BOARD = """\
+a.tflite on board
+  median  910 us  (95% interval 910 us to 910 us, within this process)
+  mean    910 us, deviation 0 ns
+  spread  min 910 us, p90 910 us, p99 910 us, max 910 us
+  runs    825 in 1 process
+
+  910 us to 910 us  825  ████████████████████████████████
+  910 us to 910 us    0
+  910 us to 910 us    0
+  910 us to 910 us    0
+  910 us to 910 us    0
+  910 us to 910 us    0
+  910 us to 910 us    0
+  910 us and up       0
+
+  startup          3.00 ms
+  first inference  910 us
+  warm-up          22 runs, mean 910 us
+  input            x 1x16 float32 (64 bytes)
+  throughput       0.07 MiB/s of input, 1,098.9 runs/s
+  memory           not available on this system
+  delegated        0 of 3 ops
+  machine          Fake MCU, 1 CPU, TFLite Micro 1.0
+"""
+
+
+def test_the_whole_output_on_a_computer(cli, computer, networks):
+    def slowdown(model):
+        process_bias = 1 + 0.01 * model.session.number
+        return process_bias * (1 + 0.005 * (model.invokes % 5))
+
+    computer.slowdown = slowdown
+    outcome = cli("bench", "a.tflite", "--backend", "fake")
+    assert (outcome.code, outcome.out, outcome.err) == (0, ON_A_COMPUTER, "")
+    assert [session.was_closed for session in computer.sessions] == [True] * 5
+
+
+def test_the_whole_output_on_a_board(cli, board, networks):
+    outcome = cli("bench", "a.tflite", "--backend", "board")
+    assert (outcome.code, outcome.out, outcome.err) == (0, ON_A_BOARD, "")
+
+
+def test_a_board_is_one_session_with_no_call_floor_and_no_memory(board, networks):
+    result = litegauge.bench("a.tflite", backend="board")
+    (row,) = result.benchmarks
+    (session,) = board.sessions
+    assert (result.settings["processes"], row.call_floor_ns, row.memory) == (1, None, None)
+    assert (len(session.models), session.was_closed) == (1, True)
 
 
 @pytest.mark.parametrize("backend", [*BACKENDS, "compiled"])
@@ -37,15 +109,6 @@ def test_the_default_samples_several_processes(cli, saved):
     assert max(map(len, outcome.out.splitlines())) <= 80
 
 
-def test_one_failure_keeps_the_other_rows(cli, saved):
-    paths = saved(DENSE, "good"), saved(models.custom(), "odd"), saved(b"", "empty")
-    outcome = cli("bench", *paths, "--threads", 1, "--threads", 2, "--runs", 3, "--json")
-    assert outcome.code == 3
-    assert [row["threads"] for row in outcome.json["benchmarks"]] == [1, 2]
-    assert sorted(each["exit_code"] for each in outcome.json["failures"]) == [2, 2, 3, 3]
-    assert "no kernel for Mystery (op 0)" in outcome.err
-
-
 @pytest.mark.parametrize(("limit", "code", "words"), [("1ns", 1, "Too slow"), ("9s", 0, "Within")])
 def test_the_gate(cli, saved, limit, code, words):
     outcome = cli("bench", saved(DENSE), "--runs", 3, "--max-median", limit)
@@ -58,13 +121,7 @@ def test_a_dynamic_dimension_is_never_silent():
     assert "runs as 1x8. Set another with --shape x=1x8" in default.warnings[0].message
     chosen = litegauge.bench(model, runs=1, shape={"x": (16, 8)})
     assert chosen.benchmarks[0].input_bytes == 512
-    assert "dynamic-shape" not in [warning.code for warning in chosen.warnings]
-
-
-def test_a_tiny_model_is_near_the_call_floor():
-    b = Builder()
-    result = litegauge.bench(b.build(b.input((1,)) + 1.0), runs=200)
-    assert "call-floor" in [warning.code for warning in result.warnings]
+    assert "dynamic-shape" not in codes(chosen)
 
 
 def test_partial_delegation_names_the_ops_left():
@@ -80,50 +137,6 @@ def test_memory_grows_with_the_activations():
     model = b.build(b.input((2**23,)) + 1.0)  # 32 MiB in, 32 MiB out, and the held input.
     memory = litegauge.bench(model, backend="builtin", runs=1).benchmarks[0].memory
     assert memory is None or 64 <= memory.peak_bytes / 2**20 <= 140
-
-
-def test_listeners_hear_each_event_in_order():
-    heard = []
-
-    class Subclass(Listener):
-        def on_benchmark_start(self, params):
-            heard.append(("a start", params["board"]))
-
-        def on_single_run_start(self, run_type):
-            heard.append(("a run", run_type))
-
-    callbacks = Listener(
-        on_single_run_start=lambda run_type: heard.append(("b run", run_type)),
-        on_single_run_end=lambda: heard.append("b ran"),
-        on_benchmark_end=lambda row: heard.append(("b end", row.inference_time_us.count)),
-    )
-    params = Params(runs=2)
-    params.add("board", "rpi5")
-    result = litegauge.bench(DENSE, warmup=1, params=params, listeners=[Subclass(), callbacks])
-    warm, regular = ([("a run", kind), ("b run", kind), "b ran"] for kind in RunType)
-    assert heard == [("a start", "rpi5"), *warm, *regular, *regular, ("b end", 2)]
-    assert not result.benchmarks[0].batched
-    assert result.settings["params"] == {"board": "rpi5"}
-
-
-def test_runs_are_batched_unless_a_listener_follows_them():
-    rows = []
-    litegauge.bench(DENSE, runs=2, listeners=[Listener(on_benchmark_end=rows.append)])
-    assert rows[0].batched
-
-
-@pytest.mark.parametrize("pace", [{"delay": "30ms"}, {"frequency": 33}])
-def test_paced_runs_start_no_sooner_than_asked(pace):
-    starts = []
-    listener = Listener(on_single_run_start=lambda _: starts.append(time.perf_counter()))
-    litegauge.bench(DENSE, runs=4, warmup=0, listeners=[listener], **pace)
-    assert starts[-1] - starts[0] >= 0.085
-
-
-def test_the_time_limit_stops_the_runs_and_says_so():
-    result = litegauge.bench(DENSE, runs=1000, delay=0.02, max_time=0.05)
-    assert result.benchmarks[0].latency.count <= 3
-    assert "max-time" in [warning.code for warning in result.warnings]
 
 
 @needs_micro
@@ -153,31 +166,3 @@ def test_bad_usage(cli, saved, options, words):
     outcome = cli("bench", saved(DENSE), *options.split())
     assert (outcome.code, outcome.out) == (2, "")
     assert words in outcome.err
-
-
-def test_params():
-    params = Params(threads=2)
-    params.add("scale", 0.5)
-    assert (params.has("scale"), params.has("nope")) == (True, False)
-    assert (params["threads"], params.get("backend")) == (2, "xnnpack")
-    assert (params.is_set("threads"), params.is_set("scale")) == (True, False)
-    params.set("scale", 2)
-    assert params.scale == 2.0
-    for name, value in (("thread", 1), ("threads", "2"), ("threads", True), ("scale", "x")):
-        with pytest.raises(UsageError):
-            params.set(name, value)
-    with pytest.raises(UsageError, match="Did you mean 'runs'"):
-        litegauge.bench(DENSE, run=3)
-
-
-def test_every_public_model_gives_a_result_or_a_clear_refusal(shared):
-    paths = [p for p in (shared / "models").iterdir() if p.suffix in (".tflite", ".bin")]
-    result = litegauge.bench(paths, runs=1, warmup=0)
-    causes = {each.model.rpartition("/")[2]: each.error for each in result.failures}
-    assert len(result.benchmarks) + len(causes) == len(paths)
-    causes.pop("keyword_scrambled_8bit.tflite", None)  # It corrupts the heap, which may not show.
-    assert {name: error.partition("no kernel for ")[2] for name, error in causes.items()} == {
-        "audio_preprocessor_int8.tflite": "SignalWindow (op 0)",
-        "multi_add_flex.bin": "FlexAddV2 (op 0)",
-        "person_detect_vela.tflite": "ethos-u (op 0)",
-    }

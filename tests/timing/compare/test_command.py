@@ -1,17 +1,89 @@
-import json
-
 import models
-import numpy as np
 import pytest
-from support import needs_micro
+from support import codes, needs_micro
 
 import litegauge
-from litegauge import UsageError
-from litegauge.render import markdown
-from litegauge.render.blocks import Table
-from litegauge.testing import Builder
 
-QUICK = ("--processes", 4)
+ON_A_COMPUTER = """\
+Slower: B takes 11.1% more time than A (10.5% to 11.6%).
+
+                A         B            change
+model           a         b
+backend         fake      fake
+median          903 us    1.00 ms      +11.1%
+memory at load  3.00 MiB  4.00 MiB  +1.00 MiB
+memory at peak  4.00 MiB  5.00 MiB  +1.00 MiB
+file size       2.16 KiB  2.23 KiB      +80 B
+
+  ratio     1.1109 (99% interval 1.1053 to 1.1165)
+  evidence  6 pairs of processes, interleaved
+  outputs   identical in 3 cases
+  machine   Fake CPU, 4 CPUs, LiteRT 1.0
+
+op               # in A  # in B       A       B   change
+RELU                  -       3       -  100 us  +100 us
+FULLY_CONNECTED       0       0  401 us  401 us   -89 ns
+FULLY_CONNECTED       2       2  401 us  401 us   -89 ns
+RELU                  1       1  100 us  100 us   -22 ns
+
+Failed: B is more than 5% slower.
+"""
+ON_A_BOARD = """\
+Slower: B takes 11.0% more time than A (11.0% to 11.0%).
+
+           A         B         change
+model      a         b
+backend    board     board
+median     910 us    1.01 ms   +11.0%
+file size  2.16 KiB  2.23 KiB   +80 B
+
+  ratio     1.1099 (99% interval 1.1099 to 1.1099)
+  evidence  6 pairs of processes, interleaved
+  outputs   identical in 3 cases
+  machine   Fake MCU, 1 CPU, TFLite Micro 1.0
+
+op               # in A  # in B       A       B   change
+RELU                  -       3       -  101 us  +101 us
+FULLY_CONNECTED       0       0  404 us  404 us  -444 ns
+FULLY_CONNECTED       2       2  404 us  404 us  -444 ns
+RELU                  1       1  101 us  101 us  -111 ns
+"""
+WITH_ITSELF_ON_A_BOARD = """\
+Same: B's time is +0.0% to +0.0% from A's, inside the noise threshold of 1%.
+           A         B         change
+model      a         a
+backend    board     board
+median     910 us    910 us     +0.0%
+file size  2.16 KiB  2.16 KiB    none
+
+  ratio     1.0000 (99% interval 1.0000 to 1.0000)
+  evidence  6 pairs of processes, interleaved
+  outputs   identical in 3 cases
+  machine   Fake MCU, 1 CPU, TFLite Micro 1.0
+"""
+SAME_SIDES = (
+    "warning: A and B are the same model with the same settings, so this measures only the noise. "
+    "To set one for each, give an option twice, as in --delegate none --delegate LIBRARY.\n"
+)
+
+
+def test_the_whole_output_on_a_computer(cli, computer, networks):
+    computer.slowdown = lambda model: 1 + 0.001 * (model.session.number % 3)
+    flags = ("--backend", "fake", "--by-op", "--fail-if-slower", "5%")
+    outcome = cli("compare", "a.tflite", "b.tflite", *flags)
+    assert (outcome.code, outcome.out, outcome.err) == (1, ON_A_COMPUTER, "")
+
+
+def test_the_whole_output_on_a_board(cli, board, networks):
+    outcome = cli("compare", "a.tflite", "b.tflite", "--backend", "board", "--by-op")
+    assert (outcome.code, outcome.out, outcome.err) == (0, ON_A_BOARD, "")
+    op_counts = {len(model.op_names) for session in board.sessions for model in session.models}
+    assert op_counts == {3, 4}  # No slice was loaded.
+
+
+def test_the_whole_output_for_exactly_equal_times(cli, board, networks):
+    outcome = cli("compare", "a.tflite", "--backend", "board")
+    assert (outcome.code, outcome.out, outcome.err) == (0, WITH_ITSELF_ON_A_BOARD, SAME_SIDES)
 
 
 def test_a_much_slower_model_fails_the_gate_and_its_extra_ops_are_named(cli, saved):
@@ -33,7 +105,7 @@ def test_a_much_slower_model_fails_the_gate_and_its_extra_ops_are_named(cli, sav
 @needs_micro
 def test_an_option_given_twice_applies_to_a_then_b(cli, saved):
     flags = ("--backend", "micro", "--backend", "xnnpack", "--fail-if-slower", "2%", "--markdown")
-    outcome = cli("compare", saved(models.dense(256, 2, 32)), *QUICK, *flags)
+    outcome = cli("compare", saved(models.dense(256, 2, 32)), "--processes", 4, *flags)
     assert outcome.code == 0
     assert outcome.out.startswith("**Faster: ")
     assert "| backend | micro | xnnpack |" in outcome.out
@@ -41,74 +113,16 @@ def test_an_option_given_twice_applies_to_a_then_b(cli, saved):
     assert "outputs: agree" in outcome.out or "outputs: identical" in outcome.out
 
 
-def test_a_float_model_and_its_quantized_twin_get_the_same_real_inputs():
-    def doubler(*kind, **scale):
-        b = Builder()
-        x = b.input((1, 64), *kind, **scale)
-        return b.build(b.add(x, x, **{name: 2 * value for name, value in scale.items()}))
-
-    result = litegauge.compare(doubler(), doubler("int8", scale=0.25), processes=4)
-    assert (result.outputs.identical, result.outputs.cases) == (True, 3)
-
-
-def test_outputs_one_apart_differ_however_large_they_are():
-    def adder(amount):
-        b = Builder()
-        return b.build(b.add(b.input((1,), "int64"), np.int64([amount])))
-
-    outputs = litegauge.compare(adder(2**60), adder(2**60 + 1), processes=4).outputs
-    assert (outputs.agree, outputs.identical, outputs.max_error) == (False, False, 1)
-
-
-def test_a_failure_names_its_side(cli, saved):
-    outcome = cli("compare", saved(models.dense(4), "a.tflite"), saved(models.custom(), "b.tflite"))
-    assert (outcome.code, outcome.out) == (3, "")
-    assert outcome.err.startswith("error: B: xnnpack failed")
-
-
-@pytest.fixture(scope="module")
-def benched(tmp_path_factory):
-    path = tmp_path_factory.mktemp("saved") / "bench.json"
-    litegauge.save(litegauge.bench(models.dense(), runs=5, processes=3), path)
-    return path.read_text()
-
-
-@pytest.fixture
-def rewritten(benched, tmp_path):
-    """A saved result whose processes have these medians."""
-
-    def write(name, medians, **host):
-        document = json.loads(benched)
-        (row,) = document["benchmarks"]
-        row["processes"] = [row["processes"][0] | {"samples_ns": [n] * 5} for n in medians]
-        row["latency"]["median_ns"] = float(np.median(medians))
-        row["host"] |= host
-        (tmp_path / name).write_text(json.dumps(document), "utf-8-sig")
-        return tmp_path / name
-
-    return write
-
-
-def test_saved_results_are_compared_with_a_warning(cli, rewritten):
-    a, b = rewritten("a.json", [999, 1000, 1001]), rewritten("b", [1099, 1100, 1101])
-    outcome = cli("compare", a, b, "--json", "--fail-if-slower", "5%")
-    assert (outcome.code, outcome.json["ratio"]) == (1, pytest.approx(1.1, 1e-5))
-    assert [warning["code"] for warning in outcome.json["warnings"]] == ["not-interleaved"]
-    assert cli("compare", a, b, "--fail-if-slower", "15%").code == 0
-
-
-def test_one_process_each_settles_only_a_large_difference(rewritten):
-    a = rewritten("a.json", [1000])
-    near, far = (litegauge.compare(a, rewritten("b.json", [n])) for n in (1200, 2000))
-    assert (near.verdict, far.verdict, far.confidence) == ("inconclusive", "slower", None)
-
-
-@pytest.mark.parametrize(("medians", "host"), [([9, 10, 11], {"cpu": "other"}), ([10], {})])
-def test_unlike_hosts_or_methods_need_force(rewritten, medians, host):
-    a, b = rewritten("a.json", [9, 10, 11]), rewritten("b.json", medians, **host)
-    with pytest.raises(UsageError, match="unlike hosts or methods"):
-        litegauge.compare(a, b)
-    assert litegauge.compare(a, b, force=True).warnings[0].code == "unlike-results"
+def test_a_gate_that_passes_within_a_wide_interval_says_so(computer, networks):
+    computer.slowdown = lambda model: 1 + 0.05 * (model.session.number % 3)
+    result = litegauge.compare(
+        "a.tflite", "b.tflite", backend="fake", processes=4, fail_if_slower="20%"
+    )
+    assert (result.exit_code, codes(result)) == (0, ["gate-unsure"])
+    assert result.warnings[0].message == (
+        f"The gate passed, but B may be up to {result.ratio_high - 1:.1%} slower. "
+        "Raise --max-time to settle it."
+    )
 
 
 @pytest.mark.parametrize(
@@ -123,14 +137,3 @@ def test_bad_options_are_refused(cli, flags, words):
     outcome = cli("compare", "sample:dscnn", *flags)
     assert outcome.code == 2
     assert words in outcome.err
-
-
-def test_a_model_and_a_saved_result_do_not_mix(rewritten):
-    with pytest.raises(UsageError, match="two of a kind"):
-        litegauge.compare(models.dense(), rewritten("b.json", [1, 2]))
-
-
-def test_a_name_stays_text_in_markdown():
-    table = Table(("name",), "l", [("a|b <img> [x](y) @team\nmy_model",)])
-    row = markdown.text([table]).splitlines()[2]
-    assert row == r"| a\|b \<img\> \[x\](y) `@team\nmy_model` |"

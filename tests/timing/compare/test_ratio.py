@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 from scipy import stats as scipy_stats
 
-from litegauge.timing.compare.ratio import Ratio, estimate, pair_log_ratio, sequential, unpaired
+from litegauge.timing.compare.ratio import (
+    Ratio,
+    pair_log_ratio,
+    paired_ratio,
+    sequential_ratio,
+    unpaired_ratio,
+)
 
 LIMITS = (0.99, 1.01)
 
@@ -23,7 +29,7 @@ def simulated_pairs(chance, true_ratio, count=20):
 def test_the_interval_is_students():
     logs = np.random.default_rng(0).normal(0.02, 0.01, 9)
     expected = scipy_stats.ttest_1samp(logs, 0).confidence_interval(0.99)
-    ratio = estimate(list(logs))
+    ratio = paired_ratio(list(logs))
     assert np.log([ratio.low, ratio.high]) == pytest.approx(tuple(expected), rel=1e-9)
 
 
@@ -38,7 +44,7 @@ def test_saved_results_get_welchs_interval_with_whole_degrees_of_freedom():
     test = scipy_stats.ttest_ind(np.log(b), np.log(a), equal_var=False)
     low, high = test.confidence_interval(0.99)
     widening = scipy_stats.t.ppf(0.995, int(test.df)) / scipy_stats.t.ppf(0.995, test.df)
-    ratio = unpaired(a, b)
+    ratio = unpaired_ratio(a, b)
     assert math.log(ratio.value) == pytest.approx((low + high) / 2)
     assert math.log(ratio.high / ratio.low) == pytest.approx((high - low) * widening)
 
@@ -46,7 +52,7 @@ def test_saved_results_get_welchs_interval_with_whole_degrees_of_freedom():
 @pytest.mark.parametrize("true_ratio", [1.0, 1.01, 1.02])
 def test_stopping_early_keeps_the_stated_confidence(true_ratio):
     chance = np.random.default_rng(3)
-    found = [sequential(simulated_pairs(chance, true_ratio), LIMITS) for _ in range(400)]
+    found = [sequential_ratio(simulated_pairs(chance, true_ratio), LIMITS) for _ in range(400)]
     misses = sum(not ratio.low <= true_ratio <= ratio.high for ratio in found)
     assert misses <= scipy_stats.binom.ppf(0.99, 400, 0.01)
     if true_ratio == 1.02:
@@ -55,7 +61,7 @@ def test_stopping_early_keeps_the_stated_confidence(true_ratio):
 
 def test_a_plain_difference_stops_at_the_first_look():
     pairs = simulated_pairs(np.random.default_rng(4), 1.5)
-    assert sequential(pairs, LIMITS).verdict(0.01) == "slower"
+    assert sequential_ratio(pairs, LIMITS).verdict(0.01) == "slower"
     assert len(list(pairs)) == 14
 
 

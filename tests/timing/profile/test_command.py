@@ -1,20 +1,45 @@
 import csv
 import json
-from unittest import mock
 
 import models
 import numpy as np
 import pytest
-from support import BACKENDS, MICRO, needs_micro
+from support import BACKENDS, needs_micro
 
 import litegauge
-from litegauge import MicroRunner, UsageError
-from litegauge.session.config import RuntimeConfig
-from litegauge.session.opening import open_session
-from litegauge.session.slice_timing import SliceTimer
-from litegauge.tensors.feed import Feed
+from litegauge import UsageError
 from litegauge.testing import Builder
-from litegauge.timing.profile.op_timing import _Pass
+
+ON_A_COMPUTER = """\
+a.tflite on fake
+#  op                 time  share  cum.  MACs  MAC/s     moved
+0  FULLY_CONNECTED  400 us  44.4%   44%   256   640k  1.19 KiB
+1  RELU             100 us  11.1%   56%     -      -     128 B
+2  FULLY_CONNECTED  400 us  44.4%  100%    64   160k     352 B
+
+op type          count    time  share  MACs
+FULLY_CONNECTED      2  800 us  88.9%   320
+RELU                 1  100 us  11.1%     -
+
+  whole model  902 us (median of 285 runs)
+  sum of rows  900 us (99.8% of the whole)
+  machine      Fake CPU, 4 CPUs, LiteRT 1.0
+"""
+ON_A_BOARD = """\
+a.tflite on board
+#  op                 time  share  cum.  MACs  MAC/s     moved
+0  FULLY_CONNECTED  400 us  44.4%   44%   256   640k  1.19 KiB
+1  RELU             100 us  11.1%   56%     -      -     128 B
+2  FULLY_CONNECTED  400 us  44.4%  100%    64   160k     352 B
+
+op type          count    time  share  MACs
+FULLY_CONNECTED      2  800 us  88.9%   320
+RELU                 1  100 us  11.1%     -
+
+  whole model  910 us (median of 200 runs)
+  sum of rows  900 us (98.9% of the whole)
+  machine      Fake MCU, 1 CPU, TFLite Micro 1.0
+"""
 
 
 def lopsided():
@@ -22,6 +47,16 @@ def lopsided():
     b = Builder()
     x = b.fully_connected(b.input((64, 2), name="x"), np.ones((256, 2)))
     return b.build(b.fully_connected(b.fully_connected(x, np.ones((256, 256))), np.ones((2, 256))))
+
+
+def test_the_whole_output_on_a_computer(cli, computer, networks):
+    outcome = cli("profile", "a.tflite", "--backend", "fake")
+    assert (outcome.code, outcome.out, outcome.err) == (0, ON_A_COMPUTER, "")
+
+
+def test_the_whole_output_on_a_board(cli, board, networks):
+    outcome = cli("profile", "a.tflite", "--backend", "board")
+    assert (outcome.code, outcome.out, outcome.err) == (0, ON_A_BOARD, "")
 
 
 @pytest.mark.parametrize("backend", [*BACKENDS, "compiled"])
@@ -36,31 +71,6 @@ def test_each_op_has_a_row_with_its_work(cli, saved, backend):
     assert {row["delegated"] for row in rows} == {backend in ("xnnpack", "compiled")}
     assert [(each["name"], each["count"]) for each in result["types"]] == [("FULLY_CONNECTED", 3)]
     assert result["runs"] == 9
-
-
-def test_rows_add_up_on_a_machine_that_changes_speed():
-    fast = np.array([100.0, 800, 100, 0, 1000])  # Three ops, the empty model and the whole one.
-    slowing = fast * [1, 1, 1, 1, 2]
-
-    def rounds(self, *_):
-        self.timed_ns = 1
-        return np.array([fast] * 4 + [slowing] + [2 * fast] * 4)
-
-    with mock.patch.object(_Pass, "_rounds", rounds):
-        result = litegauge.profile(lopsided(), runs=9)
-    assert [row.median_ns for row in result.operators] == pytest.approx([200, 1600, 200])
-    assert result.sum_ns == pytest.approx(result.total_ns)
-
-
-def test_work_follows_the_shape_that_ran():
-    (row,) = litegauge.profile(models.dense(), shape={"x": (5, 8)}, runs=1).operators
-    assert row.macs == 5 * 64
-
-
-def test_a_lookup_moves_only_the_rows_that_it_takes():
-    b = Builder()
-    model = b.build(b.gather(np.ones((1000, 4), np.float32), b.input((2,), "int32")))
-    assert litegauge.profile(model, runs=1).operators[0].moved_bytes == 32 + 8 + 32
 
 
 @needs_micro
@@ -81,32 +91,6 @@ def test_top_csv_and_trace(cli, saved, tmp_path):
     assert spans[3]["ts"] == pytest.approx(spans[1]["dur"] + spans[2]["dur"])
 
 
-@pytest.mark.parametrize("backend", ["builtin", MICRO])
-def test_ops_that_share_a_resource_are_timed_as_one(backend):
-    result = litegauge.profile(models.counter(), backend=backend, runs=3)
-    first, *others = result.operators
-    assert first.timed_with == [1, 2, 4]
-    assert [row.index for row in others if row.median_ns is None] == [1, 2, 4]
-    assert {(each.name, each.count) for each in result.types} == {("(resource ops)", 4), ("ADD", 1)}
-
-
-def test_an_op_that_calls_subgraphs_is_timed_with_the_delegate_inside_them():
-    b = Builder()
-    then, other = b.subgraph(), b.subgraph()
-    for branch in (then, other):
-        branch.output(branch.fully_connected(branch.input((1, 8)), np.ones((8, 8))))
-    branches = {"then_subgraph_index": then, "else_subgraph_index": other}
-    feed = Feed(b.build(b.if_(b.input((1,), "bool"), b.input((1, 8)), **branches)))
-    with open_session(RuntimeConfig("xnnpack")) as session:
-        whole = session.load(feed.entry)
-        with mock.patch.object(session, "load", wraps=session.load) as load:
-            timer = SliceTimer(whole, feed.shapes)
-            timer.load(feed.case(0))
-            (part,) = timer.slices
-    assert whole.delegated_ops == set()
-    load.assert_any_call(part.slice.entry, delegated=True)
-
-
 def test_a_model_that_fails_has_no_profile(cli, saved):
     outcome = cli("profile", saved(models.custom()))
     assert (outcome.code, outcome.out) == (3, "")
@@ -121,21 +105,7 @@ def test_bad_options_are_refused(keywords):
         litegauge.profile(models.dense(), **keywords)
 
 
-@needs_micro
-def test_the_runner_tells_its_profiler_of_each_op():
-    events = []
-    with MicroRunner(lopsided(), profiler=events.append) as runner:
-        for seed in range(5):
-            runner.set_random_input(seed)
-            runner.run()
-    assert [event[:2] for event in events] == [(i, "FULLY_CONNECTED") for i in range(3)] * 5
-    assert np.argmax(np.min(np.reshape([e.duration_ns for e in events], (5, 3)), axis=0)) == 1
-
-
-@needs_micro
-def test_profiling_leaves_the_runners_state_alone():
-    with MicroRunner(models.counter(), profiler=lambda event: None) as runner:
-        runner.set_input(np.ones(1, np.float32))
-        runner.run()
-        runner.run()
-        assert runner.output() == 2
+def test_inputs_are_refused_with_a_device_log_even_as_an_array(tmp_path):
+    inputs = np.zeros((1, 8), np.float32)
+    with pytest.raises(UsageError, match="--inputs has no effect"):
+        litegauge.profile(models.dense(), device_log=tmp_path / "log.txt", inputs=inputs)

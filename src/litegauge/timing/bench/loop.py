@@ -1,7 +1,6 @@
-"""The one timing loop: when another run starts, and what happens between runs."""
+"""The loop of a benchmark's runs: whether another run starts, and what happens between runs."""
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,17 +8,22 @@ import numpy as np
 
 from litegauge.model.dtypes import Array
 from litegauge.session.protocol import LoadedModel
+from litegauge.timing import clock
 from litegauge.timing.bench.listeners import Audience, RunType
 
 MAX_RUNS = 10_000_000
-# A batch is short, so that progress shows, a hang is noticed, and samples do not swell the worker.
+# A batch is the runs of one request to the session. It is short, so that progress shows, a hang is
+# noticed, and the samples do not swell the worker.
 _BATCH_RUNS = 8192
 _BATCH_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
 class Phase:
-    """Run until both minimums are met, or either maximum is. Times are wall-clock seconds."""
+    """The warm-up or the regular runs. They go on until both minimums are met, or either maximum.
+
+    Times are wall-clock seconds.
+    """
 
     run_type: RunType
     min_runs: int
@@ -30,17 +34,21 @@ class Phase:
     frequency: float = 0.0  # Runs a second. It wins over `delay`.
 
     def continues(self, runs: int, elapsed: float) -> bool:
-        wanted = runs < self.min_runs or elapsed < self.min_time
-        return wanted and runs < self.max_runs and elapsed <= self.max_time
+        """Whether another run starts after this many runs and seconds."""
+        needs_more = runs < self.min_runs or elapsed < self.min_time
+        return needs_more and runs < self.max_runs and elapsed <= self.max_time
 
     def share_done(self, runs: int, elapsed: float) -> float:
+        """The progress towards both minimums, from 0 to 1."""
         by_runs = runs / self.min_runs if self.min_runs else 1.0
         by_time = elapsed / self.min_time if self.min_time > 0 else 1.0
         return min(by_runs, by_time, 1.0)
 
 
-def batched(phase: Phase, audience: Audience) -> bool:
-    return not (audience.follows_runs or phase.delay > 0 or phase.frequency > 0)
+def is_batched(phase: Phase, audience: Audience) -> bool:
+    """Whether one request can make many runs, because nothing has to happen between them."""
+    is_paced = phase.delay > 0 or phase.frequency > 0
+    return not is_paced and not audience.follows_runs
 
 
 def run_phase(
@@ -49,33 +57,58 @@ def run_phase(
     audience: Audience,
     report: Callable[[float], None] = lambda share: None,
 ) -> Array:
-    """The nanoseconds of each run. The worker holds the clock; this only schedules."""
+    """Make a phase's runs, and return the nanoseconds of each, as the session timed them.
+
+    `report` is called between requests, with the share of the phase that is done.
+    """
+    if is_batched(phase, audience):
+        return _run_in_batches(loaded, phase, report)
+    return _run_singly(loaded, phase, audience, report)
+
+
+def _run_in_batches(loaded: LoadedModel, phase: Phase, report: Callable[[float], None]) -> Array:
     batches = [np.empty(0, np.int64)]
-    singles: list[int] = []
-    in_batches = batched(phase, audience)
-    start, runs, elapsed = time.perf_counter(), 0, 0.0
+    runs = 0
+    elapsed = 0.0
+    start = clock.now()
     while phase.continues(runs, elapsed):
         report(phase.share_done(runs, elapsed))
-        if in_batches:
-            # No batch may pass a point at which `continues` would change its answer.
-            short = runs < phase.min_runs
-            count = (phase.min_runs if short else phase.max_runs) - runs
-            until = phase.max_time if short else min(phase.min_time, phase.max_time)
-            seconds = min(until - elapsed, _BATCH_SECONDS)
-            batches.append(loaded.time(min(count, _BATCH_RUNS), seconds))
-            runs += len(batches[-1])
-        else:
-            audience.tell("on_single_run_start", phase.run_type)
-            singles.append(int(loaded.time(1)[0]))
-            audience.tell("on_single_run_end")
-            runs += 1
-            _pause(phase, runs, time.perf_counter() - start)
-        elapsed = time.perf_counter() - start
-    return np.concatenate([*batches, np.array(singles, np.int64)])
+        batch = _run_batch(loaded, phase, runs, elapsed)
+        batches.append(batch)
+        runs += len(batch)
+        elapsed = clock.now() - start
+    return np.concatenate(batches)
+
+
+def _run_batch(loaded: LoadedModel, phase: Phase, runs: int, elapsed: float) -> Array:
+    # No batch may pass a point at which `continues` would change its answer.
+    if runs < phase.min_runs:
+        last_run = phase.min_runs
+        deadline = phase.max_time
+    else:
+        last_run = phase.max_runs
+        deadline = min(phase.min_time, phase.max_time)
+    return loaded.time(min(last_run - runs, _BATCH_RUNS), min(deadline - elapsed, _BATCH_SECONDS))
+
+
+def _run_singly(
+    loaded: LoadedModel, phase: Phase, audience: Audience, report: Callable[[float], None]
+) -> Array:
+    samples: list[int] = []
+    elapsed = 0.0
+    start = clock.now()
+    while phase.continues(len(samples), elapsed):
+        report(phase.share_done(len(samples), elapsed))
+        audience.tell("on_single_run_start", phase.run_type)
+        samples.append(int(loaded.time(1)[0]))
+        audience.tell("on_single_run_end")
+        _pause(phase, len(samples), clock.now() - start)
+        elapsed = clock.now() - start
+    return np.array(samples, np.int64)
 
 
 def _pause(phase: Phase, runs: int, elapsed: float) -> None:
     # A loop that is behind its frequency catches up without sleeping.
     seconds = runs / phase.frequency - elapsed if phase.frequency > 0 else phase.delay
     if seconds > 0:
-        time.sleep(seconds)
+        clock.sleep(seconds)

@@ -1,10 +1,10 @@
-"""Measure one model on one target, in fresh processes."""
+"""Measure one model on one config, in each of the schedule's processes."""
 
-import statistics
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
+from statistics import median_low
 
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
@@ -15,117 +15,142 @@ from litegauge.session.opening import open_session
 from litegauge.session.protocol import LoadedModel, Session
 from litegauge.session.slice_timing import load_empty
 from litegauge.tensors.feed import Feed
-from litegauge.timing import stats
+from litegauge.timing import clock, stats
 from litegauge.timing.bench.listeners import Audience
-from litegauge.timing.bench.loop import batched, run_phase
+from litegauge.timing.bench.loop import is_batched, run_phase
 from litegauge.timing.bench.params import Params
 from litegauge.timing.bench.result import Benchmark, ProcessSamples
 from litegauge.timing.bench.schedule import Schedule
-from litegauge.timing.delegation import delegation
-from litegauge.timing.memory import Memory, memory_of, typical_memory
+from litegauge.timing.contention import cpu_ns_since
+from litegauge.timing.delegation import delegation_of
+from litegauge.timing.memory import Memory, median_memory, memory_of
 
-_WAVE = 8  # Workers that start together. None is timed until all of them are idle.
+_STARTED_TOGETHER = 8  # Sessions. None is timed until all of them are idle.
+_FLOOR_RUNS = 300
+_FLOOR_SECONDS = 0.01
 
 
-@dataclass
-class Trial:
-    """What one process measured."""
+@dataclass(frozen=True)
+class ProcessRuns:
+    """The runs of one process, and what else was measured around them."""
 
     loaded: LoadedModel
-    warmup: Array
-    samples: Array
-    seconds: float
-    cpu_ns: int  # That the worker had during the samples.
+    warmup_ns: Array
+    samples_ns: Array  # Of the regular runs.
+    seconds: float  # The wall-clock time of the regular runs.
+    cpu_ns: int | None  # The runtime's CPU time during them, if it shares a CPU.
     memory: Memory | None
 
-
-def fresh_sessions(config: RuntimeConfig, count: int, stack: ExitStack) -> Iterator[Session]:
-    """Idle workers, which `stack` kills if they are left open."""
-    for first in range(0, count, _WAVE):
-        wave = [stack.enter_context(open_session(config)) for _ in range(min(_WAVE, count - first))]
-        for session in wave:
-            session.ready()
-        yield from wave
+    @property
+    def first_inference_ns(self) -> int:
+        """The time of the first invoke, be it a warm-up run or not."""
+        runs = self.warmup_ns if self.warmup_ns.size else self.samples_ns
+        return int(runs[0])
 
 
 def measure(
-    feed: Feed, config: RuntimeConfig, plan: Schedule, params: Params, audience: Audience
-) -> tuple[Benchmark, list[Trial]]:
-    inputs, trials = feed.case(0), list[Trial]()
-    task = f"{feed.entry.model.name} on {config.label}"
-    floor = None
+    feed: Feed, config: RuntimeConfig, schedule: Schedule, params: Params, audience: Audience
+) -> tuple[Benchmark, list[ProcessRuns]]:
+    """Time the feed's first case, and return the row together with the runs behind it."""
+    inputs = feed.case(0)
+    report = partial(
+        progress, f"{feed.entry.model.name} on {config.label}", total=schedule.processes
+    )
+    processes = []
     with ExitStack() as stack:
-        for number, session in enumerate(fresh_sessions(config, plan.processes, stack)):
-            progress(task, number, plan.processes)
+        for number, session in enumerate(_idle_sessions(config, schedule.processes, stack)):
+            report(number)
             loaded = session.load(feed.entry, feed.shapes, measure_memory=True)
             loaded.set_inputs(inputs)
             if number == 0:
                 audience.tell("on_benchmark_start", params)
             try:
-                trials.append(_trial(loaded, plan, audience, task, number))
+                processes.append(_run_process(loaded, schedule, audience, number, report))
             except RunError as error:
                 raise feed.explain(error) from None
             if number == 0:
-                host, floor = session.machine(), call_floor(session)
+                machine = session.machine()
+                floor_ns = _call_floor_ns(session)
             session.close()
-            if sum(trial.seconds for trial in trials) > plan.max_time:
+            if sum(process.seconds for process in processes) > schedule.max_time:
                 break
-    return _benchmark(feed, config, host, trials, floor, batched(plan.regular, audience)), trials
+    batched = is_batched(schedule.regular, audience)
+    return _row(feed, config, processes, machine, floor_ns, batched), processes
 
 
-def _trial(
-    loaded: LoadedModel, plan: Schedule, audience: Audience, task: str, number: int
-) -> Trial:
-    warmup = run_phase(
-        loaded, plan.warmup, audience, lambda _: progress(task, number, plan.processes)
-    )
-    cpu_ns, start = (loaded.session.cpu_ns() or 0), time.perf_counter()
-    samples = run_phase(
-        loaded, plan.regular, audience, lambda share: progress(task, number + share, plan.processes)
-    )
-    seconds, cpu_ns = time.perf_counter() - start, (loaded.session.cpu_ns() or 0) - cpu_ns
-    return Trial(loaded, warmup, samples, seconds, cpu_ns, memory_of(loaded))
+def _idle_sessions(config: RuntimeConfig, count: int, stack: ExitStack) -> Iterator[Session]:
+    """Yield new sessions that are ready for use. `stack` ends those that are left open."""
+    for first in range(0, count, _STARTED_TOGETHER):
+        size = min(_STARTED_TOGETHER, count - first)
+        sessions = [stack.enter_context(open_session(config)) for _ in range(size)]
+        for session in sessions:
+            session.ready()
+        yield from sessions
 
 
-def call_floor(session: Session) -> float | None:
-    """What one call from Python costs on this backend. An accelerator has no such model."""
+def _run_process(
+    loaded: LoadedModel,
+    schedule: Schedule,
+    audience: Audience,
+    number: int,
+    report: Callable[[float], None],
+) -> ProcessRuns:
+    """Run both phases in process `number`. `report` takes how many processes are done."""
+    warmup_ns = run_phase(loaded, schedule.warmup, audience, lambda _: report(number))
+    cpu_before_ns = loaded.session.cpu_ns()
+    start = clock.now()
+    samples_ns = run_phase(loaded, schedule.regular, audience, lambda share: report(number + share))
+    seconds = clock.now() - start
+    cpu_ns = cpu_ns_since(loaded.session, cpu_before_ns)
+    return ProcessRuns(loaded, warmup_ns, samples_ns, seconds, cpu_ns, memory_of(loaded))
+
+
+def _call_floor_ns(session: Session) -> float | None:
+    """What one call from Python costs: the latency of a model with no ops."""
+    if session.config.capabilities.has_own_clock:
+        return None  # No such call lies inside its times.
     if session.config.accelerator != "cpu":
-        return None
-    return stats.median(load_empty(session).time(300, 0.01))
+        return None  # It cannot run such a model.
+    return stats.median(load_empty(session).time(_FLOOR_RUNS, _FLOOR_SECONDS))
 
 
-def _benchmark(
+def _row(
     feed: Feed,
     config: RuntimeConfig,
-    host: Machine,
-    trials: list[Trial],
-    floor: float | None,
-    in_batches: bool,
+    processes: list[ProcessRuns],
+    machine: Machine,
+    floor_ns: float | None,
+    batched: bool,
 ) -> Benchmark:
-    latency = stats.summarize([trial.samples for trial in trials])
-    warmups = [trial.warmup for trial in trials if trial.warmup.size]
-    firsts = [int((trial.warmup if trial.warmup.size else trial.samples)[0]) for trial in trials]
+    latency = stats.summarize([process.samples_ns for process in processes])
+    warmups = [process.warmup_ns for process in processes if process.warmup_ns.size]
     input_bytes = sum(each.size_bytes for each in feed.inputs)
+    mean_seconds = max(latency.mean_ns, 1) / 1e9
     return Benchmark(
         model=feed.entry.model.info,
         label=config.label,
         backend=config.backend,
         threads=config.threads,
         settings=config.settings | feed.settings,
-        host=host,
+        host=machine,
         inputs=feed.inputs,
         input_bytes=input_bytes,
-        startup_ns=statistics.median_low(trial.loaded.startup_ns for trial in trials),
-        first_inference_ns=statistics.median_low(firsts),
+        startup_ns=median_low(process.loaded.startup_ns for process in processes),
+        first_inference_ns=median_low(process.first_inference_ns for process in processes),
         warmup=stats.summarize(warmups) if warmups else None,
         latency=latency,
-        throughput_mib_per_s=input_bytes / 2**20 / (max(latency.mean_ns, 1) / 1e9),
-        call_floor_ns=floor,
-        memory=typical_memory([trial.memory for trial in trials]),
-        delegation=delegation(trials[0].loaded),
-        batched=in_batches,
-        processes=[
-            ProcessSamples(trial.loaded.startup_ns, trial.warmup.tolist(), trial.samples.tolist())
-            for trial in trials
-        ],
+        throughput_mib_per_s=input_bytes / 2**20 / mean_seconds,
+        call_floor_ns=floor_ns,
+        memory=median_memory([process.memory for process in processes]),
+        delegation=delegation_of(processes[0].loaded),
+        batched=batched,
+        processes=[_raw_samples(process) for process in processes],
+    )
+
+
+def _raw_samples(process: ProcessRuns) -> ProcessSamples:
+    return ProcessSamples(
+        startup_ns=process.loaded.startup_ns,
+        warmup_ns=process.warmup_ns.tolist(),
+        samples_ns=process.samples_ns.tolist(),
     )

@@ -1,4 +1,4 @@
-"""What bench returns, and the summary of it that compare holds for each side."""
+"""What `bench` returns."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from litegauge.timing.stats import Latency, UpstreamStat
 
 
 class ProcessSamples(Record, frozen=True):
-    """One fresh process's raw measurements, in the order made."""
+    """One process's raw times: its startup, and its warm-up and timed runs in their order."""
 
     startup_ns: int
     warmup_ns: list[int]
@@ -18,7 +18,13 @@ class ProcessSamples(Record, frozen=True):
 
 
 class Benchmark(Record, frozen=True, kw_only=True):
-    """One model on one target."""
+    """The measurements of one model on one backend with its settings.
+
+    `host` is the machine that ran the model. `startup_ns` and `first_inference_ns` are medians
+    over the processes. `call_floor_ns` is the median latency of a model with no ops, which is what
+    a call from Python costs. `batched` is false if the runs went one at a time, for a listener or
+    a set pace. `over_budget` says that the median is above `max_median`.
+    """
 
     model: ModelInfo
     label: str
@@ -33,7 +39,7 @@ class Benchmark(Record, frozen=True, kw_only=True):
     warmup: Latency | None
     latency: Latency
     throughput_mib_per_s: float
-    call_floor_ns: float | None  # The median latency of a model with no ops.
+    call_floor_ns: float | None
     memory: Memory | None
     delegation: Delegation
     batched: bool
@@ -42,10 +48,12 @@ class Benchmark(Record, frozen=True, kw_only=True):
 
     @property
     def inference_time_us(self) -> UpstreamStat:
+        """The timed runs of all processes, in the statistics of TFLite's benchmark_model."""
         return UpstreamStat.of([ns for each in self.processes for ns in each.samples_ns])
 
     @property
     def warmup_time_us(self) -> UpstreamStat:
+        """The warm-up runs of all processes, in the statistics of TFLite's benchmark_model."""
         return UpstreamStat.of([ns for each in self.processes for ns in each.warmup_ns])
 
     def __repr__(self) -> str:
@@ -54,7 +62,7 @@ class Benchmark(Record, frozen=True, kw_only=True):
 
 
 class Failure(Record, frozen=True):
-    """A model and target that gave no measurement."""
+    """A model and a backend that gave no measurement, with the error and its exit code."""
 
     model: str
     label: str
@@ -65,12 +73,18 @@ class Failure(Record, frozen=True):
 
 
 class BenchResult(Result, frozen=True, kw_only=True):
-    """One row for each model and target. `model` is the first that could be read."""
+    """A benchmark or a failure for each model on each backend with its settings.
+
+    `model` is the first model that could be read.
+    """
 
     benchmarks: list[Benchmark]
     failures: list[Failure]
 
     @property
     def exit_code(self) -> int:
-        over = any(row.over_budget for row in self.benchmarks)
-        return max([int(over), *(failure.exit_code for failure in self.failures)])
+        """The highest exit code of the failures, or 1 if a row is over budget."""
+        codes = [failure.exit_code for failure in self.failures]
+        if any(row.over_budget for row in self.benchmarks):
+            codes.append(1)
+        return max(codes, default=0)

@@ -1,85 +1,153 @@
-"""Turn bench's settings into processes and phases."""
+"""Check bench's settings, and turn them into a number of processes and the phases of each."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from litegauge.backends import Backend
 from litegauge.errors import UsageError
-from litegauge.timing.bench.listeners import RunType
+from litegauge.timing.bench.listeners import Audience, RunType
 from litegauge.timing.bench.loop import MAX_RUNS, Phase
 from litegauge.timing.bench.params import Params
 from litegauge.units import parse_seconds
 
-MAX_PROCESSES = 1000
-_MAX_PAUSE = 86_400.0
-_PROCESSES = 5
-_MIN_TIME = 0.75
-_MAX_TIME = 60.0
+_MAX_PROCESSES = 1000
+_MAX_PAUSE_SECONDS = 86_400.0
+_MAX_FREQUENCY_HZ = 1e9
+
+_DEFAULT_PROCESSES = 5
+_DEFAULT_WARMUP_SECONDS = 0.02  # In each process.
+# These three are for all processes together.
+_DEFAULT_MIN_SECONDS = 0.75
+_DEFAULT_MAX_SECONDS = 60.0
 _MIN_RUNS = 10
-_WARMUP_TIME = 0.02
-# Unless --min-time asks for more: further runs of a tiny model would only swell the result.
+# In each process, unless --min-time is given. More runs of a tiny model only swell the result.
 _ENOUGH_RUNS = 5000
 
 
 @dataclass(frozen=True)
 class Schedule:
+    """How many processes measure a row, and the two phases that each of them runs."""
+
     processes: int
-    warmup: Phase  # In each process.
-    regular: Phase  # In each process.
-    max_time: float  # Of the regular phases together.
-    settings: dict[str, Any]
+    warmup: Phase
+    regular: Phase
+    max_time: float  # The most seconds for the regular phases of all processes together.
+    settings: dict[str, Any]  # What was asked for, as a result's `settings` hold it.
 
 
-def schedule(params: Params, one_process: bool) -> Schedule:
-    """`one_process` is the default when a listener follows the runs, to keep them in one order."""
-    runs, warmup, frequency = params["runs"], params["warmup"], params["frequency"]
-    min_time, max_time, delay = (
-        None if params[name] is None else parse_seconds(params[name])
-        for name in ("min_time", "max_time", "delay")
+@dataclass(frozen=True)
+class _Settings:
+    """The fields have the names of a result's `settings`. None leaves the choice to litegauge."""
+
+    runs: int | None
+    warmup: int | None
+    processes: int
+    min_time_s: float | None
+    max_time_s: float | None
+    delay_s: float | None
+    frequency_hz: float | None
+
+
+def schedule_for(params: Params, backend: Backend, audience: Audience) -> Schedule:
+    """Make the schedule of the rows on one backend, or raise UsageError for a bad setting."""
+    settings = _Settings(
+        runs=params["runs"],
+        warmup=params["warmup"],
+        processes=_process_count(params, backend, audience),
+        min_time_s=_seconds(params["min_time"]),
+        max_time_s=_seconds(params["max_time"]),
+        delay_s=_seconds(params["delay"]),
+        frequency_hz=params["frequency"],
     )
-    processes = params["processes"]
-    if processes is None:
-        processes = 1 if runs is not None or one_process else _PROCESSES
-    _within("--processes", processes, 1, MAX_PROCESSES)
-    _within("--runs", runs, 1, MAX_RUNS // processes)
-    _within("--warmup", warmup, 0, MAX_RUNS // processes)
-    _within("--delay", delay, 0, _MAX_PAUSE)
-    _within("--frequency", frequency, 1 / _MAX_PAUSE, 1e9)
-    if runs is not None and min_time is not None:
+    _check_ranges(settings)
+    _check_conflicts(settings, backend)
+    return Schedule(
+        processes=settings.processes,
+        warmup=_warmup_phase(settings),
+        regular=_regular_phase(settings),
+        max_time=_time_limit(settings),
+        settings=asdict(settings),
+    )
+
+
+def _seconds(duration: float | str | None) -> float | None:
+    return None if duration is None else parse_seconds(duration)
+
+
+def _process_count(params: Params, backend: Backend, audience: Audience) -> int:
+    if params["processes"] is not None:
+        return int(params["processes"])
+    # A listener that follows the runs expects one warm-up, and then all the regular runs.
+    if params["runs"] is not None or audience.follows_runs or not backend.has_fresh_processes:
+        return 1
+    return _DEFAULT_PROCESSES
+
+
+def _check_ranges(settings: _Settings) -> None:
+    _check_range("--processes", settings.processes, 1, _MAX_PROCESSES)
+    most_runs = MAX_RUNS // settings.processes
+    _check_range("--runs", settings.runs, 1, most_runs)
+    _check_range("--warmup", settings.warmup, 0, most_runs)
+    _check_range("--delay", settings.delay_s, 0, _MAX_PAUSE_SECONDS)
+    _check_range("--frequency", settings.frequency_hz, 1 / _MAX_PAUSE_SECONDS, _MAX_FREQUENCY_HZ)
+
+
+def _check_range(flag: str, value: float | None, low: float, high: float) -> None:
+    if value is not None and not low <= value <= high:
+        raise UsageError(f"{flag} must be from {low:,.6g} to {high:,.0f}, not {value:,}")
+
+
+def _check_conflicts(settings: _Settings, backend: Backend) -> None:
+    min_time = settings.min_time_s
+    max_time = settings.max_time_s
+    if settings.runs is not None and min_time is not None:
         raise UsageError("--runs is an exact count, so it cannot go with --min-time", "Give one.")
-    if delay and frequency:
+    if settings.delay_s and settings.frequency_hz:
         raise UsageError("--delay and --frequency both set the pace", "Give one.")
     if min_time is not None and max_time is not None and min_time > max_time:
         raise UsageError(f"--min-time {min_time:g} s is more than --max-time {max_time:g} s")
-
-    settings = {
-        "runs": runs,
-        "warmup": warmup,
-        "processes": processes,
-        "min_time_s": min_time,
-        "max_time_s": max_time,
-        "delay_s": delay,
-        "frequency_hz": frequency,
-    }
-    paced = Phase(RunType.REGULAR, 0, delay=delay or 0.0, frequency=frequency or 0.0)
-    if runs is not None:
-        limit = math.inf if max_time is None else max_time
-        regular = replace(paced, min_runs=runs, max_time=limit / processes)
-    else:
-        limit = max(_MAX_TIME, 2 * (min_time or 0)) if max_time is None else max_time
-        regular = replace(
-            paced,
-            min_runs=math.ceil(_MIN_RUNS / processes),
-            min_time=(_MIN_TIME if min_time is None else min_time) / processes,
-            max_time=limit / processes,
-            max_runs=_ENOUGH_RUNS if min_time is None else MAX_RUNS // processes,
+    if settings.processes > 1 and not backend.has_fresh_processes:
+        raise UsageError(
+            f"backend {backend.name} is one running program, so it cannot be sampled in "
+            f"{settings.processes:,} fresh processes",
+            "Leave out --processes.",
         )
-    first = replace(paced, run_type=RunType.WARMUP, min_runs=1 if warmup is None else warmup)
-    if warmup is None:
-        first = replace(first, min_time=_WARMUP_TIME, max_runs=_ENOUGH_RUNS)
-    return Schedule(processes, first, regular, limit, settings)
 
 
-def _within(option: str, value: float | None, low: float, high: float) -> None:
-    if value is not None and not low <= value <= high:
-        raise UsageError(f"{option} must be from {low:,.6g} to {high:,.0f}, not {value:,}")
+def _time_limit(settings: _Settings) -> float:
+    if settings.max_time_s is not None:
+        return settings.max_time_s
+    if settings.runs is not None:
+        return math.inf
+    if settings.min_time_s is None:
+        return _DEFAULT_MAX_SECONDS
+    return max(_DEFAULT_MAX_SECONDS, 2 * settings.min_time_s)
+
+
+def _warmup_phase(settings: _Settings) -> Phase:
+    if settings.warmup is not None:
+        return _paced_phase(settings, RunType.WARMUP, settings.warmup)
+    phase = _paced_phase(settings, RunType.WARMUP, min_runs=1)
+    return replace(phase, min_time=_DEFAULT_WARMUP_SECONDS, max_runs=_ENOUGH_RUNS)
+
+
+def _regular_phase(settings: _Settings) -> Phase:
+    processes = settings.processes
+    max_time = _time_limit(settings) / processes
+    if settings.runs is not None:
+        return replace(_paced_phase(settings, RunType.REGULAR, settings.runs), max_time=max_time)
+    if settings.min_time_s is None:
+        min_time = _DEFAULT_MIN_SECONDS / processes
+        max_runs = _ENOUGH_RUNS
+    else:
+        min_time = settings.min_time_s / processes
+        max_runs = MAX_RUNS // processes
+    phase = _paced_phase(settings, RunType.REGULAR, math.ceil(_MIN_RUNS / processes))
+    return replace(phase, min_time=min_time, max_time=max_time, max_runs=max_runs)
+
+
+def _paced_phase(settings: _Settings, run_type: RunType, min_runs: int) -> Phase:
+    delay = settings.delay_s or 0.0
+    frequency = settings.frequency_hz or 0.0
+    return Phase(run_type, min_runs, delay=delay, frequency=frequency)

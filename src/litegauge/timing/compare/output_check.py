@@ -1,7 +1,8 @@
-"""A quick check that the two sides of a comparison compute the same thing."""
+"""A quick check that the two sides of a comparison compute the same outputs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,62 +12,118 @@ from litegauge.model.quantize import to_real, to_stored
 from litegauge.numerics.distance import distance
 from litegauge.numerics.mismatch import find_mismatch
 from litegauge.numerics.output_tolerances import between_models
-from litegauge.session.opening import open_session
-from litegauge.timing.compare.pairs import Contestant
+from litegauge.session.protocol import Session
+from litegauge.timing.compare.live_side import LiveSide
 from litegauge.timing.compare.result import Agreement
 
 CASES = 3
 
+_Case = list[Array]  # An array for each input, or for each output.
 
-def agreement(a: Contestant, b: Contestant) -> Agreement:
-    cases = [_shared_case(a, b, number) for number in range(min(a.feed.count, b.feed.count, CASES))]
-    shared = [case for case in cases if case]
-    if not shared:
+
+class _SharedCase(NamedTuple):
+    """The same real input values for both sides, each in its own model's types."""
+
+    a: _Case
+    b: _Case
+
+
+class _Difference(NamedTuple):
+    largest: float
+    is_tolerated: bool
+
+
+def check_outputs(a: LiveSide, b: LiveSide) -> Agreement:
+    """Run both sides on the same few cases, if they can take the same, and compare the outputs."""
+    cases = list(_shared_cases(a, b))
+    if not cases:
         return Agreement(None, note="the two sides take different inputs")
-    outputs = []
     with ExitStack() as stack:
-        sessions = [stack.enter_context(open_session(side.config)) for side in (a, b)]
-        for side, session, inputs in zip((a, b), sessions, zip(*shared, strict=True), strict=True):
-            with side.blamed():
-                outputs.append(session.load(side.feed.entry, side.feed.shapes).run(inputs))
-                session.close()
-    shapes = [[[values.shape for values in case] for case in side] for side in outputs]
-    if shapes[0] != shapes[1]:
+        a_session = a.acquire(stack)
+        b_session = b.acquire(stack)
+        a_outputs = _run(a, a_session, [case.a for case in cases])
+        b_outputs = _run(b, b_session, [case.b for case in cases])
+    if _shapes(a_outputs) != _shapes(b_outputs):
         return Agreement(None, note="the outputs differ in number or shape")
-    tensors = [[port.tensor for port in side.feed.entry.outputs] for side in (a, b)]
-    gaps = [
-        _gap(*each)
-        for case in zip(*outputs, strict=True)
-        for each in zip(*case, *tensors, strict=True)
-    ]
-    largest = max((error for error, _ in gaps), default=0.0)
-    agree = all(passes for _, passes in gaps)
-    return Agreement(agree, largest == 0, largest if np.isfinite(largest) else None, len(shared))
+    differences: list[_Difference] = []
+    for a_case, b_case in zip(a_outputs, b_outputs, strict=True):
+        differences += _differences(a, b, a_case, b_case)
+    largest = max((difference.largest for difference in differences), default=0.0)
+    return Agreement(
+        agree=all(difference.is_tolerated for difference in differences),
+        identical=largest == 0,
+        max_error=largest if np.isfinite(largest) else None,
+        cases=len(cases),
+    )
 
 
-def _shared_case(a: Contestant, b: Contestant, number: int) -> Sequence[list[Array]] | None:
-    """The same real values for both sides, each in its own type, or None if there are none."""
+def _shared_cases(a: LiveSide, b: LiveSide) -> Iterator[_SharedCase]:
     if a.feed.shapes != b.feed.shapes:
-        return None
-    cases = [a.feed.case(number), b.feed.case(number)]
-    for place, ports in enumerate(zip(a.feed.entry.inputs, b.feed.entry.inputs, strict=True)):
+        return
+    for number in range(min(a.feed.count, b.feed.count, CASES)):
+        case = _shared_case(a, b, number)
+        if case is not None:
+            yield case
+
+
+def _shared_case(a: LiveSide, b: LiveSide, number: int) -> _SharedCase | None:
+    """Make the sides' cases of this number alike, or return None if they cannot be."""
+    a_case = a.feed.case(number)
+    b_case = b.feed.case(number)
+    ports = zip(a.feed.entry.inputs, b.feed.entry.inputs, strict=True)
+    for place, (a_port, b_port) in enumerate(ports):
+        a_tensor = a_port.tensor
+        b_tensor = b_port.tensor
         # Start from a quantized side, since the other can then hold its values.
-        source, twin = (0, 1) if ports[0].tensor.quantized else (1, 0)
-        giver, taker = ports[source].tensor, ports[twin].tensor
-        if giver.quantized and (taker.quantized or taker.type.startswith("float")):
-            real = to_real(cases[source][place], giver)
-            kind = cases[twin][place].dtype
-            cases[twin][place] = to_stored(real, taker) if taker.quantized else real.astype(kind)
-        elif not np.array_equal(cases[0][place], cases[1][place], giver.type.startswith("float")):
+        if a_tensor.quantized and _holds_reals(b_tensor):
+            b_case[place] = _converted(a_case[place], a_tensor, b_tensor, b_case[place].dtype)
+        elif b_tensor.quantized and _holds_reals(a_tensor):
+            a_case[place] = _converted(b_case[place], b_tensor, a_tensor, a_case[place].dtype)
+        elif not np.array_equal(a_case[place], b_case[place], equal_nan=_is_float(b_tensor)):
             return None
-    return cases
+    return _SharedCase(a_case, b_case)
 
 
-def _gap(a: Array, b: Array, *tensors: Tensor) -> tuple[float, bool]:
-    """The largest difference between two outputs, and whether they agree."""
-    if object in (a.dtype, b.dtype):
-        return (0.0, True) if np.array_equal(a, b) else (np.inf, False)
-    x, y = (to_real(v, t) if t.quantized else v for v, t in zip((a, b), tensors, strict=True))
-    gaps = distance(x, y)
-    mismatch = find_mismatch(x, y, between_models(tensors, x), gaps)
-    return float(gaps.max(initial=0)), mismatch is None
+def _is_float(tensor: Tensor) -> bool:
+    return tensor.type.startswith("float")
+
+
+def _holds_reals(tensor: Tensor) -> bool:
+    return tensor.quantized or _is_float(tensor)
+
+
+def _converted(stored: Array, source: Tensor, destination: Tensor, dtype: np.dtype) -> Array:
+    """Turn the quantized values of `source` into the same real values for `destination`."""
+    real = to_real(stored, source)
+    return to_stored(real, destination) if destination.quantized else real.astype(dtype)
+
+
+def _run(side: LiveSide, session: Session, cases: list[_Case]) -> list[_Case]:
+    with side.naming_errors():
+        loaded = session.load(side.feed.entry, side.feed.shapes)
+        outputs = loaded.run(cases)
+        side.release(session, [loaded])
+    return outputs
+
+
+def _shapes(cases: list[_Case]) -> list[list[tuple[int, ...]]]:
+    return [[values.shape for values in case] for case in cases]
+
+
+def _differences(a: LiveSide, b: LiveSide, a_case: _Case, b_case: _Case) -> Iterator[_Difference]:
+    ports = zip(a.feed.entry.outputs, b.feed.entry.outputs, strict=True)
+    for place, (a_port, b_port) in enumerate(ports):
+        yield _difference(a_case[place], b_case[place], a_port.tensor, b_port.tensor)
+
+
+def _difference(
+    a_values: Array, b_values: Array, a_tensor: Tensor, b_tensor: Tensor
+) -> _Difference:
+    if object in (a_values.dtype, b_values.dtype):  # Strings are either equal or not.
+        is_equal = np.array_equal(a_values, b_values)
+        return _Difference(0.0 if is_equal else np.inf, is_equal)
+    base = to_real(a_values, a_tensor) if a_tensor.quantized else a_values
+    test = to_real(b_values, b_tensor) if b_tensor.quantized else b_values
+    distances = distance(base, test)
+    mismatch = find_mismatch(base, test, between_models((a_tensor, b_tensor), base), distances)
+    return _Difference(float(distances.max(initial=0)), mismatch is None)

@@ -1,4 +1,7 @@
-"""From timings to a ratio, its interval and a verdict. A process is the unit of evidence."""
+"""From timings to the ratio of B's time over A's, its interval and a verdict.
+
+The runs of one process share its bias, so a process, or a pair of them, is one observation.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from litegauge.timing import stats
+from litegauge.timing.student import half_width, t_critical
 
 Verdict = Literal["same", "faster", "slower", "inconclusive"]
 
@@ -14,60 +17,83 @@ CONFIDENCE = 0.99
 # Each look at the data may err, so the 1% is shared out: these early looks, by their number of
 # pairs, get a part and the last look gets the rest. Whichever ends the run, the 99% holds.
 _EARLY_LOOKS = {6: 0.0005, 12: 0.0015}
+_MAX_LOG = 700  # The exponential of much more is too large for a float.
+_ROUNDING_SLACK = 1e-9  # Keeps a whole number that was computed a little low from losing 1.
 
 
 class Ratio(NamedTuple):
-    """B's time over A's."""
+    """B's time over A's, with its interval. Timings that never vary give an interval of width 0."""
 
     value: float
     low: float
     high: float
 
     @classmethod
-    def around(cls, log: float, half_width: float) -> "Ratio":
-        return cls(*(math.exp(min(log + k * half_width, 700)) for k in (0, -1, 1)))
+    def from_log(cls, log: float, margin: float) -> "Ratio":
+        """Make the ratio whose logarithm is `log`, give or take `margin`."""
+        return cls(_capped_exp(log), _capped_exp(log - margin), _capped_exp(log + margin))
 
     def verdict(self, threshold: float) -> Verdict:
+        """Say how B compares with A, if a change within the share `threshold` is no change."""
         if 1 - threshold <= self.low and self.high <= 1 + threshold:
             return "same"
-        return "slower" if self.low > 1 else "faster" if self.high < 1 else "inconclusive"
+        if self.low > 1:
+            return "slower"
+        if self.high < 1:
+            return "faster"
+        return "inconclusive"
 
-    def clear_of(self, limits: Sequence[float]) -> bool:
-        return not any(self.low <= limit <= self.high for limit in limits)
+    def excludes(self, ratios: Sequence[float]) -> bool:
+        """Whether the interval holds none of these ratios."""
+        return not any(self.low <= ratio <= self.high for ratio in ratios)
 
 
-def pair_log_ratio(a: Sequence[float], b: Sequence[float]) -> float:
-    """One pair of processes' evidence, from the times of blocks that ran side by side in time.
+def _capped_exp(log: float) -> float:
+    return math.exp(min(log, _MAX_LOG))
+
+
+def pair_log_ratio(a_ns: Sequence[float], b_ns: Sequence[float]) -> float:
+    """Sum up one pair as a log ratio, from the times of A's and B's neighbouring turns.
 
     Dividing neighbours cancels drift, and the mean of the middle half ignores interruptions.
     """
-    logs = np.sort(np.log(np.maximum(b, 1) / np.maximum(a, 1)))
-    return float(logs[(cut := len(logs) // 4) : len(logs) - cut].mean())
+    logs = np.sort(np.log(np.maximum(b_ns, 1) / np.maximum(a_ns, 1)))
+    quarter = len(logs) // 4
+    return float(logs[quarter : len(logs) - quarter].mean())
 
 
-def estimate(logs: Sequence[float], error: float = 1 - CONFIDENCE) -> Ratio:
-    """Student's interval over the pairs, which misses with probability `error`."""
-    return Ratio.around(float(np.mean(logs)), stats.half_width(np.array(logs), 1 - error))
+def paired_ratio(log_ratios: Sequence[float], error: float = 1 - CONFIDENCE) -> Ratio:
+    """Estimate the ratio from the pairs. Student's interval misses it with probability `error`."""
+    margin = half_width(np.array(log_ratios), 1 - error)
+    return Ratio.from_log(float(np.mean(log_ratios)), margin)
 
 
-def sequential(pairs: Iterator[float], limits: Sequence[float]) -> Ratio:
-    """Take pairs until they run out, or until an early look is clear of all the `limits`."""
-    logs: list[float] = []
-    unspent = 1 - CONFIDENCE
-    for log in pairs:
-        logs.append(log)
-        if error := _EARLY_LOOKS.get(len(logs)):
-            if (ratio := estimate(logs, error)).clear_of(limits):
-                return ratio
-            unspent -= error
-    return estimate(logs, unspent)
+def sequential_ratio(log_ratios: Iterator[float], deciding_ratios: Sequence[float]) -> Ratio:
+    """Take pairs until they run out, or until an early look excludes all of `deciding_ratios`."""
+    taken: list[float] = []
+    unspent_error = 1 - CONFIDENCE
+    for log_ratio in log_ratios:
+        taken.append(log_ratio)
+        error = _EARLY_LOOKS.get(len(taken))
+        if error is None:
+            continue
+        ratio = paired_ratio(taken, error)
+        if ratio.excludes(deciding_ratios):
+            return ratio
+        unspent_error -= error
+    return paired_ratio(taken, unspent_error)
 
 
-def unpaired(a: Sequence[float], b: Sequence[float]) -> Ratio:
-    """Welch's interval from the medians of two or more processes on each side."""
-    logs = [np.log(np.maximum(side, 1)) for side in (a, b)]
-    parts = [float(side.var(ddof=1)) / len(side) for side in logs]
-    weight = sum(part**2 / (len(side) - 1) for part, side in zip(parts, logs, strict=True))
-    freedom = int(sum(parts) ** 2 / weight + 1e-9) if weight else 1  # Rounding down is safe.
-    half_width = stats.t_critical(CONFIDENCE, freedom) * math.sqrt(sum(parts))
-    return Ratio.around(float(logs[1].mean() - logs[0].mean()), half_width)
+def unpaired_ratio(a_ns: Sequence[float], b_ns: Sequence[float]) -> Ratio:
+    """Estimate the ratio, with Welch's interval, from two or more processes' medians a side."""
+    a_logs = np.log(np.maximum(a_ns, 1))
+    b_logs = np.log(np.maximum(b_ns, 1))
+    # The variances of the two means, and of their difference.
+    a_variance = float(a_logs.var(ddof=1)) / len(a_logs)
+    b_variance = float(b_logs.var(ddof=1)) / len(b_logs)
+    variance = a_variance + b_variance
+    # The Welch-Satterthwaite degrees of freedom. Rounding them down is safe.
+    denominator = a_variance**2 / (len(a_logs) - 1) + b_variance**2 / (len(b_logs) - 1)
+    freedom = int(variance**2 / denominator + _ROUNDING_SLACK) if denominator else 1
+    margin = t_critical(CONFIDENCE, freedom) * math.sqrt(variance)
+    return Ratio.from_log(float(b_logs.mean() - a_logs.mean()), margin)

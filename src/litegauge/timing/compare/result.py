@@ -8,7 +8,11 @@ from litegauge.timing.memory import Memory
 
 
 class Side(Record, frozen=True, kw_only=True):
-    """A or B. `median_ns` is the median of its processes' medians."""
+    """Side A or B of a comparison. `host` is the machine that ran it.
+
+    `median_ns` is the median of `process_medians_ns`. Those are of fresh loads, on a backend that
+    has no fresh processes.
+    """
 
     model: ModelInfo
     label: str
@@ -20,7 +24,11 @@ class Side(Record, frozen=True, kw_only=True):
 
 
 class OperatorChange(Record, frozen=True):
-    """An op of A, of B, or of both. A time is the op's share of its side's median."""
+    """How the time of one op changed from A to B.
+
+    An op's time is its share of its side's median. A side that lacks the op has a null index and
+    time. The time is also null if the op could not be timed alone.
+    """
 
     name: str
     a_index: int | None
@@ -31,8 +39,9 @@ class OperatorChange(Record, frozen=True):
 
 
 class Agreement(Record, frozen=True):
-    """Outputs agree if within one quantization step, or 0.1% of a float output's largest value.
+    """Whether A and B gave the same outputs on a few cases.
 
+    They agree if they are within one quantization step, or 0.1% of a float output's largest value.
     `agree` is null if they could not be compared, and `note` says why. `max_error` is in real
     units, and null where that has no meaning.
     """
@@ -45,7 +54,13 @@ class Agreement(Record, frozen=True):
 
 
 class CompareResult(Result, frozen=True, kw_only=True):
-    """`ratio` is B's time over A's. `confidence` is null if the interval is only an allowance."""
+    """Whether B is faster or slower than A.
+
+    `ratio` is B's time over A's. It lies from `ratio_low` to `ratio_high` with `confidence`, which
+    is null if that interval is only a fixed allowance. `interleaved` is false for saved results.
+    `regression` says that B is surely slower, and by more than `fail_if_slower`. `operators` is
+    null without `by_op`.
+    """
 
     ratio: float
     ratio_low: float
@@ -53,7 +68,7 @@ class CompareResult(Result, frozen=True, kw_only=True):
     verdict: Verdict
     confidence: float | None
     interleaved: bool
-    regression: bool  # B is surely slower, and by more than `fail_if_slower`.
+    regression: bool
     a: Side
     b: Side
     outputs: Agreement
@@ -61,4 +76,5 @@ class CompareResult(Result, frozen=True, kw_only=True):
 
     @property
     def exit_code(self) -> int:
+        """1 for a regression, else 0."""
         return int(self.regression)

@@ -1,115 +1,166 @@
-"""Compare two bench results that were saved earlier."""
+"""Compare two bench results that were measured earlier."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from litegauge.backends import recorded_backend
 from litegauge.errors import UsageError
+from litegauge.options.table import SWEPT
+from litegauge.options.values import flags_in_use
 from litegauge.results import json_file
 from litegauge.results.records import Notice
 from litegauge.timing import stats
 from litegauge.timing.bench.result import Benchmark, BenchResult
-from litegauge.timing.compare.ratio import Ratio, unpaired
-from litegauge.timing.compare.result import Side
+from litegauge.timing.compare.comparison import Comparison
+from litegauge.timing.compare.ratio import CONFIDENCE, Ratio, unpaired_ratio
+from litegauge.timing.compare.result import Agreement, Side
 from litegauge.units import listed
 
-_SELECTORS = ("backend", "threads", "accelerator", "python", "host")
 # One process says nothing of the spread between processes. On a shared machine, two plain runs of
 # one model were seen to differ by up to a third.
 _ALLOWANCE = 0.35
+_NOT_INTERLEAVED = Notice(
+    "not-interleaved",
+    "A and B were not interleaved, so any change in the machine between the two runs counts "
+    "as theirs: often 4 to 9% on a shared one. Give compare the two models instead.",
+)
+
+
+class _SavedSide(NamedTuple):
+    row: Benchmark
+    conditions: dict[str, Any]  # The machine and the method, under the names that messages use.
+
+
+def refuse_model_options(options: Mapping[str, Any]) -> None:
+    """Refuse any option but those that bench sweeps, which choose a row of a saved result."""
+    flags = flags_in_use({name: value for name, value in options.items() if name not in SWEPT})
+    if flags:
+        raise UsageError(f"{flags[0]} needs models, not saved results", "Leave it out.")
 
 
 def compare_saved(
-    sources: Sequence[Any],
-    sets: Sequence[Mapping[str, Any]],
-    options: Mapping[str, Any],
-    force: bool,
-    warnings: list[Notice],
-) -> tuple[list[Side], Ratio, bool]:
-    """The two sides, their ratio, and whether its interval was measured."""
-    for name, value in options.items():
-        if value is not None and value is not False and name not in _SELECTORS:
-            flag = f"--{name.replace('_', '-')}"
-            raise UsageError(f"{flag} needs models, not saved results", "Leave it out.")
-    (a, a_facts), (b, b_facts) = map(_chosen_row, sources, sets)
-    warnings += _check_alike(a_facts, b_facts, force)
-    medians = [[stats.median(each.samples_ns) for each in row.processes] for row in (a, b)]
-    sides = [
-        Side(
-            model=row.model,
-            label=row.label,
-            settings=row.settings,
-            host=row.host,
-            median_ns=stats.median(own),
-            process_medians_ns=own,
-            memory=row.memory,
-        )
-        for row, own in zip((a, b), medians, strict=True)
-    ]
-    return sides, *_saved_ratio(a, b, medians, warnings)
+    sources: Sequence[Any], option_sets: Sequence[Mapping[str, Any]], force: bool
+) -> Comparison:
+    """Compare a row of A's result with one of B's. A source is a `BenchResult` or its path."""
+    a = _read_side(sources[0], option_sets[0])
+    b = _read_side(sources[1], option_sets[1])
+    warnings = [*_check_conditions(a, b, force), _NOT_INTERLEAVED]
+    a_summary = _summary(a.row)
+    b_summary = _summary(b.row)
+    single_rows = [row for row in (a.row, b.row) if len(row.processes) == 1]
+    if single_rows:
+        ratio = _ratio_with_allowance(a.row, b.row)
+        warnings.append(_one_process_warning(single_rows))
+    else:
+        ratio = unpaired_ratio(a_summary.process_medians_ns, b_summary.process_medians_ns)
+    return Comparison(
+        a=a_summary,
+        b=b_summary,
+        ratio=ratio,
+        confidence=None if single_rows else CONFIDENCE,
+        interleaved=False,
+        outputs=Agreement(None, note="saved results hold no outputs"),
+        operators=None,
+        warnings=warnings,
+    )
 
 
-def _chosen_row(source: Any, options: Mapping[str, Any]) -> tuple[Benchmark, dict[str, Any]]:
-    """The one benchmark that the options select, and how it was measured."""
-    name = "the result" if isinstance(source, BenchResult) else source
-    result = source if isinstance(source, BenchResult) else json_file.read(source, _bench_only)
-    wanted = {key: options[key] for key in _SELECTORS if options.get(key) is not None}
-    rows = [r for r in result.benchmarks if all(r.settings.get(k) == v for k, v in wanted.items())]
-    if len(rows) != 1:
-        held = listed(f"{Path(row.model.name).name} on {row.label}" for row in result.benchmarks)
-        raise UsageError(
-            f"{name} holds {len(rows)} {'such ' * bool(wanted)}benchmarks, and compare needs one",
-            f"Choose with --backend or --threads. It has: {held or 'none'}.",
-        )
-    (row,) = rows
-    if not row.processes or not all(each.samples_ns for each in row.processes):
+def _read_side(source: Any, options: Mapping[str, Any]) -> _SavedSide:
+    if isinstance(source, BenchResult):
+        name = "the result"
+        result = source
+    else:
+        name = str(source)
+        result = json_file.read(source, _bench_only)
+    row = _chosen_row(result, name, options)
+    if not row.processes or not all(process.samples_ns for process in row.processes):
         raise UsageError(f"{name} is a damaged bench result: it has no samples")
-    method = {
+    return _SavedSide(row, _conditions(result, row))
+
+
+def _bench_only(kind: str) -> type[BenchResult]:
+    if kind != "bench":
+        hint = "Save one with bench --save."
+        raise UsageError(f"compare reads bench results, not one of '{kind}'", hint)
+    return BenchResult
+
+
+def _chosen_row(result: BenchResult, name: str, options: Mapping[str, Any]) -> Benchmark:
+    """Find the one row that has the settings which the options ask for."""
+    wanted = {key: options[key] for key in SWEPT if options.get(key) is not None}
+    rows = [row for row in result.benchmarks if _has_settings(row, wanted)]
+    if len(rows) == 1:
+        return rows[0]
+    noun = "such benchmarks" if wanted else "benchmarks"
+    held = listed(f"{Path(row.model.name).name} on {row.label}" for row in result.benchmarks)
+    raise UsageError(
+        f"{name} holds {len(rows)} {noun}, and compare needs one",
+        f"Choose with --backend or --threads. It has: {held or 'none'}.",
+    )
+
+
+def _has_settings(row: Benchmark, wanted: Mapping[str, Any]) -> bool:
+    return all(row.settings.get(key) == value for key, value in wanted.items())
+
+
+def _conditions(result: BenchResult, row: Benchmark) -> dict[str, Any]:
+    system_name, _, _ = row.host.system.partition(" ")  # Without its release.
+    return {
+        "CPU": row.host.cpu,
+        "CPU count": row.host.cpu_count,
+        "architecture": row.host.machine,
+        "system": system_name,
         "sampling": "several processes" if len(row.processes) > 1 else "one process",
         "warm-up": "some" if row.warmup else "none",
         "delay": f"{result.settings.get('delay_s') or 0} s",
         "frequency": f"{result.settings.get('frequency_hz') or 0} Hz",
         "runs": "in batches" if row.batched else "one at a time",
     }
-    host = row.host
-    machine = {"CPU": host.cpu, "CPU count": host.cpu_count, "architecture": host.machine}
-    return row, machine | {"system": host.system.partition(" ")[0]} | method
 
 
-def _bench_only(kind: str) -> type[BenchResult]:
-    if kind != "bench":
+def _check_conditions(a: _SavedSide, b: _SavedSide, force: bool) -> Iterator[Notice]:
+    """Refuse sides that were measured in unlike conditions, or with `force` only warn."""
+    differences = "; ".join(
+        f"{key} ({a.conditions[key]}, {b.conditions[key]})"
+        for key in a.conditions
+        if a.conditions[key] != b.conditions[key]
+    )
+    if not differences:
+        return
+    if not force:
         raise UsageError(
-            f"compare reads bench results, not one of '{kind}'", "Save one with bench --save."
+            f"the results are from unlike hosts or methods: {differences}",
+            "Measure both alike, or add --force.",
         )
-    return BenchResult
+    yield Notice("unlike-results", f"The ratio also reflects these differences: {differences}.")
 
 
-def _check_alike(a: Mapping[str, Any], b: Mapping[str, Any], force: bool) -> Iterator[Notice]:
-    if unlike := "; ".join(f"{key} ({a[key]}, {b[key]})" for key in a if a[key] != b[key]):
-        if not force:
-            raise UsageError(
-                f"the results are from unlike hosts or methods: {unlike}",
-                "Measure both alike, or add --force.",
-            )
-        yield Notice("unlike-results", f"The ratio also reflects these differences: {unlike}.")
-
-
-def _saved_ratio(
-    a: Benchmark, b: Benchmark, medians: list[list[float]], warnings: list[Notice]
-) -> tuple[Ratio, bool]:
-    """The ratio, and whether its interval was measured rather than allowed for."""
-    message = (
-        "A and B were not interleaved, so any change in the machine between the two runs counts "
-        "as theirs: often 4 to 9% on a shared one. Give compare the two models instead."
+def _summary(row: Benchmark) -> Side:
+    medians = [stats.median(process.samples_ns) for process in row.processes]
+    return Side(
+        model=row.model,
+        label=row.label,
+        settings=row.settings,
+        host=row.host,
+        median_ns=stats.median(medians),
+        process_medians_ns=medians,
+        memory=row.memory,
     )
-    warnings.append(Notice("not-interleaved", message))
-    if min(map(len, medians)) > 1:
-        return unpaired(*medians), True
-    message = (
-        f"One process cannot show how much processes vary, so the interval is a fixed allowance "
-        f"of {_ALLOWANCE:.0%}. Save results without --runs, or with --processes 5."
-    )
-    warnings.append(Notice("one-process", message))
+
+
+def _ratio_with_allowance(a: Benchmark, b: Benchmark) -> Ratio:
     log = math.log(max(b.latency.median_ns, 1) / max(a.latency.median_ns, 1))
-    return Ratio.around(log, math.log1p(_ALLOWANCE)), False
+    return Ratio.from_log(log, math.log1p(_ALLOWANCE))
+
+
+def _one_process_warning(rows: Sequence[Benchmark]) -> Notice:
+    if all(recorded_backend(row.backend).has_fresh_processes for row in rows):
+        cause = "One process cannot show how much processes vary"
+        step = "Save results without --runs, or with --processes 5."
+    else:
+        cause = "One load cannot show how much loads vary"
+        step = "Compare the models themselves."
+    message = f"{cause}, so the interval is a fixed allowance of {_ALLOWANCE:.0%}. {step}"
+    return Notice("one-process", message)

@@ -1,37 +1,25 @@
 """profile: where does the time go, op by op?"""
 
-import os
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from litegauge import files
 from litegauge.errors import UsageError, choices
 from litegauge.files import PathLike
-from litegauge.model.analysis.defects import find_defects
-from litegauge.model.entry import select
-from litegauge.model.file import Model, ModelLike
+from litegauge.model.file import ModelLike
 from litegauge.options.keywords import RunOptions
 from litegauge.options.signature import shared_options
-from litegauge.options.values import flags_in_use
-from litegauge.results.records import Notice
-from litegauge.session.config import RuntimeConfig
-from litegauge.session.feeds import feed_for
-from litegauge.session.machine import local_machine
-from litegauge.timing import stats
-from litegauge.timing.profile.device_log import read_device_log
-from litegauge.timing.profile.op_timing import Timings, time_operators
-from litegauge.timing.profile.perfetto import trace_events
+from litegauge.options.values import input_sources
+from litegauge.timing.profile.from_log import profile_from_log
+from litegauge.timing.profile.from_runs import profile_from_runs
+from litegauge.timing.profile.perfetto import trace_json
 from litegauge.timing.profile.result import OperatorTime, ProfileResult
-from litegauge.timing.profile.rows import SORTS, Cost, operator_rows, ordered, type_rows
-from litegauge.units import duration, listed, parse_seconds
+from litegauge.timing.profile.rows import SORT_KEYS, sorted_rows
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-_MIN_TIME = 1.0
-_GAP = 0.10  # Between the rows' sum and the whole, before it earns a warning.
 
 
 @shared_options(RunOptions)
@@ -50,132 +38,57 @@ def profile(
 ) -> ProfileResult:
     """Time each op of a model, or read the times that a board logged.
 
-    `sort` orders the rows. `top` shortens only the printed table, and sorts by time by default.
+    Args:
+        model: A path, "sample:NAME", flatbuffer bytes or a `Model`.
+        runs: Time each op exactly this many times, in one process.
+        min_time: Time at least this long: seconds, or text such as "250ms" (default: 1).
+        sort: The order of the rows: "index", "time", "macs" or "bytes". The default is "index",
+            but "time" with `top`.
+        top: Print only this many rows. The result still holds them all.
+        csv: Write the rows to this file, as CSV.
+        trace: Write a typical invoke to this file, as a trace that Perfetto opens.
+        device_log: Run nothing, and read this capture of TFLite Micro's MicroProfiler instead.
+        tick_rate: The ticks a second in that log. By default it is inferred, if the log allows.
+
+    Returns:
+        A `ProfileResult`, with a row for each op and totals for each type of op.
+
+    Raises:
+        UsageError: An option is bad, or a file is unusable.
+        RunError: The runtime failed, crashed or timed out on the whole model.
     """
     sort = sort or ("time" if top else "index")
-    if sort not in SORTS:
-        raise UsageError(f"rows cannot be sorted by '{sort}'", choices(sort, SORTS))
+    if sort not in SORT_KEYS:
+        raise UsageError(f"rows cannot be sorted by '{sort}'", choices(sort, SORT_KEYS))
     if top is not None and top < 1:
         raise UsageError(f"--top must be at least 1, not {top}")
-    sources = (model, device_log, options.get("inputs"), *(options.get("input") or {}).values())
-    for path, other in ((csv, trace), (trace, csv)):
-        if path is not None:
-            files.check_writable(path, other, *sources)
+    sources = [model, device_log, *input_sources(options)]
+    if csv is not None:
+        files.check_writable(csv, trace, *sources)
+    if trace is not None:
+        files.check_writable(trace, csv, *sources)
+
     if device_log is not None:
-        result = _logged(
-            model, device_log, tick_rate, {"runs": runs, "min_time": min_time, **options}
-        )
+        run_options = {"runs": runs, "min_time": min_time, **options}
+        result = profile_from_log(model, device_log, tick_rate, run_options)
     elif tick_rate is not None:
         raise UsageError("--tick-rate needs --device-log")
     else:
-        result = _measured(model, runs, min_time, options)
-    if trace is not None:
-        files.write(trace, trace_events(result.operators, result.total_ns, result.label))
-    result = msgspec.structs.replace(
-        result,
-        settings=result.settings | {"sort": sort, "top": top},
-        operators=ordered(result.operators, sort),
-    )
+        result = profile_from_runs(model, runs, min_time, options)
+
+    if trace is not None:  # It needs the rows in the order in which the ops run.
+        files.write(trace, trace_json(result.operators, result.total_ns, result.label))
+    rows = sorted_rows(result.operators, sort)
     if csv is not None:
-        rows = (msgspec.structs.astuple(row) for row in result.operators)
-        cells = ([" ".join(map(str, c)) if type(c) is list else c for c in row] for row in rows)
-        files.write_csv(csv, [OperatorTime.__struct_fields__, *cells])
-    return result
+        _write_csv(csv, rows)
+    settings = result.settings | {"sort": sort, "top": top}
+    return msgspec.structs.replace(result, settings=settings, operators=rows)
 
 
-def _measured(
-    model: ModelLike, runs: int | None, min_time: float | str | None, options: RunOptions
-) -> ProfileResult:
-    if runs is not None and min_time is not None:
-        raise UsageError("--runs is an exact count, so it cannot go with --min-time", "Give one.")
-    seconds = None if min_time is None else parse_seconds(min_time)
-    config = RuntimeConfig.of(options)
-    feed = feed_for(model, options, config)
-    found = time_operators(feed, config, runs, _MIN_TIME if seconds is None else seconds)
-    costs = [Cost(p.indices, found.median(p), p.slice.entry.subgraph) for p in found.parts]
-    rows = operator_rows(
-        feed.entry.subgraph,
-        costs,
-        unit_ns=1.0,
-        in_ticks=False,
-        remaining=found.delegation.remaining,
-        notes=found.refused,
-    )
-    total, summed = stats.median(found.whole), sum(cost.amount for cost in costs)
-    doubts = _doubts(found, config, total, summed)
-    return ProfileResult(
-        model=feed.entry.model.info,
-        settings=config.settings | feed.settings | {"runs": runs, "min_time_s": seconds},
-        host=local_machine(),
-        warnings=[*find_defects(feed.entry.model.graph), *feed.warnings, *doubts],
-        label=config.label,
-        runtime_host=found.host,
-        total_ns=total,
-        sum_ns=summed,
-        runs=len(found.whole),
-        call_floor_ns=found.floor,
-        operators=rows,
-        types=type_rows(rows),
-    )
-
-
-def _doubts(found: Timings, config: RuntimeConfig, total: float, summed: float) -> Iterator[Notice]:
-    yield from found.contention
-    if found.refused:
-        yield Notice(
-            "not-timed",
-            f"Op {listed(found.refused)} could not run alone, and the shares leave that out: "
-            f"{next(iter(found.refused.values()))}",
-        )
-    net = max(total - found.floor, 1)
-    if found.floor > _GAP * total:
-        yield Notice(
-            "call-floor",
-            f"A call from Python takes {duration(found.floor)}, and the whole model only "
-            f"{duration(total)}, so the rows are rough. Time a larger batch with --shape.",
-        )
-    elif abs(summed / net - 1) > _GAP:
-        if found.contention:
-            why = "Long runs are interrupted more often than short ones."
-        elif found.cut_short:
-            why = "A streaming op ends some invokes early, but the rows count every op."
-        elif config.threads > 1:
-            why = "Alone, each op pays for waking its threads. Try --threads 1."
-        elif summed > net:
-            why = "Together, the runtime fuses or skips some ops. Try --backend builtin."
-        else:
-            why = "Alone, an op finds its data in the cache, so large weights look too cheap."
-        ratio = f"{summed / total:.0%} of the whole model's {duration(total)}"
-        yield Notice("sum-differs", f"The rows add up to {ratio}. {why}")
-
-
-def _logged(
-    model: ModelLike, path: PathLike, tick_rate: float | None, options: dict[str, Any]
-) -> ProfileResult:
-    if options.pop("backend", None) not in (None, "micro"):
-        raise UsageError("a device log is TFLite Micro's", "Leave out --backend.")
-    entry = select(Model(model), signature := options.pop("signature", None))
-    for flag in flags_in_use(options):
-        raise UsageError(f"--device-log runs nothing, so {flag} has no effect", "Leave it out.")
-    found = read_device_log(path, entry, tick_rate)
-    unit = 1e9 / found.tick_rate if found.tick_rate else None
-    costs = [Cost(indices, ticks) for indices, ticks in found.ticks.items()]
-    rows = operator_rows(
-        entry.subgraph, costs, unit_ns=unit, in_ticks=True, remaining=None, notes={}
-    )
-    name = os.fsencode(path).decode(errors="replace")
-    return ProfileResult(
-        model=entry.model.info,
-        settings={"backend": "micro", "signature": signature, "device_log": name},
-        host=local_machine(),
-        warnings=[*entry.warnings, *found.warnings],
-        label="a device",
-        runtime_host=None,
-        total_ns=unit and found.total * unit,
-        sum_ns=unit and sum(found.ticks.values()) * unit,
-        runs=found.invokes,
-        total_ticks=found.total,
-        tick_rate_hz=found.tick_rate,
-        operators=rows,
-        types=type_rows(rows),
-    )
+def _write_csv(path: PathLike, rows: Sequence[OperatorTime]) -> None:
+    table: list[Sequence[object]] = [OperatorTime.__struct_fields__]
+    for row in rows:
+        cells = msgspec.structs.asdict(row)
+        cells["timed_with"] = " ".join(str(index) for index in row.timed_with)
+        table.append(list(cells.values()))
+    files.write_csv(path, table)

@@ -1,177 +1,221 @@
-"""Time each op as a slice, in rounds that take turns with the whole model."""
+"""Time each op of a model beside the whole model, over rounds in one or several processes."""
 
-import math
-import time
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from litegauge.errors import RunError, UsageError
 from litegauge.model.dtypes import Array
-from litegauge.model.slices import Slice
-from litegauge.progress import progress
+from litegauge.model.graph import Subgraph
 from litegauge.results.records import Machine, Notice
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
+from litegauge.session.protocol import LoadedModel
 from litegauge.session.slice_timing import SliceTimer
 from litegauge.tensors.feed import Feed
-from litegauge.timing import stats
-from litegauge.timing.contention import contention
-from litegauge.timing.delegation import Delegation, delegation
+from litegauge.timing import clock, stats
+from litegauge.timing.contention import contention_warnings, cpu_ns_since
+from litegauge.timing.delegation import Delegation, delegation_of
+from litegauge.timing.profile.rounds import (
+    NativeRounds,
+    OpGroup,
+    Rounds,
+    RoundTimer,
+    SliceRounds,
+    time_rounds,
+)
 
-MAX_SAMPLES = 10_000_000  # Rounds times ops.
+DEFAULT_MIN_SECONDS = 1.0
+_MAX_SAMPLES = 10_000_000  # Rounds times ops.
 _MAX_POOLED_THREADS = 4096  # Each slice has a thread pool of its own.
 _MAX_CRASHES = 8
 # An op can be some percent slower in one process than in the next, by where its memory lands.
 _PROCESSES = 5
-_MIN_ROUNDS, _ENOUGH_ROUNDS = 5, 200  # In each process.
-# A visit is (most runs, most seconds), and its later half counts. One run lets the processor's
-# predictors forget the last slice; with threads, the last slice's pool must also stop spinning.
-_VISIT, _THREADED_VISIT = (2, 0.002), (10_000, 0.01)
-# For some milliseconds after a request, the parent's core is not yet idle and slows its sibling.
-# With one round to a request, that would always fall on the first ops.
-_BATCH_SECONDS, _BATCH_VISITS = 0.05, 2000
+_WARMUP_RUNS = 3
+_WARMUP_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
-class Timed:
-    """Ops that were timed together: nearly always one. The call floor is subtracted."""
+class GroupTimes:
+    """The times of ops that were timed together: nearly always just one op."""
 
     indices: tuple[int, ...]
-    slice: Slice
-    samples: Array  # Nanoseconds in each round.
+    as_run: Subgraph | None  # These ops with the shapes that they really had, if they were sliced.
+    samples: Array  # The nanoseconds in each round, less the call floor.
 
 
 @dataclass(frozen=True)
 class Timings:
-    parts: list[Timed]
-    refused: dict[int, str]  # Why each other op has no time.
-    whole: Array  # The whole model's nanoseconds in each round, call floor included.
-    floor: float
-    delegation: Delegation
-    host: Machine
-    cut_short: bool  # Whether a streaming op ended an invoke early.
-    contention: list[Notice]
+    """The times of a model's ops, and of the whole model in the same rounds."""
 
-    def median(self, part: Timed) -> float:
-        """A part's median, with every round scaled to the whole model's median speed.
+    parts: list[GroupTimes]
+    refused: dict[int, str]  # By op index: why an op that is not in `parts` has no time.
+    whole_ns: Array  # The whole model's time in each round, call floor included.
+    floor_ns: float | None  # What a call from Python costs, if the times include one.
+    delegation: Delegation
+    machine: Machine
+    cut_short: bool  # Whether a streaming op ended an invoke early.
+    contention: list[Notice]  # The warning that the CPU was shared, if it was.
+
+    @cached_property
+    def total_ns(self) -> float:
+        """The whole model's median."""
+        return stats.median(self.whole_ns)
+
+    def median(self, group: GroupTimes) -> float:
+        """A group's median, with every round scaled to the whole model's median speed.
 
         A shared machine switches between speeds, and plain medians would land on different ones.
         """
         if self.cut_short:  # Then the whole model's time does not tell the machine's speed.
-            return stats.median(part.samples)
-        return stats.median(part.samples / np.maximum(self.whole, 1)) * stats.median(self.whole)
+            return stats.median(group.samples)
+        return stats.median(group.samples / np.maximum(self.whole_ns, 1)) * self.total_ns
 
 
 def time_operators(
-    feed: Feed, config: RuntimeConfig, runs: int | None = None, min_time: float = 1.0
+    feed: Feed,
+    config: RuntimeConfig,
+    runs: int | None = None,
+    min_time: float = DEFAULT_MIN_SECONDS,
 ) -> Timings:
-    """Make exactly `runs` rounds in one process, or else `min_time` seconds of them in several."""
-    count = len(feed.entry.subgraph.operators)
-    _check(config, count, runs)
-    refused: dict[int, str] = {}
-    passes: list[_Pass] = []
-    crashes, seconds = 0, 0.0
-    while not passes or not (runs or seconds >= min_time or len(passes) == _PROCESSES):
-        known = len(refused)
-        try:
-            passes.append(_Pass(feed, config, refused, runs, min_time))
-        except RunError:
-            # If a slice took the worker down, go on without that op, in another.
-            if len(refused) == known or (crashes := crashes + 1) > _MAX_CRASHES:
-                raise
-        seconds = sum(each.seconds for each in passes)
-    timed = [
-        Timed(part.indices, part.slice, np.concatenate([each.net[part.indices] for each in passes]))
-        for part in passes[-1].parts
-    ]
-    cpu_ns, timed_ns = sum(each.cpu_ns for each in passes), sum(each.timed_ns for each in passes)
-    return Timings(
-        parts=timed,
-        refused=refused,
-        whole=np.concatenate([each.whole for each in passes]),
-        floor=stats.median([each.floor for each in passes]),
-        delegation=passes[0].delegation,
-        host=passes[0].host,
-        cut_short=passes[0].cut_short,
-        contention=list(contention(config, cpu_ns, timed_ns)),
-    )
+    """Time the ops on the feed's first case.
+
+    This makes exactly `runs` rounds in one process, or else `min_time` seconds of them in several.
+    """
+    _check_limits(config, len(feed.entry.subgraph.operators), runs)
+    sampler = _ProcessSampler(feed, config, runs, min_time)
+    processes = [sampler.sample()]
+    while runs is None and len(processes) < _PROCESSES:
+        if sum(process.seconds for process in processes) >= min_time:
+            break
+        processes.append(sampler.sample())
+    return _timings(processes, config, sampler.refused)
 
 
-class _Pass:
-    """The rounds of one fresh process."""
-
-    def __init__(
-        self,
-        feed: Feed,
-        config: RuntimeConfig,
-        refused: dict[int, str],
-        runs: int | None,
-        min_time: float,
-    ) -> None:
-        start = time.perf_counter()
-        with open_session(config) as session:
-            whole = session.load(feed.entry, feed.shapes)
-            whole.set_inputs(inputs := feed.case(0))
-            try:
-                whole.time(3, 0.01)
-            except RunError as error:
-                raise feed.explain(error) from None
-            parts = SliceTimer(whole, feed.shapes)
-            try:
-                parts.load(inputs, skip=refused)
-            finally:
-                refused.update(parts.failures)
-            # Where setting up takes longer than the timing, one process has to do.
-            is_only = time.perf_counter() - start > min_time
-            before, start = (session.cpu_ns() or 0), time.perf_counter()
-            share = min_time if is_only else min_time / _PROCESSES
-            *columns, empty, self.whole = self._rounds(parts, config, runs, share).T
-            self.seconds = max(time.perf_counter() - start, share)
-            self.cpu_ns, self.host = (session.cpu_ns() or 0) - before, session.machine()
-        self.parts, self.floor = parts.slices, stats.median(empty)
-        self.delegation, self.cut_short = delegation(whole), whole.cut_short > 0
-        self.net = {
-            part.indices: np.maximum(samples - self.floor, 0)
-            for part, samples in zip(parts.slices, columns, strict=True)
-        }
-
-    def _rounds(
-        self, parts: SliceTimer, config: RuntimeConfig, runs: int | None, seconds: float
-    ) -> Array:
-        """A row for each round. Its columns are the parts, the empty model and the whole one."""
-        visit = _THREADED_VISIT if config.threads > 1 else _VISIT
-        least, most = (runs, runs) if runs else (_MIN_ROUNDS, _ENOUGH_ROUNDS)
-        rows: list[Array] = []
-        start, elapsed, self.timed_ns = time.perf_counter(), 0.0, 0
-        while len(rows) < least or (len(rows) < most and elapsed < seconds):
-            share = elapsed / seconds if seconds and not runs else 1
-            progress("Timing the ops", min(share, len(rows) / least), 1)
-            wanted = math.ceil(_BATCH_SECONDS * len(rows) / elapsed) if rows else 1
-            rounds = min(
-                wanted, most - len(rows), math.ceil(_BATCH_VISITS / (len(parts.slices) + 2))
-            )
-            visits = parts.time(*visit, with_whole=True, rounds=rounds)
-            self.timed_ns += int(np.concatenate(visits).sum())
-            later = [v[-1] if len(v) < 3 else stats.median(v[len(v) // 2 :]) for v in visits]
-            rows += list(np.array(later, float).reshape(rounds, -1))
-            elapsed = time.perf_counter() - start
-        return np.array(rows)
-
-
-def _check(config: RuntimeConfig, count: int, runs: int | None) -> None:
-    if config.accelerator != "cpu":
+def _check_limits(config: RuntimeConfig, op_count: int, runs: int | None) -> None:
+    uses_slices = not config.capabilities.has_native_profiler
+    if uses_slices and config.accelerator != "cpu":
         raise UsageError(
             f"ops cannot be timed on the {config.accelerator.upper()}: alone, each would mostly "
             "measure its own transfers",
             "Use bench for the whole model, or profile a CPU backend.",
         )
-    most = MAX_SAMPLES // max(count, 1)
-    if runs is not None and not (type(runs) is int and 1 <= runs <= most):
-        raise UsageError(f"--runs must be from 1 to {most:,} for this model, not {runs!r}")
-    if config.threads > 1 and count * config.threads > _MAX_POOLED_THREADS:
+    most_runs = _MAX_SAMPLES // max(op_count, 1)
+    if runs is not None and not (type(runs) is int and 1 <= runs <= most_runs):
+        raise UsageError(f"--runs must be from 1 to {most_runs:,} for this model, not {runs!r}")
+    if uses_slices and config.threads > 1 and op_count * config.threads > _MAX_POOLED_THREADS:
         raise UsageError(
-            f"{count:,} ops on {config.threads} threads each are over the limit of "
+            f"{op_count:,} ops on {config.threads} threads each are over the limit of "
             f"{_MAX_POOLED_THREADS:,} threads in a profile",
             "Lower --threads.",
         )
+
+
+@dataclass(frozen=True)
+class _ProcessRounds:
+    """What one process measured."""
+
+    whole: LoadedModel
+    groups: list[OpGroup]
+    rounds: Rounds
+    seconds: float  # How much of `min_time` this process accounts for.
+    cpu_ns: int | None
+    machine: Machine
+
+    @cached_property
+    def floor_ns(self) -> float | None:
+        empty_ns = self.rounds.empty_ns
+        return None if empty_ns is None else stats.median(empty_ns)
+
+    @cached_property
+    def net_ns(self) -> dict[tuple[int, ...], Array]:
+        """Each group's time in each round, less the call floor, by the indices of its ops."""
+        table = self.rounds.groups_ns
+        if self.floor_ns is not None:
+            table = np.maximum(table - self.floor_ns, 0)
+        return {group.indices: table[:, column] for column, group in enumerate(self.groups)}
+
+
+class _ProcessSampler:
+    """Times the ops in one new session after another, and remembers those that fail alone."""
+
+    def __init__(
+        self, feed: Feed, config: RuntimeConfig, runs: int | None, min_time: float
+    ) -> None:
+        self.refused: dict[int, str] = {}
+        self._feed = feed
+        self._config = config
+        self._runs = runs
+        self._min_time = min_time
+        self._crashes = 0
+
+    def sample(self) -> _ProcessRounds:
+        """Time one more process. If a slice takes it down, start again without that op."""
+        while True:
+            refused_before = len(self.refused)
+            try:
+                return self._time_in_new_session()
+            except RunError:
+                self._crashes += 1
+                if len(self.refused) == refused_before or self._crashes > _MAX_CRASHES:
+                    raise
+
+    def _time_in_new_session(self) -> _ProcessRounds:
+        opened = clock.now()
+        with open_session(self._config) as session:
+            whole = session.load(self._feed.entry, self._feed.shapes)
+            timer = self._prepare(whole)
+            share = self._share_of_time(setup_seconds=clock.now() - opened)
+            cpu_before_ns = session.cpu_ns()
+            start = clock.now()
+            rounds = time_rounds(timer, self._runs, share)
+            seconds = max(clock.now() - start, share)
+            cpu_ns = cpu_ns_since(session, cpu_before_ns)
+            return _ProcessRounds(whole, timer.groups, rounds, seconds, cpu_ns, session.machine())
+
+    def _prepare(self, whole: LoadedModel) -> RoundTimer:
+        """Warm up the whole model, and load its slices if the backend needs them."""
+        inputs = self._feed.case(0)
+        whole.set_inputs(inputs)
+        try:
+            whole.time(_WARMUP_RUNS, _WARMUP_SECONDS)
+        except RunError as error:
+            raise self._feed.explain(error) from None
+        if self._config.capabilities.has_native_profiler:
+            return NativeRounds(whole)
+        slices = SliceTimer(whole, self._feed.shapes)
+        try:
+            slices.load(inputs, skip=self.refused)
+        finally:
+            self.refused.update(slices.failures)
+        return SliceRounds(slices, whole)
+
+    def _share_of_time(self, setup_seconds: float) -> float:
+        # One process has to do if there is no other, or if setting up takes longer than timing.
+        if not self._config.capabilities.has_fresh_processes or setup_seconds > self._min_time:
+            return self._min_time
+        return self._min_time / _PROCESSES
+
+
+def _timings(
+    processes: list[_ProcessRounds], config: RuntimeConfig, refused: dict[int, str]
+) -> Timings:
+    groups = []
+    for indices, as_run in processes[-1].groups:  # Earlier ones may hold ops that failed since.
+        samples = np.concatenate([process.net_ns[indices] for process in processes])
+        groups.append(GroupTimes(indices, as_run, samples))
+    floors_ns = [process.floor_ns for process in processes if process.floor_ns is not None]
+    cpu_times_ns = [process.cpu_ns for process in processes]
+    timed_ns = sum(process.rounds.timed_ns for process in processes)
+    first = processes[0]
+    return Timings(
+        parts=groups,
+        refused=refused,
+        whole_ns=np.concatenate([process.rounds.whole_ns for process in processes]),
+        floor_ns=stats.median(floors_ns) if floors_ns else None,
+        delegation=delegation_of(first.whole),
+        machine=first.machine,
+        cut_short=first.whole.cut_short > 0,
+        contention=list(contention_warnings(config, cpu_times_ns, timed_ns)),
+    )

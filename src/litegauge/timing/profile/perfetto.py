@@ -1,4 +1,4 @@
-"""A profile as a file that Perfetto opens."""
+"""Write a profile in the Trace Event format, which Perfetto opens."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,24 +8,44 @@ import msgspec
 from litegauge.errors import UsageError
 from litegauge.timing.profile.result import OperatorTime
 
+_PROCESS = 1
+_WHOLE_TRACK = 1
+_OPS_TRACK = 2
 
-def trace_events(rows: Sequence[OperatorTime], total_ns: float | None, label: str) -> bytes:
-    """A typical invoke in the Trace Event format: the rows end to end, beside the whole model."""
+
+def trace_json(rows: Sequence[OperatorTime], total_ns: float | None, label: str) -> bytes:
+    """Lay out a typical invoke: the rows end to end on one track, the whole model on another."""
     if total_ns is None:
         raise UsageError("a trace needs times, but the log has only ticks", "Give --tick-rate.")
-    events: list[dict[str, Any]] = [
-        {"ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": {"name": name}}
-        for track, name in ((1, "whole model"), (2, "ops, each timed alone"))
+    events = [
+        _track_name(_WHOLE_TRACK, "whole model"),
+        _track_name(_OPS_TRACK, "ops, each timed alone"),
+        _span(_WHOLE_TRACK, f"invoke on {label}", 0, round(total_ns), details={}),
     ]
-
-    def span(track: int, name: str, start: int, ns: int, details: object) -> None:
-        place = {"pid": 1, "tid": track, "ts": start / 1000, "dur": ns / 1000}
-        events.append({"ph": "X", "name": name, **place, "args": details})
-
-    span(1, f"invoke on {label}", 0, round(total_ns), {})
-    start = 0
+    start_ns = 0
     for row in rows:
         if row.median_ns is not None:
-            span(2, row.name, start, round(row.median_ns), row)
-            start += round(row.median_ns)
+            duration_ns = round(row.median_ns)
+            events.append(_span(_OPS_TRACK, row.name, start_ns, duration_ns, details=row))
+            start_ns += duration_ns
     return msgspec.json.encode({"traceEvents": events, "displayTimeUnit": "ns"})
+
+
+def _track_name(track: int, name: str) -> dict[str, Any]:
+    """A metadata event. The format calls a track a thread."""
+    return {"ph": "M", "name": "thread_name", "pid": _PROCESS, "tid": track, "args": {"name": name}}
+
+
+def _span(
+    track: int, name: str, start_ns: int, duration_ns: int, details: object
+) -> dict[str, Any]:
+    """A complete event. The format counts in microseconds."""
+    return {
+        "ph": "X",
+        "name": name,
+        "pid": _PROCESS,
+        "tid": track,
+        "ts": start_ns / 1000,
+        "dur": duration_ns / 1000,
+        "args": details,
+    }

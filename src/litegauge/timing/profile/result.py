@@ -4,10 +4,15 @@ from litegauge.results.records import Machine, Record, Result
 
 
 class OperatorTime(Record, frozen=True, kw_only=True):
-    """One op. Shares are of the rows' sum, and accumulate in the order of the rows.
+    """The time and the work of one op.
 
-    Ops that can only be timed together list each other in `timed_with`. The first of them holds
-    the time; the others, and an op that could not be timed (see `note`), have null.
+    Shares are of the rows' sum, and accumulate in the order of the rows. `macs` counts
+    multiply-accumulates. `moved_bytes` is the op's inputs, weights and outputs, each counted once.
+    Only a device log gives `ticks`.
+
+    Of ops that can only be timed together, the first holds the time and lists the others in
+    `timed_with`. They list the first, and have a null time. So has an op that could not be timed,
+    and its `note` says why.
     """
 
     index: int
@@ -17,15 +22,15 @@ class OperatorTime(Record, frozen=True, kw_only=True):
     cumulative_share: float = 0.0
     macs: int | None
     macs_per_s: float | None
-    moved_bytes: int  # Its inputs, weights and outputs, each counted once.
+    moved_bytes: int
     delegated: bool | None
-    ticks: float | None  # Only from a device log.
+    ticks: float | None
     timed_with: list[int]
     note: str | None
 
 
 class TypeTime(Record, frozen=True):
-    """The ops of one type together. Ops of several types that were timed as one are one type."""
+    """The totals of one type of op. Ops of several types that were timed together count as one."""
 
     name: str
     count: int
@@ -35,7 +40,11 @@ class TypeTime(Record, frozen=True):
 
 
 class ProfileResult(Result, frozen=True, kw_only=True):
-    """`total_ns` is the whole model's median, and `sum_ns` the sum of the rows.
+    """The time of each op of a model, and of each type of op.
+
+    `total_ns` is the whole model's median, and `sum_ns` the sum of the rows. `call_floor_ns` is
+    what a call from Python costs: it is subtracted from each row, but not from `total_ns`.
+    `runtime_host` is the machine that ran the model.
 
     From a device log there is no `runtime_host`, and without a tick rate there are no times.
     """
@@ -45,7 +54,7 @@ class ProfileResult(Result, frozen=True, kw_only=True):
     total_ns: float | None
     sum_ns: float | None
     runs: int
-    call_floor_ns: float | None = None  # Subtracted from each row, but not from `total_ns`.
+    call_floor_ns: float | None = None
     total_ticks: float | None = None
     tick_rate_hz: float | None = None
     operators: list[OperatorTime]

@@ -88,6 +88,15 @@ def test_totals_by_tag_are_not_shared_out_among_ops(read):
         (NAMES[0], 0.975),
         ("RELU", 0.025),
     ]
+    assert codes(result) == ["totals-only"]
+    assert "only totals by op type, each table taken as one invoke" in result.warnings[0].message
+
+
+def test_a_timer_that_is_too_coarse_for_the_ops_is_noticed(read):
+    assert codes(read(logged([40, 1, 19]), tick_rate=1000)) == []
+    result = read(logged([40, 1, 18]), tick_rate=1000)
+    assert codes(result) == ["coarse-timer"]
+    assert "An invoke took only 59 ticks" in result.warnings[0].message
 
 
 def test_a_loops_inner_events_belong_to_the_loop(read):

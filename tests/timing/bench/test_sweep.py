@@ -1,0 +1,64 @@
+import models
+import numpy as np
+from support import codes
+
+import litegauge
+
+DENSE = models.dense(64)
+
+TABLE = """\
+model  backend   median   +/-  startup      peak  delegated
+a      fake      902 us  0.0%  3.00 ms  4.00 MiB        0/3
+a      board     910 us  0.0%  3.00 ms                  0/3
+b      fake     1.00 ms  0.0%  3.00 ms  5.00 MiB        0/4
+b      board    1.01 ms  0.0%  3.00 ms                  0/4
+
+  this machine  Fake CPU, 4 CPUs, LiteRT 1.0
+  this machine  Fake MCU, 1 CPU, TFLite Micro 1.0
+
+Too slow: b.tflite on fake: the median of 1.00 ms is 2.00 us over 1.00 ms.
+
+Too slow: b.tflite on board: the median of 1.01 ms is 10.0 us over 1.00 ms.
+"""
+
+
+def test_the_whole_table_of_a_computer_and_a_board(cli, computer, board, networks):
+    backends = ("--backend", "fake", "--backend", "board")
+    outcome = cli("bench", "a.tflite", "b.tflite", *backends, "--max-median", "1ms")
+    assert (outcome.code, outcome.out, outcome.err) == (1, TABLE, "")
+    assert (len(computer.sessions), len(board.sessions)) == (10, 2)
+
+
+def test_one_failure_keeps_the_other_rows(cli, saved):
+    paths = saved(DENSE, "good"), saved(models.custom(), "odd"), saved(b"", "empty")
+    outcome = cli("bench", *paths, "--threads", 1, "--threads", 2, "--runs", 3, "--json")
+    assert outcome.code == 3
+    assert [row["threads"] for row in outcome.json["benchmarks"]] == [1, 2]
+    assert sorted(each["exit_code"] for each in outcome.json["failures"]) == [2, 2, 3, 3]
+    assert "no kernel for Mystery (op 0)" in outcome.err
+
+
+def test_only_the_first_case_is_timed(computer, networks):
+    cases = np.zeros((3, 1, 16), np.float32)
+    result = litegauge.bench("a.tflite", backend="fake", runs=1, input={"x": cases})
+    assert codes(result) == ["first-case"]
+    assert result.warnings[0].message == "The inputs hold 3 cases; only the first was timed."
+
+
+def test_a_warning_names_its_row_if_there_are_several(computer, networks):
+    result = litegauge.bench(["a.tflite", "b.tflite"], backend="fake", threads=[1, 8], runs=1)
+    subjects = [warning.message.partition(":")[0] for warning in result.warnings]
+    assert subjects == ["a.tflite on fake x8", "b.tflite on fake x8"]
+
+
+def test_every_public_model_gives_a_result_or_a_clear_refusal(shared):
+    paths = [p for p in (shared / "models").iterdir() if p.suffix in (".tflite", ".bin")]
+    result = litegauge.bench(paths, runs=1, warmup=0)
+    causes = {each.model.rpartition("/")[2]: each.error for each in result.failures}
+    assert len(result.benchmarks) + len(causes) == len(paths)
+    causes.pop("keyword_scrambled_8bit.tflite", None)  # It corrupts the heap, which may not show.
+    assert {name: error.partition("no kernel for ")[2] for name, error in causes.items()} == {
+        "audio_preprocessor_int8.tflite": "SignalWindow (op 0)",
+        "multi_add_flex.bin": "FlexAddV2 (op 0)",
+        "person_detect_vela.tflite": "ethos-u (op 0)",
+    }
