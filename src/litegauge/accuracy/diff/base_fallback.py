@@ -1,70 +1,87 @@
-"""Find a base that runs the model, and say what happened if none does."""
+"""Fall back to the next base when one turns the model down."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
-from litegauge.accuracy.diff.job import BaseFailed, Job
-from litegauge.accuracy.diff.recorder import Ledger
-from litegauge.accuracy.diff.stepper import Stepper
-from litegauge.accuracy.diff.vs_backends import compare_backends
-from litegauge.errors import BackendError, LitegaugeError, RunError
+from litegauge.accuracy.diff.mode import Outcome
+from litegauge.accuracy.diff.op_runner import OpRunner
+from litegauge.errors import BackendError, RunError, reworded
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
+from litegauge.tensors.feed import Feed
 
 
-def answer(
-    compare: Callable[[Job], None],
-    job_for: Callable[[RuntimeConfig], Job],
-    bases: Sequence[RuntimeConfig],
-) -> Job:
-    """Compare with the first base that accepts the model."""
-    refusals: list[tuple[RuntimeConfig, RunError]] = []
+class BaseFailed(Exception):
+    """The base gave no values to compare with.
+
+    Args:
+        error: The runtime's failure.
+        runner: The runner that failed.
+        feed: The cases. Generated inputs may be the cause.
+        number: The case in which it failed.
+    """
+
+    def __init__(self, error: RunError, runner: OpRunner, feed: Feed, number: int) -> None:
+        if number > 0:
+            error = reworded(error, f"case {number + 1:,} of {feed.count:,}: {error.message}")
+        self.error = feed.explain(error)
+        # It turned the model down without crashing, so another base may take it.
+        self.is_refusal = runner.session.alive and number == 0
+
+
+@contextmanager
+def blaming_base(base: OpRunner, feed: Feed, number: int = 0) -> Iterator[None]:
+    """Turn a RunError in the block, which works on the case `number`, into BaseFailed."""
+    try:
+        yield
+    except RunError as error:
+        raise BaseFailed(error, base, feed, number) from None
+
+
+def with_first_usable_base(
+    bases: Sequence[RuntimeConfig], compare: Callable[[RuntimeConfig], Outcome]
+) -> Outcome:
+    """Call `compare` with each base in turn, until one accepts the model.
+
+    Raises:
+        RunError: Every base refused the model, one failed in another way, or nothing was compared.
+    """
+    refusals: list[RunError] = []
     for base in bases:
-        job = job_for(base)
-        if refusals and job.required and base in job.configs and compare is compare_backends:
-            continue
         try:
-            compare(job)
+            outcome = compare(base)
         except BackendError as error:
+            # A fallback may not be installed, or may not take the shapes.
             if not refusals or error.backend != base.backend:
                 raise
-            continue  # This last resort may not be installed, or may not take the shapes.
+            continue
         except BaseFailed as failure:
-            if failure.refused:
-                refusals.append((base, failure.error))
-                continue
-            if compare is not compare_backends or not _crashed_alone(job, failure.error):
+            if not failure.is_refusal:
                 raise failure.error from None
-        if not job.comparisons:
-            raise _nothing(job)
-        if refusals:
-            message = f"The base is {base.label}, because {refusals[0][1].message}"
-            job.warnings.append(Notice("other-base", f"{message.rstrip('.')}."))
-        return job
-    raise refusals[0][1]
+            refusals.append(failure.error)
+            continue
+        if not outcome.recordings:
+            raise _nothing_compared(outcome)
+        if not refusals:
+            return outcome
+        return replace(outcome, warnings=[*outcome.warnings, _other_base(base, refusals[0])])
+    raise refusals[0]
 
 
-def _crashed_alone(job: Job, error: RunError) -> bool:
-    """If another runtime gets through the cases, record the base's crash as the finding."""
-    for config in job.configs if error.kind == "crash" else ():
-        with suppress(LitegaugeError):
-            with Stepper(config, job.cuts) as stepper:
-                for _, case in job.cases():
-                    stepper.whole(case)
-            ledger = Ledger(job.cuts.entry, job.base.label)
-            ledger.crashed = True
-            ledger.fail(None, f"{error.message}; {config.label} runs the model", lambda: None)
-            job.comparisons, job.evidence = [ledger.comparison(job.base, runtime_host=None)], [None]
-            return True
-    return False
+def _other_base(base: RuntimeConfig, refusal: RunError) -> Notice:
+    message = f"The base is {base.label}, because {refusal.message}"
+    return Notice("other-base", f"{message.rstrip('.')}.")
 
 
-def _nothing(job: Job) -> RunError:
-    if not job.skipped:
-        message = "nothing was compared: no case gave an output that an op computes"
-        return RunError(message, "A streaming model needs --stateful and enough --cases.")
-    reasons = job.skipped
+def _nothing_compared(outcome: Outcome) -> RunError:
+    if not outcome.skipped:
+        return RunError(
+            "nothing was compared: no case gave an output that an op computes",
+            "A streaming model needs --stateful and enough --cases.",
+        )
+    first_reason, *other_reasons = [skipped.reason for skipped in outcome.skipped]
     return RunError(
-        f"nothing was compared with {job.base.label}: {reasons[0].reason}",
-        "\n".join(each.reason for each in reasons[1:]) or "Choose another --backend.",
+        f"nothing was compared with {outcome.base.label}: {first_reason}",
+        "\n".join(other_reasons) or "Choose another --backend.",
     )

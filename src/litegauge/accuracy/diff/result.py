@@ -1,6 +1,6 @@
-"""What diff reports."""
+"""What `diff` returns."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from msgspec import field
 
@@ -10,21 +10,35 @@ from litegauge.numerics.verdicts import Verdict
 from litegauge.results.records import Machine, ModelInfo, Record, Result
 from litegauge.tensors.input_info import InputInfo
 
-UNMATCHED = "no op of the other model matches it"
+ModeName: TypeAlias = Literal["backends", "models", "expected"]
+
+UNMATCHED = "no op of the other model matches it"  # An `OpDiff.note`.
 
 
 class OpRef(Record, frozen=True):
+    """An op, by its index in the subgraph that ran and the name of its type."""
+
     index: int
     name: str
 
 
 class OpDiff(Record, frozen=True, kw_only=True):
-    """One op of MODEL. `tensor`, `type` and `unit` ('steps' or 'real') are its first output's.
+    """The errors of one op of the first model.
 
-    `own` is the difference when both sides get the same inputs, and `inherited` is what the
-    differences in its inputs do to its output. `tolerance` is the absolute one that applied to
-    the worst case. An op with the verdict 'unchecked' has no own error, and `note` says why.
-    `other_index`, `snr_db` (of the own error) and `clipped_share` are for two models.
+    Attributes:
+        index: The op's index in its subgraph.
+        name: The op's type, such as CONV_2D.
+        tensor: The name of its first output.
+        type: The type of that output.
+        unit: The unit of its errors: 'steps' if that output is quantized, else 'real'.
+        verdict: The verdict on its own error. If it is 'unchecked', `note` says why.
+        own: The difference in its outputs when both sides get the same inputs.
+        inherited: What the differences in its inputs do to its outputs.
+        tolerance: The absolute tolerance that applied to the worst case.
+        note: Why the op was not checked, or not checked alone.
+        other_index: For two models: the index of the matching op in the second.
+        snr_db: For two models: the signal-to-noise ratio of the own error.
+        clipped_share: For two models: the share of the values that quantization clips.
     """
 
     index: int
@@ -43,7 +57,7 @@ class OpDiff(Record, frozen=True, kw_only=True):
 
 
 class OutputDiff(Errors, frozen=True, kw_only=True):
-    """One output, end to end. `cases` leaves out those in which the two sizes differ."""
+    """One output of the model, end to end. `cases` leaves out those in which the sizes differ."""
 
     name: str
     type: str
@@ -52,7 +66,7 @@ class OutputDiff(Errors, frozen=True, kw_only=True):
 
 
 class GraphDiff(Record, frozen=True):
-    """One output of the unchanged model, against the same runtime's ops run one by one."""
+    """One output of the unchanged model, against the same backend's ops run one by one."""
 
     name: str
     unit: str
@@ -61,11 +75,23 @@ class GraphDiff(Record, frozen=True):
 
 
 class Comparison(Record, frozen=True, kw_only=True):
-    """The base against one backend, one other model or one dump.
+    """The base against one backend, one other model or one dump of a device's tensors.
 
-    `finding` describes the first mismatch. With `passing_atol` as --atol there would be none; it
-    is None if no tolerance would do. `ranking` orders the indices of the ops that two models
-    quantize differently, worst first. `equals` names the backends that match a dump bit for bit.
+    Attributes:
+        label: Names what was compared with the base.
+        backend: The backend that ran it. A dump has none.
+        runtime_host: The machine on which that backend ran.
+        verdict: 'identical', 'rounding' or 'mismatch'.
+        first_mismatch: The earliest op at fault, or None if no single op is.
+        finding: Describes the first mismatch.
+        crashed: Whether the runtime crashed, hung or failed where another did not.
+        passing_atol: With this as --atol there would be no mismatch. None if no value would do.
+        outputs: The errors of the model's outputs, end to end.
+        operators: The errors of each op.
+        graph: The check of the whole model against its own ops.
+        ranking: For two models: the indices of the ops that they quantize differently, worst first.
+        unmatched_other: For two models: the ops of the second that match none of the first.
+        equals: For a dump: the backends that give its values bit for bit.
     """
 
     label: str
@@ -93,13 +119,25 @@ class Skipped(Record, frozen=True):
 
 
 class DiffResult(Result, frozen=True, kw_only=True):
-    """`first_mismatch` is the earliest op at fault, or None if no single op is.
+    """Whether backends, two models or a device agree, and at which op they first do not.
 
-    `base` is the runtime that everything is compared with. It has a comparison of its own only
-    if it is at fault itself. `reproducer` is the folder that was written, if any.
+    Attributes:
+        mode: What the model was compared with: other 'backends', a second of two 'models', or
+            the 'expected' tensors of a device.
+        verdict: The worst verdict of the comparisons.
+        first_mismatch: The earliest op at fault, or None if no single op is.
+        passing_atol: With this as --atol there would be no mismatch. None if no value would do.
+        base: The backend that everything is compared with. It has a comparison of its own only
+            if it is at fault itself.
+        other: The second model, if there is one.
+        cases: The number of cases.
+        inputs: The model's inputs, and where their values came from.
+        comparisons: One for each backend, or one for the dump.
+        skipped: The backends that cannot run the model.
+        reproducer: The folder to which a reproducer was written, if any.
     """
 
-    mode: Literal["backends", "models", "expected"]
+    mode: ModeName
     verdict: Verdict
     first_mismatch: OpRef | None
     passing_atol: float | None
@@ -113,6 +151,7 @@ class DiffResult(Result, frozen=True, kw_only=True):
 
     @property
     def exit_code(self) -> int:
+        """1 for a mismatch, else 3 if a backend that was asked for was skipped, else 0."""
         if self.verdict == "mismatch":
             return 1
         return 3 if any(each.required for each in self.skipped) else 0

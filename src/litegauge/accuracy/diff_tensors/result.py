@@ -6,7 +6,7 @@ from litegauge.results.records import Result
 
 
 class TensorDiff(Errors, frozen=True, kw_only=True):
-    """One tensor of both files, taken as a single case. `finding` describes a mismatch."""
+    """A tensor that both files hold, taken as a single case. `finding` describes a mismatch."""
 
     name: str
     shape: list[int]
@@ -15,9 +15,17 @@ class TensorDiff(Errors, frozen=True, kw_only=True):
 
 
 class DiffTensorsResult(Result, frozen=True, kw_only=True):
-    """A tensor that only one file holds, or whose sizes differ, is a mismatch.
+    """Whether two tensor files agree.
 
-    With `passing_atol` as --atol there would be no mismatch; it is None if no tolerance would do.
+    Attributes:
+        base: The file with the trusted values.
+        test: The file that was compared with it.
+        verdict: The worst verdict of the tensors. One that only one file holds, or whose sizes
+            differ, is a mismatch.
+        passing_atol: With this as --atol there would be no mismatch. None if no value would do.
+        tensors: The errors of each tensor that both files hold.
+        only_in_base: The names of the tensors that `test` lacks.
+        only_in_test: The names of the tensors that `base` lacks.
     """
 
     base: str
@@ -30,4 +38,5 @@ class DiffTensorsResult(Result, frozen=True, kw_only=True):
 
     @property
     def exit_code(self) -> int:
-        return int(self.verdict == "mismatch")
+        """1 for a mismatch, else 0."""
+        return 1 if self.verdict == "mismatch" else 0

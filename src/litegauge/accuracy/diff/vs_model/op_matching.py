@@ -1,215 +1,122 @@
-"""Which inputs, outputs and ops of two models correspond."""
+"""Find which ops of two models correspond."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
 
-import numpy as np
+from litegauge.accuracy.diff.vs_model.constants import constants_distance
+from litegauge.accuracy.diff.vs_model.layers import Layers, squeezed
+from litegauge.model.graph import ABSENT, Operator
 
-from litegauge.errors import UsageError
-from litegauge.model import dtypes
-from litegauge.model.dtypes import Array
-from litegauge.model.entry import Entry, Port, select
-from litegauge.model.file import Model
-from litegauge.model.graph import ABSENT, Operator, Tensor
-from litegauge.model.quantize import to_real
-from litegauge.model.slices import Slicer
-from litegauge.options.keywords import InputOptions
-from litegauge.tensors.user_inputs import by_position, open_shape
-from litegauge.units import counted, dims
-
-_CONVERSIONS = ("QUANTIZE", "DEQUANTIZE")
 _COMMUTATIVE = ("ADD", "MUL", "MAXIMUM", "MINIMUM", "ADD_N")
-_CANDIDATES = 16  # Look-alikes that are told apart by their weights.
-_SAMPLED = 4096  # Values of each constant that do so.
+_MAX_CANDIDATES = 16  # So many ops that look alike are told apart by their constants.
+_SAME_CONSTANTS = 0.5  # A `constants_distance` below this means the same weights.
 
 
-def real_values(tensor: Tensor) -> Array | None:
-    """What a constant means, if it is stored plainly enough to tell."""
-    is_plain = tensor.data is not None and "sparsity" not in tensor.extra
-    if not is_plain or tensor.type == "string" or getattr(tensor.quantization, "details", None):
-        return None
-    try:
-        return to_real(tensor.values, tensor)
-    except UsageError:
-        return None  # A defect, which a warning names.
+def match_ops(first: Layers, second: Layers, paired_inputs: Mapping[int, int]) -> dict[int, int]:
+    """Map the index of each op of the first model that has a match to that op's in the second.
+
+    Matching ops have the same type and output shapes. Of those, one that reads the corresponding
+    tensors is preferred, then one whose outputs have the same names, then one with the same
+    weights. `paired_inputs` maps the second model's input tensors to the first's.
+    """
+    return _Matcher(first, second, paired_inputs).match()
 
 
-class Layers:
-    """A subgraph's layers: its ops but for those that only prepare constants."""
+class _Keys(NamedTuple):
+    """Three keys for an op. Each holds its type and output shapes, and two hold more."""
 
-    def __init__(self, entry: Entry) -> None:
-        self.entry, self.tensors = entry, entry.subgraph.tensors
-        self.ops = entry.subgraph.operators
-        self._folded = Slicer(entry).folded
-        self.maker = {i: n for n, op in enumerate(self.ops) for i in op.outputs if i != ABSENT}
-        self.indices = [n for n, op in enumerate(self.ops) if not self._folded & set(op.outputs)]
-        self.readers: dict[int, list[int]] = defaultdict(list)
-        for index in self.indices:
-            for source in self.sources(self.ops[index]):
-                self.readers[self.root(source)].append(index)
-
-    def forms(self, tensor: int) -> Iterator[int]:
-        """A tensor, then each one that it was only converted from."""
-        yield tensor
-        after = len(self.ops)
-        while (index := self.maker.get(tensor, after)) < after:
-            if self.ops[index].name not in _CONVERSIONS or not self.ops[index].inputs:
-                return
-            after, tensor = index, self.ops[index].inputs[0]
-            yield tensor
-
-    def root(self, tensor: int) -> int:
-        return list(self.forms(tensor))[-1]
-
-    def sources(self, op: Operator) -> list[int]:
-        """The op's inputs that vary with the model's."""
-        fixed = (ABSENT, *(i for i in op.inputs if i in self._folded))
-        return [
-            i
-            for i in op.inputs
-            if i not in fixed and not (self.tensors[i].constant or self.tensors[i].variable)
-        ]
-
-    def constants(self, op: Operator) -> dict[int, Tensor]:
-        """By position, as they are stored."""
-        roots = {p: self.tensors[self.root(i)] for p, i in enumerate(op.inputs) if i != ABSENT}
-        return {position: tensor for position, tensor in roots.items() if tensor.constant}
-
-    def look(self, op: Operator) -> tuple[Any, ...]:
-        return op.name, *(_extent(each.shape) for each in self.entry.subgraph.present(op.outputs))
-
-    def names(self, op: Operator) -> tuple[Any, ...]:
-        outputs = self.entry.subgraph.present(op.outputs)
-        return tuple((each.name, _extent(each.shape)) for each in outputs if each.name)
-
-    def is_conversion(self, index: int) -> bool:
-        return self.ops[index].name in _CONVERSIONS
+    inputs: Hashable
+    names: Hashable
+    shapes: Hashable
 
 
-def _extent(shape: Sequence[int]) -> tuple[int, ...]:
-    return tuple(n for n in shape if n != 1)
+class _Matcher:
+    """Goes through the second model's ops in order, and takes the best unmatched op for each."""
+
+    def __init__(self, first: Layers, second: Layers, paired_inputs: Mapping[int, int]) -> None:
+        self._first = first
+        self._second = second
+        self._to_first = dict(paired_inputs)  # The tensors that are known to correspond.
+        self._first_keys: dict[int, _Keys] = {}
+        # The first model's unmatched ops by key. The inner dicts serve as ordered sets.
+        self._unmatched: dict[Hashable, dict[int, None]] = defaultdict(dict)
+        for index in first.indices:
+            op = first.ops[index]
+            sources = [first.unconverted(tensor) for tensor in first.activation_inputs(op)]
+            self._first_keys[index] = _keys(first, op, sources)
+            for key in self._first_keys[index]:
+                self._unmatched[key][index] = None
+
+    def match(self) -> dict[int, int]:
+        matched = {}
+        for second_index in self._second.indices:
+            op = self._second.ops[second_index]
+            first_index = self._best_match(op)
+            if first_index is None:
+                continue
+            matched[first_index] = second_index
+            first_outputs = self._first.ops[first_index].outputs
+            self._to_first.update(zip(op.outputs, first_outputs, strict=False))
+            for key in self._first_keys[first_index]:
+                del self._unmatched[key][first_index]
+        return matched
+
+    def _best_match(self, op: Operator) -> int | None:
+        sources = [self._first_tensor(tensor) for tensor in self._second.activation_inputs(op)]
+        keys = _keys(self._second, op, sources)
+        names = _named_outputs(self._second, op)
+        candidates = self._candidates(keys.inputs)
+        if not candidates and names:
+            candidates = self._candidates(keys.names)
+        if len(candidates) == 1:
+            return candidates[0]
+
+        if candidates:
+            distances = self._distances(candidates, op)
+        else:
+            # Type and shapes alone say little, so the weights must agree.
+            distances = self._distances(self._candidates(keys.shapes), op)
+            candidates = [index for index in distances if distances[index] < _SAME_CONSTANTS]
+
+        def preference(index: int) -> tuple[float, bool]:
+            has_other_names = _named_outputs(self._first, self._first.ops[index]) != names
+            return round(distances[index], 1), has_other_names  # Names decide a near tie.
+
+        return min(candidates, key=preference, default=None)
+
+    def _candidates(self, key: Hashable) -> list[int]:
+        return list(islice(self._unmatched[key], _MAX_CANDIDATES))
+
+    def _distances(self, candidates: Sequence[int], op: Operator) -> dict[int, float]:
+        """How unlike each candidate's constants are to those of the second model's `op`."""
+        constants = self._second.constants(op)
+        return {
+            index: constants_distance(self._first.constants(self._first.ops[index]), constants)
+            for index in candidates
+        }
+
+    def _first_tensor(self, second_tensor: int) -> int:
+        """The first model's tensor that corresponds to one of the second's, or ABSENT."""
+        for tensor in self._second.conversion_chain(second_tensor):
+            if tensor in self._to_first:
+                return self._first.unconverted(self._to_first[tensor])
+        return ABSENT
 
 
-class Twin:
-    """The second model. Each mapping leads from the first model's index to this one's."""
-
-    def __init__(self, first: Entry, model: Model, signature: str | None) -> None:
-        self.entry = select(model, signature)
-        self.ours, self.theirs = Layers(first), Layers(self.entry)
-        if len(first.inputs) != len(self.entry.inputs):
-            has = f"{first.model.name} has {counted(len(first.inputs), 'input')}"
-            raise UsageError(f"{has}, but {model.name} has {len(self.entry.inputs)}")
-        self.inputs = _paired(first.inputs, self.entry.inputs)
-        self.outputs = _paired(first.outputs, self.entry.outputs)
-        self.ops: dict[int, int] = {}
-        self._back = {b.index: a.index for a, b in self.inputs}  # Tensors, from theirs to ours.
-        self._match()
-
-    def ranges(self, options: InputOptions) -> dict[Any, tuple[float, float]] | None:
-        """--range, with floats drawn from the span that this model quantizes them to."""
-        ports = self.ours.entry.inputs
-        found = by_position(ports, options.get("range"), "--range")
-        given = by_position(ports, options.get("input"), "--input")
-        for a, b in self.inputs if options.get("inputs") is None else ():
-            spans = (_span(self.theirs, b), _span(self.ours, a))
-            span = next((each for each in spans if each), None)
-            if span and dtypes.is_float(a.tensor.type) and a.position not in given:
-                found.setdefault(a.position, span)
-        return {ports[position].name: span for position, span in found.items()} or None
-
-    def shapes(self, ours: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
-        """The shapes with which this model takes inputs of those shapes."""
-        found = {}
-        for a, b in self.inputs:
-            shape, pattern = tuple(ours[a.position]), open_shape(b)
-            fits = len(shape) == len(pattern) and (
-                shape != a.tensor.shape
-                or all(n in (-1, m) for n, m in zip(pattern, shape, strict=True))
-            )
-            if not fits and _extent(shape) != _extent(b.tensor.shape):
-                raise UsageError(
-                    f"{a} of {self.ours.entry.model.name} is {dims(shape)}, "
-                    f"but {b} of {self.entry.model.name} is {dims(pattern)}",
-                    "Two models are compared on the same inputs.",
-                )
-            if (a.tensor.type == "string") != (b.tensor.type == "string"):
-                raise UsageError(f"{a} holds strings in only one of the models")
-            found[b.position] = shape if fits else b.tensor.shape
-        return [found[position] for position in sorted(found)]
-
-    def _match(self) -> None:
-        """Prefer an op fed by matched ops, then one of the same name, then the same weights."""
-        ours, theirs = self.ours, self.theirs
-        waiting: dict[Any, dict[int, None]] = defaultdict(dict)
-        keys = {}
-        for index in ours.indices:
-            op = ours.ops[index]
-            keys[index] = _keys(ours, op, [ours.root(i) for i in ours.sources(op)])
-            for key in keys[index]:
-                waiting[key][index] = None
-        for place in theirs.indices:
-            op = theirs.ops[place]
-            fed = [self._ours(i) for i in theirs.sources(op)]
-            for rule, key in enumerate(_keys(theirs, op, fed)):
-                near = [n for n, _ in zip(waiting[key], range(_CANDIDATES), strict=False)]
-                gaps = {n: self._apart(n, op) for n in near} if rule == 2 or near[1:] else {}
-                near = [n for n in near if rule < 2 or gaps[n] < 0.5]
-                if near and (rule != 1 or ours.names(ours.ops[near[0]])):
-                    named = {n: ours.names(ours.ops[n]) == theirs.names(op) for n in near}
-                    index = min(near, key=lambda n: (round(gaps.get(n, 0), 1), not named[n]))
-                    self.ops[index] = place
-                    self._back.update(zip(op.outputs, ours.ops[index].outputs, strict=False))
-                    for each in keys[index]:
-                        del waiting[each][index]
-                    break
-
-    def _ours(self, tensor: int) -> int:
-        """The first model's tensor for one of ours, or ABSENT."""
-        known = (self._back[each] for each in self.theirs.forms(tensor) if each in self._back)
-        return self.ours.root(next(known, ABSENT))
-
-    def _apart(self, index: int, op: Operator) -> float:
-        """How unlike two ops' constants are: 0 if equal, about 1 or more if unrelated or absent."""
-        ours, theirs = self.ours.constants(self.ours.ops[index]), self.theirs.constants(op)
-        worst = []
-        for position in ours.keys() & theirs.keys():
-            a, b = real_values(ours[position]), real_values(theirs[position])
-            if a is not None and b is not None and a.size == b.size:
-                a, b = (each.ravel()[:_SAMPLED].astype(float) for each in (a, b))
-                worst.append(math.sqrt(np.sum((a - b) ** 2) / (np.sum(a * a) or 1e-30)))
-        return float(np.nan_to_num(max(worst, default=1), nan=1))
-
-
-def _keys(layers: Layers, op: Operator, fed: list[int]) -> list[tuple[Any, ...]]:
-    look = layers.look(op)
-    sources = sorted(fed) if op.name in _COMMUTATIVE else fed
-    return [("fed", look, *sources), ("named", op.name, layers.names(op)), ("looks", look)]
-
-
-def _paired(ours: Sequence[Port], theirs: Sequence[Port]) -> list[tuple[Port, Port]]:
-    """By name, then by shape, then by position."""
-    found: dict[int, Port] = {}
-    rules = (
-        lambda a, b: a.name == b.name or a.tensor.name == b.tensor.name != "",
-        lambda a, b: _extent(a.tensor.shape) == _extent(b.tensor.shape),
-        lambda a, b: True,
+def _keys(layers: Layers, op: Operator, sources: Sequence[int]) -> _Keys:
+    """`sources` are the op's activation inputs, as tensors of the first model."""
+    shapes = tuple(squeezed(tensor.shape) for tensor in layers.outputs(op))
+    if op.name in _COMMUTATIVE:
+        sources = sorted(sources)
+    return _Keys(
+        inputs=("inputs", op.name, shapes, tuple(sources)),
+        names=("names", op.name, _named_outputs(layers, op)),
+        shapes=("shapes", op.name, shapes),
     )
-    left = list(theirs)
-    for rule in rules:
-        for a in ours:
-            if a.position not in found and (b := next((b for b in left if rule(a, b)), None)):
-                found[a.position] = b
-                left.remove(b)
-    return [(a, found[a.position]) for a in ours if a.position in found]
 
 
-def _span(layers: Layers, port: Port) -> tuple[float, float] | None:
-    """The real values that an input is quantized to, by the caller or by the first op."""
-    ops = (layers.ops[n] for n in layers.readers[port.index] if layers.is_conversion(n))
-    forms = (port.tensor, *(layers.tensors[i] for op in ops for i in op.outputs))
-    if (tensor := next((each for each in forms if each.quantized), None)) is None:
-        return None
-    low, high = ((n - tensor.zero_point) * tensor.scale for n in dtypes.limits(tensor.type))
-    return low, high
+def _named_outputs(layers: Layers, op: Operator) -> tuple[Hashable, ...]:
+    """The name and the shape of each output that has a name."""
+    return tuple((each.name, squeezed(each.shape)) for each in layers.outputs(op) if each.name)

@@ -1,109 +1,114 @@
-"""The tensors that two models both compute, and how each stores them."""
+"""Find the tensors that two models both compute."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from litegauge.accuracy.diff.vs_model.op_matching import Layers, Twin
-from litegauge.accuracy.diff.vs_model.quantization_noise import Noise, changed, stored_alike
-from litegauge.model import dtypes
+from litegauge.accuracy.diff.vs_model.layers import Layers, is_conversion
+from litegauge.accuracy.diff.vs_model.model_pair import ModelPair
+from litegauge.accuracy.diff.vs_model.storage import are_stored_alike, holds_real_values
 from litegauge.model.graph import ABSENT, Tensor
 
 
-class End:
-    """A tensor in one model, with the op that makes it."""
+class ComputedTensor:
+    """A tensor of one model, with the op that computes it and that op's operands."""
 
     def __init__(self, layers: Layers, index: int) -> None:
-        self.index, self.tensor = index, layers.tensors[index]
-        self.op = layers.maker.get(index)
-        self.constants: dict[int, Tensor] = {}
+        self.index = index
+        self.tensor = layers.tensors[index]
+        self.op = layers.producers.get(index)  # None for an output that is an input or a constant.
+        self.constants: dict[int, Tensor] = {}  # By position among the op's inputs.
         self.operands = [self.tensor]  # What the op writes and reads, as stored.
         if self.op is not None:
             op = layers.ops[self.op]
             self.constants = layers.constants(op)
-            self.operands += [layers.tensors[i] for i in layers.sources(op)]
+            self.operands += [layers.tensors[source] for source in layers.activation_inputs(op)]
             self.operands += self.constants.values()
 
 
-@dataclass
-class Link:
-    """`row` is the first model's op. The `led` model goes on from the `free` one's values.
+@dataclass(frozen=True)
+class TensorPair:
+    """A tensor that both models compute: in the more precise model, and in the coarser one."""
 
-    A link that is not `matched` joins two outputs whose ops differ. One that is not `settled`
-    counts only while its two ends agree. `group` holds the led ops since the links before it.
-    """
-
-    row: int
-    led: End
-    free: End
-    matched: bool
-    settled: bool
-    group: tuple[int, ...] = ()
-    noise: Noise | None = None
+    precise: ComputedTensor
+    coarse: ComputedTensor
+    first_op: int  # The op that computes it in the first model, under which it is reported.
+    has_matched_ops: bool  # Otherwise these are outputs of the models, from ops that differ.
+    # Otherwise an unmatched op reads one of them. An export may have folded that op into the
+    # other's, so the pair counts only in the cases in which the two agree.
+    must_agree: bool
 
     @property
-    def is_numeric(self) -> bool:
-        """Whether both ends stand for real values, and not for indices, truths or strings."""
-        ends = self.led.tensor, self.free.tensor
-        return all(each.quantized or dtypes.is_float(each.type) for each in ends)
+    def holds_real_values(self) -> bool:
+        """Whether both stand for real numbers, and not for indices, booleans or strings."""
+        return holds_real_values(self.precise.tensor) and holds_real_values(self.coarse.tensor)
 
     @property
     def is_requantized(self) -> bool:
-        return not all(map(stored_alike, self.led.operands, self.free.operands))
+        """Whether the two ops store any operand differently."""
+        return not all(map(are_stored_alike, self.precise.operands, self.coarse.operands))
 
-    def new_noise(self) -> Noise:
-        led, free = self.led.tensor, self.free.tensor
-        operands = (*self.led.operands, *self.free.operands)
-        bits = min(dtypes.bits(each.type) or 64 for each in operands)
-        return Noise(free, bits, step=free.quantized + led.quantized * led.scale / free.scale)
 
-    def changed_constant(self) -> str | None:
-        """Weights may differ in a way that no case shows."""
-        problems = (
-            changed(tensor, self.free.constants[position], requantized=self.noise is not None)
-            for position, tensor in self.led.constants.items()
-            if position in self.free.constants
+class _Partner(NamedTuple):
+    """The second model's tensor for one of the first's. `TensorPair` explains the flags."""
+
+    tensor: int
+    has_matched_ops: bool
+    must_agree: bool
+
+
+def find_tensor_pairs(pair: ModelPair) -> Iterator[TensorPair]:
+    """Pair the outputs of matched ops, and the two models' outputs."""
+    for first_index, partner in _partners(pair).items():
+        first = ComputedTensor(pair.first, first_index)
+        second = ComputedTensor(pair.second, partner.tensor)
+        if first.op is None:
+            continue
+        yield TensorPair(
+            precise=first if pair.is_first_precise else second,
+            coarse=second if pair.is_first_precise else first,
+            first_op=first.op,
+            has_matched_ops=partner.has_matched_ops,
+            must_agree=partner.must_agree,
         )
-        return next(filter(None, problems), None)
 
 
-def is_swapped(twin: Twin) -> bool:
-    """Whether the second model is led. Values pass without loss only to the more precise one."""
-
-    def coarseness(layers: Layers) -> float:
-        made = [layers.tensors[index] for index in layers.maker]
-        return sum(t.quantized / (dtypes.bits(t.type) or 64) for t in made) / max(len(made), 1)
-
-    return coarseness(twin.ours) > coarseness(twin.theirs)
-
-
-def find_links(twin: Twin) -> dict[int, Link]:
-    """By the led model's tensor index."""
-    pairs = {a: (b, True, settled) for a, b, settled in _matched(twin)}
-    for first, second in twin.outputs:
-        inner = set(twin.theirs.forms(second.index))
-        known = [a for a in twin.ours.forms(first.index) if a in pairs and pairs[a][0] in inner]
-        if known:
-            pairs[known[0]] = pairs[known[0]][0], True, True
+def _partners(pair: ModelPair) -> dict[int, _Partner]:
+    """The partner of each tensor of the first model that has one."""
+    partners = _partners_from_matched_ops(pair)
+    # The models' outputs must agree. If they are mere conversions of a pair, that pair is judged.
+    for first, second in pair.outputs:
+        second_chain = set(pair.second.conversion_chain(second.index))
+        for tensor in pair.first.conversion_chain(first.index):
+            if tensor in partners and partners[tensor].tensor in second_chain:
+                index = partners[tensor].tensor
+                partners[tensor] = _Partner(index, has_matched_ops=True, must_agree=True)
+                break
         else:
-            pairs[first.index] = second.index, False, True
-    found, swapped = {}, is_swapped(twin)
-    for a, (b, matched, settled) in pairs.items():
-        ours, theirs = End(twin.ours, a), End(twin.theirs, b)
-        led, free = (theirs, ours) if swapped else (ours, theirs)
-        if ours.op is not None:
-            found[led.index] = Link(ours.op, led, free, matched, settled)
-    return found
+            partners[first.index] = _Partner(second.index, has_matched_ops=False, must_agree=True)
+    return partners
 
 
-def _matched(twin: Twin) -> Iterator[tuple[int, int, bool]]:
-    """Before an op without a match, values may differ: an export may have folded that op in."""
-    sides = (twin.ours, set(twin.ops)), (twin.theirs, set(twin.ops.values()))
-    for indices in twin.ops.items():
-        outputs = [layers.ops[at].outputs for (layers, _), at in zip(sides, indices, strict=True)]
-        settled = all(
-            reader in matched or layers.is_conversion(reader)
-            for (layers, matched), made in zip(sides, outputs, strict=True)
-            for tensor in made
-            for reader in layers.readers[layers.root(tensor)]
+def _partners_from_matched_ops(pair: ModelPair) -> dict[int, _Partner]:
+    matched_in_second = set(pair.matched_ops.values())
+    partners = {}
+    for first_op, second_op in pair.matched_ops.items():
+        must_agree = not (
+            _feeds_unmatched_op(pair.first, first_op, pair.matched_ops)
+            or _feeds_unmatched_op(pair.second, second_op, matched_in_second)
         )
-        yield from ((a, b, settled) for a, b in zip(*outputs, strict=False) if ABSENT not in (a, b))
+        first_outputs = pair.first.ops[first_op].outputs
+        second_outputs = pair.second.ops[second_op].outputs
+        for first, second in zip(first_outputs, second_outputs, strict=False):
+            if ABSENT not in (first, second):
+                partners[first] = _Partner(second, has_matched_ops=True, must_agree=must_agree)
+    return partners
+
+
+def _feeds_unmatched_op(layers: Layers, index: int, matched: Container[int]) -> bool:
+    """Whether an op with no match, other than a conversion, reads an output of this op."""
+    for output in layers.ops[index].outputs:
+        for reader in layers.readers(layers.unconverted(output)):
+            if reader not in matched and not is_conversion(layers.ops[reader]):
+                return True
+    return False

@@ -1,0 +1,1 @@
+"""diff MODEL: compare one model on several backends."""

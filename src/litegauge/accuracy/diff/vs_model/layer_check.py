@@ -1,0 +1,154 @@
+"""Judge one tensor that two models both compute."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from litegauge.accuracy.diff.recorder import OpTotals
+from litegauge.accuracy.diff.resync import ResyncedRun
+from litegauge.accuracy.diff.sliced_model import OpGroup, SlicedModel, Values
+from litegauge.accuracy.diff.vs_model.constants import describe_change
+from litegauge.accuracy.diff.vs_model.layers import is_conversion
+from litegauge.accuracy.diff.vs_model.quantization_noise import QuantizationNoise
+from litegauge.accuracy.diff.vs_model.storage import in_units_of, stored_as
+from litegauge.accuracy.diff.vs_model.tensor_pairs import TensorPair
+from litegauge.model.dtypes import Array
+from litegauge.numerics.check import Check
+from litegauge.numerics.tolerance import Tolerance
+
+
+class LayerMismatch(NamedTuple):
+    """What is wrong with a layer, and the tolerance that a reproducer of it should allow."""
+
+    problem: str
+    tolerance: Tolerance
+
+
+class LayerCheck:
+    """The comparison of one pair of tensors, over all cases.
+
+    Values are compared in the units of the coarse tensor. `exact` stands for the precise model's,
+    neither rounded nor clipped, and `stored` for the coarse model's.
+
+    Args:
+        tensors: The two tensors.
+        totals: Where the errors go: those of the first model's op.
+        precise_model: The model that is resynchronized.
+        user_tolerance: If given, it replaces the defaults and the allowance for noise.
+        is_first_precise: Whether the precise model is the first, whose values are the base.
+        coarse_amplifies: Whether the coarse model has ops that magnify each other's rounding.
+    """
+
+    def __init__(
+        self,
+        tensors: TensorPair,
+        totals: OpTotals,
+        precise_model: SlicedModel,
+        user_tolerance: Tolerance | None,
+        *,
+        is_first_precise: bool,
+        coarse_amplifies: bool,
+    ) -> None:
+        self.tensors = tensors
+        self.noise: QuantizationNoise | None = None  # Once a case has been judged as noise.
+        self._totals = totals
+        self._model = precise_model
+        self._user_tolerance = user_tolerance
+        self._is_first_precise = is_first_precise
+        self._coarse_amplifies = coarse_amplifies
+        self._ops: OpGroup = ()  # The precise model's ops that made the tensor in the latest case.
+
+    @property
+    def is_one_layer(self) -> bool:
+        """Whether the error is that of one matched op, with at most conversions before it."""
+        earlier_ops = [self._model.ops[index] for index in self._ops[:-1]]
+        return self.tensors.has_matched_ops and all(map(is_conversion, earlier_ops))
+
+    def judge_and_resync(self, run: ResyncedRun, coarse_values: Values) -> LayerMismatch | None:
+        """Judge the tensor that `run` has just computed, and make it go on from the coarse one."""
+        precise = self.tensors.precise
+        coarse = self.tensors.coarse
+        self._ops = run.ops_since_resync(precise.index)
+        if coarse.index not in coarse_values:
+            return None
+        computed = run.values[precise.index]
+        exact = in_units_of(computed, precise.tensor, coarse.tensor)
+        stored = coarse_values[coarse.index]
+        default = partial(self._model.default_tolerance, self._ops, precise.index, run.values)
+        if not self.tensors.must_agree and not self._agree(exact, stored, default):
+            self._totals.note = "it differs, but so do the ops after it"
+            return None
+
+        self._totals.tensor = replace(coarse.tensor, name=self._totals.tensor.name)
+        plain = in_units_of(run.plain_run[precise.index], precise.tensor, coarse.tensor)
+        self._totals.inherited.add(plain, exact)
+        mismatch = self._judge(exact, stored, default)
+        if exact.size == stored.size:
+            resynced = stored_as(stored, coarse.tensor, precise.tensor)
+            run.resync(precise.index, resynced.reshape(computed.shape))
+        return mismatch
+
+    def judge_overall(self) -> LayerMismatch | None:
+        """Judge what no single case shows: the op's constants, and the noise of all cases."""
+        allows_more_than_strict = self._user_tolerance not in (None, Tolerance())
+        if allows_more_than_strict or not self._totals.own.seen:
+            return None
+        problem = self._changed_constant()
+        if not problem and self.noise:
+            problem = self.noise.problem()
+        if not problem:
+            return None
+        self._totals.own.failed = True
+        one_step = 1.0 if self.tensors.coarse.tensor.quantized else 0.0
+        return LayerMismatch(problem, Tolerance(one_step))
+
+    def _agree(self, exact: Array, stored: Array, default: Callable[[], Tolerance]) -> bool:
+        """Whether the two hold the same quantity in this case. This counts nothing."""
+        if not self._is_noise_expected(exact, stored):
+            return not Check().judge(exact, stored, self.tensors.coarse.tensor, default)
+        noise = QuantizationNoise(self.tensors)
+        noise.add(exact, stored)
+        # Too narrow a range is this layer's fault, and no sign that the ops around it differ.
+        return noise.is_range_too_narrow or not noise.problem()
+
+    def _judge(
+        self, exact: Array, stored: Array, default: Callable[[], Tolerance]
+    ) -> LayerMismatch | None:
+        base = exact if self._is_first_precise else stored
+        test = stored if self._is_first_precise else exact
+        if self._is_noise_expected(exact, stored):
+            self.noise = self.noise or QuantizationNoise(self.tensors)
+            self.noise.add(exact, stored)
+            if not self._user_tolerance:
+                self._totals.own.add(base, test)  # Noise is judged over all cases.
+                return None
+
+        def tolerance() -> Tolerance:
+            return self._user_tolerance or default()
+
+        problem = self._totals.own.judge(base, test, self._totals.tensor, tolerance)
+        return LayerMismatch(problem, tolerance()) if problem else None
+
+    def _is_noise_expected(self, exact: Array, stored: Array) -> bool:
+        """Whether quantization, and not only one kernel's rounding, lies between the two."""
+        if exact.size != stored.size or not self.tensors.holds_real_values:
+            return False
+        if self.tensors.is_requantized:
+            return True
+        op_count = len(self._model.with_called_ops(self._ops))
+        is_one_op = self.tensors.has_matched_ops and op_count == 1
+        return self._coarse_amplifies and not is_one_op
+
+    def _changed_constant(self) -> str | None:
+        if not (self.tensors.must_agree and self.is_one_layer):
+            return None
+        coarse_constants = self.tensors.coarse.constants
+        is_requantized = self.noise is not None
+        for position, constant in self.tensors.precise.constants.items():
+            if position not in coarse_constants:
+                continue
+            change = describe_change(constant, coarse_constants[position], is_requantized)
+            if change:
+                return change
+        return None
