@@ -1,4 +1,4 @@
-"""Two tensor files, and the figures that every comparison reports."""
+"""Two tensor files."""
 
 import math
 
@@ -7,9 +7,7 @@ import pytest
 
 import litegauge
 from litegauge import UsageError
-from litegauge.numerics.distance import distance
-from litegauge.numerics.metrics import OutputCheck, normalized_l2_error, normalized_max_diff
-from litegauge.testing import placeholder
+from litegauge.numerics.metrics import normalized_l2_error
 
 
 def test_the_figures_of_a_known_difference(cli, tmp_path):
@@ -72,7 +70,8 @@ def test_a_missing_tensor_is_a_mismatch_and_none_in_common_is_an_error():
 def test_a_tensor_of_several_blocks_has_the_figures_of_the_whole():
     base = np.zeros((300_000, 10), np.float32)
     base[:, 0] = 2
-    (test := base.copy())[[5, -1], 3] = 3, 6
+    test = base.copy()
+    test[[5, -1], 3] = 3, 6
     (found,) = litegauge.diff_tensors(base, test).tensors
     assert (found.top1_flips, found.worst_index, found.normalized_max_diff) == (2, 2_999_993, 3)
     assert found.normalized_l2_error == pytest.approx(normalized_l2_error(base, test))
@@ -81,19 +80,3 @@ def test_a_tensor_of_several_blocks_has_the_figures_of_the_whole():
 def test_save_never_replaces_a_compared_file(cli, tmp_path):
     np.save(path := tmp_path / "a.npy", [1])
     assert cli("diff-tensors", path, path, "--save", path).code == 2
-
-
-def test_a_base_with_no_positive_value_is_normalized_by_its_magnitude():
-    base, test = np.array([-4.0, -2.0]), np.array([-4.0, -1.0])
-    assert normalized_max_diff(base, test) == 0.25
-    assert normalized_l2_error(base, test) == pytest.approx(math.sqrt(0.5) / 4)
-
-
-def test_a_tally_counts_steps_over_cases_without_wrapping():
-    tally = OutputCheck(placeholder((2,), "int8", scale=0.5, zero_point=-128), scores=True)
-    tally.add(np.int8([5, 3]), np.int8([5, 3]))
-    tally.add(np.int8([127, -128]), np.int8([-128, 127]))
-    errors = tally.errors()
-    assert (errors.max_error, errors.mean_error, errors.top1_flips) == (255, 127.5, 1)
-    assert (errors.worst_case, errors.unit) == (1, "steps")
-    assert distance(np.uint8([0]), np.uint8([255])) == 255

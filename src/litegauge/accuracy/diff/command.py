@@ -88,7 +88,8 @@ def diff(
     chosen_base = base_config(base, options)
     signature = options.get("signature")
     entry = select(Model(model), signature)
-    pair = None if other is None else ModelPair(entry, select(Model(other), signature))
+    other_model = None if other is None else Model(other)
+    pair = None if other_model is None else ModelPair(entry, select(other_model, signature))
     _check_op_count(entry)
     if pair:
         _check_op_count(pair.second.entry)
@@ -107,9 +108,7 @@ def diff(
         outcome = compare_backends(setup, request)
 
     settings = _settings(options, setup, outcome, expected) | tolerance_settings(strict, tolerance)
-    return summarize(
-        outcome, setup, pair.second.entry.model if pair else None, settings, reproducer
-    )
+    return summarize(outcome, setup, other_model, settings, reproducer)
 
 
 def _check_op_count(entry: Entry) -> None:

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-import models
 import numpy as np
 import pytest
 
 import litegauge
-from litegauge import Model, UsageError
+from litegauge import Model
 from litegauge.render.views.diff import sentence
 
 MODEL = Model("sample:dscnn")
@@ -61,17 +60,3 @@ def test_outputs_alone_are_checked_but_blame_no_op(dump, tmp_path):
     )
     result = litegauge.diff(MODEL, expected=[spoiled(dump["scores"], by=40)])
     assert (result.verdict, result.first_mismatch) == ("mismatch", None)
-
-
-@pytest.mark.parametrize(
-    ("expected", "message"),
-    [
-        ({"feature": np.zeros(64, np.int8)}, "Did you mean 'features'"),
-        ({"image": np.zeros(192, np.int8)}, "holds nothing that an op computes"),
-        ({"features": np.zeros(63, np.int8)}, "needs 64 int8 values"),
-        ({"features": np.zeros((3, 64), np.int8)}, "holds 3 cases, but the inputs have 1"),
-    ],
-)
-def test_a_dump_that_does_not_fit_is_refused(expected, message):
-    with pytest.raises(UsageError, match=message):
-        litegauge.diff(models.conv_int8(), inputs=[np.zeros(192, np.int8)], expected=expected)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import models
 import numpy as np
 import pytest
+from support import codes
 
 import litegauge
 from litegauge import Model, UsageError
@@ -27,7 +28,7 @@ def test_a_model_equals_itself():
     assert litegauge.diff(QUANTIZED, QUANTIZED, cases=2).verdict == "identical"
 
 
-@pytest.mark.parametrize("first", [QUANTIZED, FLOAT], ids=["export", "twin"])
+@pytest.mark.parametrize("first", [QUANTIZED, FLOAT], ids=["export", "float"])
 def test_one_changed_weight_tensor_is_the_only_op_at_fault(first, tmp_path):
     changed = with_weights(QUANTIZED, 4, lambda values: np.negative(values, out=values))
     result = litegauge.diff(first, changed, cases=2, reproducer=tmp_path)
@@ -80,7 +81,7 @@ def test_an_export_that_folds_ops_is_matched_around_them(cli, saved):
     assert "first model: 2 (MUL), 3 (RELU)" in outcome.words
 
 
-def test_a_twin_with_float_ends_is_matched_through_its_conversions():
+def test_a_quantized_model_with_float_ends_is_matched_through_its_conversions():
     def build(quantized):
         b = Builder()
         x = b.input((1, 8))
@@ -107,3 +108,35 @@ def test_another_last_op_is_a_mismatch_of_no_matched_op():
 def test_models_with_other_inputs_are_refused():
     with pytest.raises(UsageError, match=r"is 1x8, but .* is 1x9"):
         litegauge.diff(models.dense(8), models.dense(9))
+
+
+def test_values_that_clip_are_warned_of():
+    def build(quantized):
+        b = Builder()
+        if not quantized:
+            return b.build(b.fully_connected(b.input((1, 8)), np.eye(8)))
+        x = b.input((1, 8), "int8", scale=1.0, zero_point=0)
+        return b.build(b.fully_connected(x, np.eye(8), scale=0.5, zero_point=0))
+
+    # The output holds up to 63.5, so one of the eight values clips.
+    inputs = [np.float32([[10, 20, 30, 40, 50, 60, -60, 70]])]
+    result = litegauge.diff(build(False), build(True), inputs=inputs)
+    assert (result.verdict, codes(result)) == ("rounding", ["clipping"])
+    assert result.comparisons[0].operators[0].clipped_share == 1 / 8
+    message = result.warnings[0].message
+    assert "1% or more of the values clip in 1 layer: op 0 (FULLY_CONNECTED)." in message
+
+
+@pytest.mark.parametrize("order", [("one", "two"), ("two", "one")])
+def test_an_output_that_only_one_model_has_is_not_compared(saved, order):
+    def build(name):
+        b = Builder()
+        x = b.input((1, 4))
+        outputs = [b.abs(x, name="size")]
+        if name == "two":
+            outputs.append(b.neg(x, name="opposite"))
+        return saved(b.build(*outputs), f"{name}.tflite")
+
+    result = litegauge.diff(*map(build, order), cases=2)
+    assert (result.verdict, codes(result)) == ("identical", ["not-compared"])
+    assert result.warnings[0].message.endswith("two.tflite has output 'opposite'.")

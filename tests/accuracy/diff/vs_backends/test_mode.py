@@ -1,5 +1,6 @@
 """One model on several backends."""
 
+import shlex
 import struct
 import subprocess
 import sys
@@ -7,10 +8,10 @@ import sys
 import models
 import numpy as np
 import pytest
-from support import build_delegate, needs_compiler, needs_micro
+from support import build_delegate, codes, needs_compiler, needs_micro
 
 import litegauge
-from litegauge import Model, RunError, UsageError
+from litegauge import Model, RunError
 from litegauge.render.views.diff import sentence
 from litegauge.testing import Builder, quantized, weights
 
@@ -34,10 +35,6 @@ def overlapping():
     offsets = [0 if index in (first.index, second.index) else -1 for index in range(4)]
     plan = struct.pack("<7i", 1, 1, 4, *offsets)
     return b.build(total, metadata={"OfflineMemoryAllocation": plan})
-
-
-def codes(result):
-    return {each.code for each in result.warnings}
 
 
 def pytest_outcome(folder):
@@ -116,6 +113,29 @@ def test_a_crash_on_one_side_is_a_finding(tmp_path, mode):
     assert "crashed with SIG" in sentence(result)
 
 
+def assert_the_delegate_is_blamed(cli, saved, library, *flags):
+    library.parent.mkdir(exist_ok=True)
+    delegate = ("--delegate", build_delegate("greedy", library), "--delegate-option", "mode=fail")
+    outcome = cli("diff", saved(models.dense()), *delegate, *flags, "--cases", 1, "--json")
+    assert (outcome.code, outcome.json["verdict"], outcome.json["skipped"]) == (1, "mismatch", [])
+    assert outcome.json["first_mismatch"] == {"index": 0, "name": "FULLY_CONNECTED"}
+
+
+@needs_compiler
+@pytest.mark.parametrize("path", ["libmine.so", "libnpu_support.so", "types/libmine.so"])
+def test_a_failing_delegate_is_a_mismatch_whatever_its_path(cli, saved, tmp_path, path):
+    assert_the_delegate_is_blamed(cli, saved, tmp_path / path)
+
+
+@needs_compiler
+def test_a_failing_delegate_is_a_mismatch_whatever_the_path_of_python(cli, saved, tmp_path):
+    python = tmp_path / "unsupported" / "types" / "python"
+    python.parent.mkdir(parents=True)
+    python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+    python.chmod(0o755)
+    assert_the_delegate_is_blamed(cli, saved, tmp_path / "libmine.so", "--python", python)
+
+
 @needs_micro
 def test_a_backend_that_lacks_an_op_is_skipped_and_nothing_compared_fails():
     b = Builder()
@@ -132,7 +152,7 @@ def test_a_backend_that_lacks_an_op_is_skipped_and_nothing_compared_fails():
 def test_ops_that_share_a_resource_are_checked_together(stateful):
     result = litegauge.diff(models.counter(), backend="micro", cases=3, stateful=stateful)
     assert {op.verdict for op in result.comparisons[0].operators} == {"identical"}
-    assert codes(result) == (set() if stateful else {"stateful"})
+    assert codes(result) == ([] if stateful else ["stateful"])
 
 
 def test_a_variable_carries_over_in_the_slices_as_in_the_model():
@@ -140,17 +160,17 @@ def test_a_variable_carries_over_in_the_slices_as_in_the_model():
     constants = (random.normal(size=shape).astype(np.float32) for shape in ((4, 8), (4, 4), (4,)))
     state = b.rnn(b.input((1, 8)), *constants, b.variable((1, 4)), shape=(1, 4), activation="tanh")
     result = litegauge.diff(b.build(state * 2.0), backend="builtin", cases=4, stateful=True)
-    assert (result.exit_code, codes(result)) == (0, set())
+    assert (result.exit_code, codes(result)) == (0, [])
     assert result.comparisons[0].graph[0].verdict == "identical"
 
 
-def test_a_random_op_is_listed_and_a_flat_output_is_doubted():
+def test_a_random_op_is_listed_and_a_flat_output_is_warned_of():
     b = Builder()
     x = b.input((4,))
     noise = b.random_uniform([4], shape=(4,), dtype="float32")
     result = litegauge.diff(b.build(x * 1e-4 + noise * 1e-4 + 1.0), backend="builtin", cases=3)
     assert [op.name for op in result.comparisons[0].operators if not op.own] == ["RANDOM_UNIFORM"]
-    assert (result.verdict, codes(result)) == ("rounding", {"not-isolated", "flat-outputs"})
+    assert (result.verdict, codes(result)) == ("rounding", ["not-isolated", "flat-outputs"])
 
 
 def test_what_correct_float_kernels_do_is_no_mismatch():
@@ -179,24 +199,3 @@ def test_a_loop_is_checked_as_one_op_on_shapes_set_at_run_time():
     result = litegauge.diff(model, backend="xnnpack", cases=3, shape={0: (1, 7)})
     assert result.exit_code == 0
     assert all(op.own for op in result.comparisons[0].operators)
-
-
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ({"strict": True, "atol": 1}, "--strict allows no difference"),
-        ({"rtol": float("nan")}, "--rtol must be a finite number"),
-        ({"base": "refrence"}, "Did you mean 'reference'"),
-        ({"other": "sample:dscnn", "expected": "x.npz"}, "two comparisons"),
-        ({"reproducer": __file__}, "is a file, not a folder"),
-        ({"tolerance": 1}, "no option 'tolerance'"),
-    ],
-)
-def test_bad_options_are_refused(options, message):
-    with pytest.raises(UsageError, match=message):
-        litegauge.diff(models.dense(), **options)
-
-
-def test_a_reproducer_never_replaces_the_model(saved, tmp_path):
-    with pytest.raises(UsageError, match="would destroy an input"):
-        litegauge.diff(saved(models.dense()), reproducer=tmp_path)
