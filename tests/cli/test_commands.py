@@ -11,9 +11,11 @@ import pytest
 import litegauge
 from litegauge.catalog.kinds import KINDS
 from litegauge.cli.main import cli as group
-from litegauge.options.keywords import RunOptions
 
 COMMANDS = group.list_commands(click.Context(group))
+OUTPUT_FLAGS = {"as_json", "save", "verbose"}
+ONLY_FLAGS = {"compare": {"markdown"}}
+ONLY_KEYWORDS = {"bench": {"listeners", "params"}}
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -47,11 +49,14 @@ def test_shell_completion(typed, offered):
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_each_option_is_a_keyword_of_the_function(name):
-    function = getattr(litegauge, name.replace("-", "_"))
+def test_the_flags_are_the_keywords_of_the_function(name):
     command = group.get_command(click.Context(group), name)
-    options = {each.name for each in command.params if isinstance(each, click.Option)}
-    keywords = set(inspect.signature(function).parameters)
-    if "options" in keywords:
-        keywords |= set(RunOptions.__annotations__)
-    assert options - keywords <= {"as_json", "save", "verbose", "markdown"}
+    flags = {each.name for each in command.params if isinstance(each, click.Option)}
+    argument_count = sum(isinstance(each, click.Argument) for each in command.params)
+    function = getattr(litegauge, name.replace("-", "_"))
+    parameters = list(inspect.signature(function).parameters.values())
+    keywords = {
+        each.name for each in parameters[argument_count:] if each.kind is not each.VAR_KEYWORD
+    }
+    assert flags - keywords == OUTPUT_FLAGS | ONLY_FLAGS.get(name, set())
+    assert keywords - flags == ONLY_KEYWORDS.get(name, set())

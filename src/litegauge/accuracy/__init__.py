@@ -1,1 +1,1 @@
-"""Is it right: run a model on known inputs, and compare runtimes, models and devices."""
+"""Is it right: compare the tensors that backends, models and devices compute."""

@@ -1,23 +1,25 @@
-"""The runtimes that diff and kernels set against a base."""
+"""Choose the base of `diff` and `kernels`, and the backends that they compare with it."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from litegauge.backends import BUILTIN, MICRO, REFERENCE, XNNPACK
 from litegauge.session.config import RuntimeConfig, sweep_configs
 
-# The best base comes first. On a CPU, backend compiled runs the kernels of xnnpack.
-USUAL = ("reference", "builtin", "xnnpack", "micro")
+# The backends that are compared unless the user names some. The best base comes first.
+# Backend compiled is left out: on a CPU, it runs the kernels of xnnpack.
+USUAL = (REFERENCE.name, BUILTIN.name, XNNPACK.name, MICRO.name)
 
 
 def base_config(base: str | None, options: Mapping[str, Any]) -> RuntimeConfig:
+    """Make the base's config. It runs on this machine and one thread, whatever the options say."""
     return RuntimeConfig.of({"backend": base or USUAL[0], "timeout": options.get("timeout")})
 
 
 def named_configs(options: Mapping[str, Any]) -> list[RuntimeConfig]:
-    """The runtimes under test, if the options single any out."""
-    is_named = any(options.get(key) for key in ("backend", "delegate", "delegate_option"))
-    return (
-        sweep_configs(options)
-        if is_named or options.get("accelerator") not in (None, "cpu")
-        else []
-    )
+    """Make the configs under test if the options single any out, and otherwise none."""
+    names_backend = any(options.get(name) for name in ("backend", "delegate", "delegate_option"))
+    names_accelerator = options.get("accelerator") not in (None, "cpu")
+    if names_backend or names_accelerator:
+        return sweep_configs(options)
+    return []

@@ -1,9 +1,10 @@
-"""Write a disagreement as files that show it again: on a host with pytest, or on a board."""
+"""Write a failing case as files that show it again: under pytest, or in firmware on a board."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -11,46 +12,24 @@ from litegauge import files
 from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
-from litegauge.model.entry import Entry
+from litegauge.model.entry import Entry, Port
 from litegauge.model.formats import c_writer
 from litegauge.numerics.tolerance import Tolerance
-from litegauge.options.keywords import OneBackendOptions
 from litegauge.session.config import RuntimeConfig
+
+if TYPE_CHECKING:
+    import jinja2
 
 FILES = ("model.tflite", "inputs.npz", "expected.npz", "test_reproducer.py", "reproducer.h")
 
-_TEST = """\
-# Written by litegauge. Run it with: pytest test_reproducer.py
-from pathlib import Path
-
-import numpy as np
-
-import litegauge
-from litegauge.testing import assert_outputs_close
-
-HERE = Path(__file__).parent
-SUMMARY = {summary!r}
-TARGET = {config!r}
-TOLERANCES = {tolerances!r}  # atol and rtol of each output, in stored values
-
-
-def test_outputs_match():
-    print(SUMMARY)
-    result = litegauge.run(HERE / "model.tflite", inputs={inputs}, **TARGET)
-    with np.load(HERE / "expected.npz") as expected:
-        pairs = zip(result.arrays.values(), expected.values(), TOLERANCES, strict=True)
-        for actual, wanted, (atol, rtol) in pairs:
-            wanted = wanted.astype(object) if wanted.dtype.kind == "S" else wanted
-            assert_outputs_close(actual, wanted, atol=atol, rtol=rtol)
-"""
-
 
 def check_folder(folder: files.PathLike, *sources: object) -> None:
-    """Refuse, before any work, a folder that cannot be made or whose files are inputs."""
+    """Refuse, before any work, a folder that cannot be made or whose `FILES` are `sources`."""
     path = Path(folder)
     if not path.exists():
-        top = next(each for each in (path, *path.absolute().parents) if each.parent.exists())
-        files.check_writable(top)
+        upwards = (path, *path.absolute().parents)
+        outermost_missing = next(each for each in upwards if each.parent.exists())
+        files.check_writable(outermost_missing)
     elif not path.is_dir():
         raise UsageError(f"{folder} is a file, not a folder", "Choose another name.")
     else:
@@ -67,75 +46,112 @@ def write_reproducer(
     config: RuntimeConfig,
     summary: str,
 ) -> None:
-    """Write `FILES` for one case. The three sequences follow the order of the entry's ports.
+    """Write `FILES` for one case.
 
-    `target` is the runtime at fault, and `summary` says in a sentence what it gets wrong.
+    Args:
+        folder: Where to write them. It is made if it is missing.
+        entry: The model that fails.
+        inputs: The values of each of the entry's inputs.
+        expected: The base's values for each of its outputs.
+        tolerances: The tolerance for each of its outputs.
+        config: The config on which it fails.
+        summary: A sentence on what that config gets wrong.
     """
-    test = _TEST.format(
-        summary=summary,
-        config=_keywords(config, entry),
-        tolerances=[(each.atol, each.rtol) for each in tolerances],
-        inputs='HERE / "inputs.npz"' if inputs else None,
-    )
-    header = _header(entry, inputs, expected, tolerances, summary)
     contents: Sequence[bytes | memoryview | str] = (
         entry.model.data,
-        _archive(inputs),
-        _archive(expected),
-        test,
-        header,
+        _npz_archive(inputs),
+        _npz_archive(expected),
+        _pytest_file(entry, tolerances, config, summary, has_inputs=bool(inputs)),
+        _c_header(entry, inputs, expected, tolerances, summary),
     )
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"cannot make the folder {folder}: {error.strerror}") from None
+    files.make_folder(folder)
     for name, content in zip(FILES, contents, strict=True):
         files.write(Path(folder) / name, content)
 
 
-def _keywords(config: RuntimeConfig, entry: Entry) -> Mapping[str, Any]:
-    usual = RuntimeConfig()
-    chosen = {
-        key: value
-        for key in OneBackendOptions.__annotations__
-        if (value := getattr(config, key)) != getattr(usual, key) or key == "backend"
-    }
-    if config.delegate and not config.host and Path(config.delegate).is_file():
-        chosen["delegate"] = str(Path(config.delegate).resolve())
-    return chosen | ({"signature": entry.signature.key} if entry.signature else {})
-
-
-def _archive(arrays: Sequence[Array]) -> bytes:
-    """By position, as arr_0, arr_1..., which no tensor's name can upset."""
-    plain = [each.astype(bytes) if each.dtype == object else each for each in arrays]
-    np.savez(stream := io.BytesIO(), *plain)
+def _npz_archive(arrays: Sequence[Array]) -> bytes:
+    """Store arrays by position, as arr_0, arr_1..., which no tensor's name can upset."""
+    # Strings held as objects would be pickled.
+    plain = [array.astype(bytes) if array.dtype == object else array for array in arrays]
+    stream = io.BytesIO()
+    np.savez(stream, *plain)
     return stream.getvalue()
 
 
-def _header(
+def _pytest_file(
+    entry: Entry,
+    tolerances: Sequence[Tolerance],
+    config: RuntimeConfig,
+    summary: str,
+    *,
+    has_inputs: bool,
+) -> str:
+    return _template("test_reproducer.py.jinja").render(
+        summary=summary,
+        run_keywords=_run_keywords(config, entry),
+        tolerances=[(tolerance.atol, tolerance.rtol) for tolerance in tolerances],
+        has_inputs=has_inputs,
+    )
+
+
+def _run_keywords(config: RuntimeConfig, entry: Entry) -> dict[str, Any]:
+    """The keywords for `litegauge.run`: the backend, and whatever else is not the default."""
+    defaults = RuntimeConfig().options
+    options = config.options
+    backend = options.pop("backend")
+    keywords = {name: value for name, value in options.items() if value != defaults[name]}
+    keywords["backend"] = backend
+    if config.delegate and not config.host and Path(config.delegate).is_file():
+        # The test may be run from any folder.
+        keywords["delegate"] = str(Path(config.delegate).resolve())
+    if entry.signature:
+        keywords["signature"] = entry.signature.key
+    return keywords
+
+
+class _PortValues(NamedTuple):
+    """An input or an output as the C header shows it."""
+
+    description: str
+    data: Array | bytes
+
+
+def _c_header(
     entry: Entry,
     inputs: Sequence[Array],
     expected: Sequence[Array],
     tolerances: Sequence[Tolerance],
     summary: str,
 ) -> str:
-    parts = [
-        c_writer.comment(summary),
-        "/* An element passes if |output - expected| <= atol + rtol * |expected|. */",
-        f"#pragma once\n\n{c_writer.INCLUDES}",
-        c_writer.array("reproducer_model", entry.model.data, align=16, qualifiers="static const"),
-    ]
-    sides = (("input", entry.inputs, inputs), ("expected", entry.outputs, expected))
-    for stem, ports, arrays in sides:
-        for port, values in zip(ports, arrays, strict=True):
-            name = f"reproducer_{stem}_{port.position}"
-            flat = c_writer.array(name, _storable(values), qualifiers="static const")
-            parts += [c_writer.comment(f"{port}: {port.tensor.type} {list(values.shape)}"), flat]
-    for name in ("atol", "rtol"):
-        limits = np.array([getattr(each, name) for each in tolerances], float)
-        parts.append(c_writer.array(f"reproducer_{name}", limits, qualifiers="static const"))
-    return "\n".join(parts)
+    return _template("reproducer.h.jinja").render(
+        summary=summary,
+        includes=c_writer.INCLUDES,
+        array=partial(c_writer.array, qualifiers="static const"),
+        model=entry.model.data,
+        inputs=_port_values(entry.inputs, inputs),
+        expected=_port_values(entry.outputs, expected),
+        atol=np.array([tolerance.atol for tolerance in tolerances], float),
+        rtol=np.array([tolerance.rtol for tolerance in tolerances], float),
+    )
 
 
-def _storable(values: Array) -> Array | bytes:
-    return dtypes.encode(values, "string") if values.dtype == object else values
+def _port_values(ports: Sequence[Port], arrays: Sequence[Array]) -> list[_PortValues]:
+    described = []
+    for port, array in zip(ports, arrays, strict=True):
+        data = dtypes.encode(array, "string") if array.dtype == object else array
+        described.append(_PortValues(f"{port}: {port.tensor.type} {list(array.shape)}", data))
+    return described
+
+
+@cache
+def _template(name: str) -> "jinja2.Template":
+    import jinja2  # It is slow to import, and few runs write a reproducer.
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("litegauge.accuracy", "templates"),
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters.update(repr=repr, comment=c_writer.comment)
+    return environment.get_template(name)

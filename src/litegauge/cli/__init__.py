@@ -1,4 +1,5 @@
 """The command line: a thin layer over the library, with one module for each command.
 
-A command's module imports the library only inside its function, so that --help stays quick.
+`main` finds the command, `options` has the flags that several share, and `output` prints a result.
+The library is imported only once a command runs, so that --help stays quick.
 """

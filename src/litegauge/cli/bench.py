@@ -1,14 +1,18 @@
+"""The command line of `litegauge bench`."""
+
 from typing import Any
 
 import click
 
 import litegauge
 from litegauge.cli import options
-from litegauge.cli.output import presented
+from litegauge.cli.output import prints_result
+from litegauge.cli.parameters import FILE
+from litegauge.options.table import SWEPT
 
 
 @click.command("bench")
-@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=options.FILE)
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=FILE)
 @click.option("--runs", type=int, metavar="N", help="Exactly N timed runs, in one process.")
 @click.option("--warmup", type=int, metavar="N", help="Exactly N runs before the timed ones.")
 @click.option("--processes", type=int, metavar="N", help="Fresh processes to sample (default: 5).")
@@ -17,10 +21,9 @@ from litegauge.cli.output import presented
 @click.option("--delay", metavar="SECONDS", help="Sleep after each run.")
 @click.option("--frequency", type=float, metavar="HZ", help="Start this many runs a second.")
 @click.option("--max-median", metavar="5ms", help="Exit with 1 if a median is above this.")
-@options.target("backend", "threads", "accelerator", "python", "host")
-@options.generated
-@options.given
-@presented
+@options.runtime(repeatable=SWEPT)
+@options.inputs
+@prints_result
 def command(models: tuple[str, ...], **keywords: Any) -> Any:
     """Measure latency, startup and memory.
 

@@ -1,3 +1,5 @@
+"""The command line of `litegauge c-api`."""
+
 import click
 
 

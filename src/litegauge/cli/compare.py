@@ -1,16 +1,19 @@
+"""The command line of `litegauge compare`."""
+
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import litegauge
 from litegauge.cli import options
-from litegauge.cli.output import presented, show
+from litegauge.cli.output import WithPrinter, prints_result
+from litegauge.cli.parameters import FILE
 
 if TYPE_CHECKING:
     from litegauge.results.records import Result
 
 
-def _as_markdown(result: "Result") -> None:
+def _print_markdown(result: "Result") -> None:
     from litegauge.render import markdown
     from litegauge.render.views import view
 
@@ -18,8 +21,8 @@ def _as_markdown(result: "Result") -> None:
 
 
 @click.command("compare")
-@click.argument("model", metavar="A", type=options.FILE)
-@click.argument("other", metavar="[B]", type=options.FILE, required=False)
+@click.argument("model", metavar="A", type=FILE)
+@click.argument("other", metavar="[B]", type=FILE, required=False)
 @click.option("--by-op", is_flag=True, help="Attribute the change to ops.")
 @click.option("--fail-if-slower", metavar="2%", help="Exit with 1 if B is slower by more.")
 @click.option("--threshold", metavar="1%", help="A smaller change is noise (default: 1%).")
@@ -27,8 +30,8 @@ def _as_markdown(result: "Result") -> None:
 @click.option("--processes", type=int, metavar="N", help="Exactly N processes on each side.")
 @click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
 @click.option("--force", is_flag=True, help="Compare saved results of unlike hosts or methods.")
-@options.for_each_side
-@presented
+@options.for_each_side()
+@prints_result
 def command(model: str, other: str | None, markdown: bool, **keywords: Any) -> Any:
     """Find out whether B is really faster or slower than A.
 
@@ -41,4 +44,5 @@ def command(model: str, other: str | None, markdown: bool, **keywords: Any) -> A
       litegauge compare model.tflite --backend builtin --backend xnnpack --by-op
       litegauge compare m.tflite --python old/bin/python --python new/bin/python
     """
-    return litegauge.compare(model, other, **keywords), _as_markdown if markdown else show
+    result = litegauge.compare(model, other, **keywords)
+    return WithPrinter(result, _print_markdown) if markdown else result

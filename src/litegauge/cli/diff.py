@@ -1,30 +1,32 @@
+"""The command line of `litegauge diff`."""
+
 from typing import Any
 
 import click
 
 import litegauge
 from litegauge.cli import options
-from litegauge.cli.output import presented
+from litegauge.cli.output import prints_result
+from litegauge.cli.parameters import FILE
 
 
 @click.command("diff")
 @options.model
-@click.argument("other", type=options.FILE, required=False)
+@click.argument("other", type=FILE, required=False)
 @options.base
-@click.option("--expected", type=options.FILE, metavar="FILE", help="Check a device's tensors.")
+@click.option("--expected", type=FILE, metavar="FILE", help="Check a device's tensors.")
 @click.option("--cases", type=int, metavar="N", help="Cases (default: up to 20, or all given).")
 @options.stateful
 @options.tolerances
 @click.option(
     "--reproducer",
-    type=options.FILE,
+    type=FILE,
     metavar="DIR",
     help="Write the first bad op as a model, a pytest file and C arrays.",
 )
-@options.target("backend", backend="default: all but compiled")
-@options.generated
-@options.given
-@presented
+@options.runtime(repeatable=["backend"], default_backends="all but compiled")
+@options.inputs
+@prints_result
 def command(model: str, other: str | None, **keywords: Any) -> Any:
     """Find the first op at which backends, models or a device disagree.
 

@@ -1,26 +1,24 @@
+"""The command line of `litegauge export`."""
+
 from typing import Any
 
 import click
 
 import litegauge
-from litegauge.cli import fit, options
-from litegauge.cli.output import presented
+from litegauge.cli import options
+from litegauge.cli.output import prints_result
+from litegauge.cli.parameters import FILE
 
 
 @click.command("export")
 @options.model
-@click.option(
-    "-o", "--output", type=options.FILE, metavar="DIR", required=True, help="The folder to fill."
-)
-@click.option(
-    "--target", metavar="T", help=f"Size the arena for {fit.TARGETS} (default: the largest)."
-)
+@click.option("-o", "--output", type=FILE, metavar="DIR", required=True, help="The folder to fill.")
+@options.target("Size the arena for {targets} (default: the largest).")
 @click.option("--name", metavar="NAME", help="Starts each identifier (default: the file's name).")
 @click.option("--force", is_flag=True, help="Export a blocked model, for kernels of your own.")
-@fit.timeout
-@options.generated
-@options.given
-@presented
+@options.timeout
+@options.inputs
+@prints_result
 def command(model: str, **keywords: Any) -> Any:
     """Write the C array, arena size, op resolver and self-test for firmware.
 

@@ -1,24 +1,21 @@
+"""The command line of `litegauge fit`."""
+
 from typing import Any
 
 import click
 
 import litegauge
 from litegauge.cli import options
-from litegauge.cli.output import presented
-
-TARGETS = "cortex-m4, cortex-m4-cmsis or cortex-m55-cmsis"
-timeout = click.option(
-    "--timeout", metavar="SECONDS", help="Limit for one load or invoke (default: 60)."
-)
+from litegauge.cli.output import prints_result
 
 
 @click.command("fit")
 @options.model
-@click.option("--target", metavar="T", help=f"Judge only {TARGETS}.")
+@options.target("Judge only {targets}.")
 @click.option("--max-arena", metavar="64KiB", help="Exit with 1 if the arena must be larger.")
 @click.option("--no-run", is_flag=True, help="Answer from the model alone, without running it.")
-@timeout
-@presented
+@options.timeout
+@prints_result
 def command(model: str, **keywords: Any) -> Any:
     """Find the blockers and the smallest arena on a microcontroller.
 

@@ -1,19 +1,20 @@
+"""The command line of `litegauge inputs`."""
+
 from typing import Any
 
 import click
 
 import litegauge
 from litegauge.cli import options
-from litegauge.cli.output import presented
+from litegauge.cli.output import prints_result
 
 
 @click.command("inputs")
 @options.model
 @options.tensor_output
 @click.option("--cases", type=int, metavar="N", help="How many sets of inputs (default: 1).")
-@options.generated
-@options.given
-@presented
+@options.inputs
+@prints_result
 def command(model: str, **keywords: Any) -> Any:
     """Generate valid, repeatable inputs.
 

@@ -1,10 +1,13 @@
+"""The command line of `litegauge kernels`."""
+
 from typing import Any
 
 import click
 
 import litegauge
 from litegauge.cli import options
-from litegauge.cli.output import presented
+from litegauge.cli.output import prints_result
+from litegauge.cli.parameters import FILE
 
 
 @click.command("kernels")
@@ -13,12 +16,10 @@ from litegauge.cli.output import presented
 @click.option("--cases", type=int, metavar="N", help="For each op and type (default: 20).")
 @click.option("--seed", type=int, metavar="N", help="Seed of the cases (default: 0).")
 @options.base
-@options.target("backend", backend="default: all but compiled")
+@options.runtime(repeatable=["backend"], default_backends="all but compiled")
 @options.tolerances
-@click.option(
-    "--reproducer", type=options.FILE, metavar="DIR", help="Write each failure to a folder here."
-)
-@presented
+@click.option("--reproducer", type=FILE, metavar="DIR", help="Write each failure to a folder here.")
+@prints_result
 def command(**keywords: Any) -> Any:
     """Check kernels against each other on generated one-op models.
 

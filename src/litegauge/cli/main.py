@@ -10,11 +10,18 @@ import sys
 import click
 
 from litegauge._version import __version__
+from litegauge.cli.messages import print_error
 from litegauge.cli.upstream import TOOLS
-from litegauge.errors import LitegaugeError
+from litegauge.errors import LitegaugeError, RunError, UsageError, choices
 
-# But for upstream's tools, each name is a module of this package that has a `command`.
-_GROUPS = {
+_SUMMARY_WIDTH = 70
+_NAME_COLUMN_WIDTH = 20
+_SIGNAL_EXIT_BASE = 128  # A shell reports the end by a signal as this plus the signal's number.
+_GC_THRESHOLD = 200_000
+
+# The commands under each heading of --help. But for upstream's `TOOLS`, each is a module of this
+# package that has a `command`.
+_SECTIONS = {
     "Commands": (
         "inspect",
         "bench",
@@ -34,37 +41,43 @@ _GROUPS = {
 }
 
 
-class _Commands(click.Group):
+def _load_command(name: str) -> click.Command:
+    if name in TOOLS:
+        return TOOLS[name]
+    module = importlib.import_module(f"litegauge.cli.{name.replace('-', '_')}")
+    command: click.Command = module.command
+    return command
+
+
+class _LazyCommands(click.Group):
+    """Imports a command's module only when it is needed, and lists the commands in sections."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in _GROUPS.values() for name in names]
+        return [name for names in _SECTIONS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        if cmd_name in TOOLS:
-            return TOOLS[cmd_name]
-        module = importlib.import_module(f"litegauge.cli.{cmd_name.replace('-', '_')}")
-        found: click.Command = module.command
-        return found
+        return _load_command(cmd_name) if cmd_name in self.list_commands(ctx) else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
         known = self.list_commands(ctx)
-        if args[0] not in known and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from litegauge.errors import UsageError, choices
-
-            raise UsageError(f"there is no command '{args[0]}'", choices(args[0], known))
+        is_completing = ctx.resilient_parsing
+        if name not in known and not name.startswith("-") and not is_completing:
+            raise UsageError(f"there is no command '{name}'", choices(name, known))
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in _GROUPS.items():
-            commands = [(name, self.get_command(ctx, name)) for name in names]
+        for title, names in _SECTIONS.items():
+            rows = [
+                (name, _load_command(name).get_short_help_str(_SUMMARY_WIDTH)) for name in names
+            ]
             with formatter.section(title):
-                formatter.write_dl([(n, c.get_short_help_str(70)) for n, c in commands if c], 20)
+                formatter.write_dl(rows, _NAME_COLUMN_WIDTH)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="litegauge %(version)s")
 def cli() -> None:
     """How fast is a .tflite model, is it right, and will it fit?
@@ -86,38 +99,37 @@ def run(arguments: list[str] | None = None) -> int:
         return int(cli.main(arguments, "litegauge", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
-        return 2
+        return UsageError.exit_code
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         hint = f"See '{context.command_path} --help'." if context else ""
-        return _complain(error.format_message(), hint, 2)
+        print_error(error.format_message(), hint)
+        return UsageError.exit_code
     except LitegaugeError as error:
-        return _complain(error.message, error.hint, error.exit_code)
+        print_error(error.message, error.hint)
+        return error.exit_code
     except MemoryError:
-        return _complain("out of memory", "Use fewer cases or smaller inputs.", 3)
+        print_error("out of memory", "Use fewer cases or smaller inputs.")
+        return RunError.exit_code
     except (click.Abort, KeyboardInterrupt):
-        return 128 + signal.SIGINT
+        return _SIGNAL_EXIT_BASE + signal.SIGINT
     except OSError as error:
-        return _complain(str(error), "", 2)
-
-
-def _complain(message: str, hint: str, code: int) -> int:
-    from litegauge.cli.output import say
-
-    say("error", message, hint)
-    return code
+        print_error(str(error))
+        return UsageError.exit_code
 
 
 def main() -> None:
+    """The program `litegauge`: set up this process, run its command line, and exit."""
     # Starting numpy's BLAS threads costs time, and they would spin beside the worker.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A name from a model may hold characters that the terminal's encoding lacks.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Unwind as for Ctrl-C, so that no worker and no partial file is left.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT_BASE + number))
     # Most objects here are modules and graphs that live to the end: collecting them only delays.
-    gc.set_threshold(200_000)
-    code = run()
-    gc.freeze()
-    sys.exit(code)
+    gc.set_threshold(_GC_THRESHOLD)
+    exit_code = run()
+    gc.freeze()  # Nor need they be collected at exit.
+    sys.exit(exit_code)

@@ -1,20 +1,35 @@
-"""The options that commands share. Each reaches the library as the keyword of the same name."""
+"""The flags that commands share, as decorators. Each becomes the keyword of the same name.
 
-import re
-from collections.abc import Callable
-from typing import Any, TypeVar
+Those that choose a runtime or a model's inputs are made from the rows of `options/table.py`.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import Any, Protocol, TypeVar
 
 import click
 
-F = TypeVar("F", bound=Callable[..., Any])
-Decorator = Callable[[F], F]
+from litegauge.cli.parameters import FILE, PairsOption, parse_range, parse_shape
+from litegauge.micro.targets import TARGETS
+from litegauge.options.table import INPUT_OPTIONS, OPTIONS, RUNTIME_OPTIONS, Option, flag_of
 
-BACKENDS = ("xnnpack", "builtin", "reference", "micro", "compiled")
-FILE = click.Path(readable=False)  # For completion only: the library explains a bad path.
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Any other kind of value stays text, which the library reads.
+_CLICK_TYPES = {"int": click.INT, "float": click.FLOAT, "path": FILE, "path or arrays": FILE}
+_PAIR_PARSERS = {"shape": parse_shape, "range": parse_range}
 
 
-def group(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
-    def apply(function: F) -> F:
+class Flags(Protocol):
+    """A decorator that adds flags or arguments to a command."""
+
+    def __call__(self, function: _Function, /) -> _Function: ...
+
+
+def combined(*decorators: Flags) -> Flags:
+    """Make one decorator of several. --help lists their flags in this order."""
+
+    def apply(function: _Function, /) -> _Function:
         for decorator in reversed(decorators):
             function = decorator(function)
         return function
@@ -22,117 +37,90 @@ def group(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return apply
 
 
-def _shape(text: str) -> tuple[int, ...]:
-    if text.strip().lower() == "scalar":
-        return ()
-    return tuple(int(n) for n in re.split(r"\s*[xX,\u00d7]\s*", text.strip(" []()").rstrip(",")))
+def runtime(*, repeatable: Collection[str] = (), default_backends: str | None = None) -> Flags:
+    """The flags that choose a runtime, and where it runs.
 
-
-def _range(text: str) -> tuple[float, float]:
-    low, high = (int(n) if n.strip(" +-").isdigit() else float(n) for n in text.split(","))
-    return low, high
-
-
-def _option(name: str, text: str, repeatable: bool, **settings: Any) -> Callable[[F], F]:
-    if repeatable:
-        settings |= {"multiple": True, "callback": lambda _, __, values: list(values) or None}
-    return click.option(f"--{name}", help=text, **settings)
-
-
-def _pairs(
-    name: str, form: str, parse: Callable[[str], Any], text: str, twice: bool, *, last: bool = False
-) -> Callable[[F], F]:
-    """A repeatable NAME=VALUE option, as a dict. With `last`, only the name may hold '='.
-
-    With `twice` there are two dicts, and a name that is repeated has another value in the second.
+    Args:
+        repeatable: The options of which the command takes a list.
+        default_backends: What runs without --backend, in words, unless it is the usual default.
     """
-
-    def collect(_: click.Context, __: click.Parameter, items: tuple[str, ...]) -> Any:
-        found: dict[str, list[Any]] = {}
-        for item in items:
-            key, equals, value = item.rpartition("=") if last else item.partition("=")
-            try:
-                if not equals:
-                    raise ValueError(item)
-                found.setdefault(key, []).append(parse(value))
-            except ValueError:
-                raise click.BadParameter(f"'{item}' is not of the form {form}") from None
-            if len(found[key]) > 1 + twice:
-                raise click.BadParameter(f"'{key}' is given {'three times' if twice else 'twice'}")
-        sides = [{key: values[side] for key, values in found.items()} for side in (0, -1)]
-        return (sides if twice else sides[0]) if found else None
-
-    return click.option(f"--{name}", metavar=form, multiple=True, callback=collect, help=text)
+    flags = []
+    for option in _runtime_options(default_backends):
+        is_repeatable = option.name in repeatable
+        if is_repeatable:
+            option = replace(option, summary=f"{option.summary} Repeatable.")
+        flags.append(_flag(option, is_repeatable=is_repeatable))
+    return combined(*flags)
 
 
-def target(
-    *several: str, backend: str = "default: xnnpack", twice: bool = False
-) -> Callable[[F], F]:
-    """Where and on what the worker runs. The options named in `several` may be repeated."""
-
-    def option(name: str, text: str, **settings: Any) -> Callable[[F], F]:
-        text += " Repeatable." * (name in several)
-        return _option(name, text, twice or name in several, **settings)
-
-    backends = click.Choice(BACKENDS, case_sensitive=False)
-    devices = click.Choice(("cpu", "gpu", "npu"), case_sensitive=False)
-    return group(
-        option("backend", f"{', '.join(BACKENDS)} ({backend}).", type=backends, metavar="B"),
-        option("threads", "Threads for the runtime (default: 1).", type=int, metavar="N"),
-        option("accelerator", "The device for backend compiled.", type=devices),
-        option("delegate", "An external delegate to apply.", type=FILE, metavar="LIBRARY"),
-        _pairs("delegate-option", "KEY=VALUE", str, "An option for the delegate.", twice),
-        option("python", "Run the runtime in this Python.", type=FILE, metavar="PATH"),
-        option("host", "Run the runtime there, through ssh.", metavar="USER@DEVICE"),
-        option("timeout", "Limit for one load or invoke (default: 60).", metavar="SECONDS"),
-    )
+def for_each_side() -> Flags:
+    """The runtime and input flags of compare: one that is given twice is for A, and then for B."""
+    options = (*_runtime_options(None), *INPUT_OPTIONS)
+    return combined(*(_flag(option, is_repeatable=True) for option in options))
 
 
-def _signature(twice: bool) -> Callable[[F], F]:
-    return _option("signature", "The signature to use.", twice, metavar="KEY")
+def target(help: str) -> Flags:
+    """The flag --target. The targets' names take the place of {targets} in `help`."""
+    *others, last = TARGETS
+    names = f"{', '.join(others)} or {last}"
+    return click.option("--target", metavar="T", help=help.format(targets=names))
 
 
-def _generated(twice: bool) -> Callable[[F], F]:
-    kinds = click.Choice(("uniform", "gaussian"), case_sensitive=False)
-    return group(
-        _signature(twice),
-        _pairs("shape", "NAME=1x64x64x3", _shape, "The shape of an input.", twice, last=True),
-        _pairs(
-            "range", "NAME=LOW,HIGH", _range, "The range of a generated input.", twice, last=True
-        ),
-        _option("distribution", "Of generated inputs (default: uniform).", twice, type=kinds),
-        _option("seed", "Seed of generated inputs (default: 0).", twice, type=int, metavar="N"),
-    )
+def _runtime_options(default_backends: str | None) -> list[Option]:
+    """The table's rows, with the default backend added to the help, as it varies by command."""
+    backend = OPTIONS["backend"]
+    default = default_backends or backend.default
+    summary = f"{backend.summary.removesuffix('.')} (default: {default})."
+    with_default = replace(backend, summary=summary)
+    return [with_default if option is backend else option for option in RUNTIME_OPTIONS]
 
 
-def _given(twice: bool) -> Callable[[F], F]:
-    return group(
-        _option("inputs", "Read all inputs from this file.", twice, type=FILE, metavar="FILE"),
-        _pairs("input", "NAME=FILE", str, "Read one input from a file.", twice),
-        _option("quantize", "Quantize floats given for a quantized input.", False, is_flag=True),
-    )
+def _flag(option: Option, *, is_repeatable: bool = False) -> Flags:
+    """Make the flag for a row of the table. A repeatable one gives a list, or None if unused."""
+    settings: dict[str, Any] = {"help": option.summary, "metavar": option.metavar}
+    if option.kind == "bool":
+        settings.update(is_flag=True)
+    elif option.kind == "mapping":
+        parse = _PAIR_PARSERS.get(option.name)
+        settings.update(cls=PairsOption, parse=parse, for_each_side=is_repeatable)
+    else:
+        settings.update(type=_click_type(option))
+        if is_repeatable:
+            settings.update(multiple=True, callback=_list_or_none)
+    return click.option(flag_of(option.name), **settings)
 
 
-model = click.argument("model", type=FILE)
-signature, generated, given = _signature(False), _generated(False), _given(False)
-for_each_side = group(target(twice=True), _generated(True), _given(True))
-tensor_output = click.option(
+def _click_type(option: Option) -> Any:
+    if option.choices:
+        return click.Choice(option.choices, case_sensitive=False)
+    return _CLICK_TYPES.get(option.kind, click.STRING)
+
+
+def _list_or_none(_: click.Context, __: click.Parameter, values: Sequence[Any]) -> list[Any] | None:
+    return list(values) or None
+
+
+model: Flags = click.argument("model", type=FILE)
+inputs = combined(*(_flag(option) for option in INPUT_OPTIONS))
+signature = _flag(OPTIONS["signature"])
+timeout = _flag(OPTIONS["timeout"])
+tensor_output: Flags = click.option(
     "-o",
     "--output",
     type=FILE,
     metavar="FILE",
     help="Write the tensors to .npz, .npy, .csv, .txt (name:v,v,v) or .bin.",
 )
-stateful = click.option(
+stateful: Flags = click.option(
     "--stateful", is_flag=True, help="Keep the model's state from case to case."
 )
-base = click.option(
+base: Flags = click.option(
     "--base",
-    type=click.Choice(BACKENDS, case_sensitive=False),
+    type=_click_type(OPTIONS["backend"]),
     metavar="B",
     help="The backend to trust (default: reference).",
 )
-tolerances = group(
+tolerances = combined(
     click.option("--strict", is_flag=True, help="Call any difference a mismatch."),
     click.option("--atol", type=float, metavar="X", help="Allow this much, in stored values."),
     click.option("--rtol", type=float, metavar="X", help="Allow this share of each base value."),

@@ -1,81 +1,78 @@
-"""What every command does with its result: JSON or a view, warnings, progress, the exit code."""
+"""What every command does with its result: print it, save it, and exit with its code."""
 
 import contextlib
 import functools
 import os
 import sys
-import time
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from litegauge.cli import options
+from litegauge.cli.messages import print_error, print_warning
+from litegauge.cli.parameters import FILE, named_files
 
 if TYPE_CHECKING:
-    from logging import LogRecord
-
     from litegauge.results.records import Result
 
-_COLOURS = {"error": "red", "warning": "yellow"}
-# The options that name files which --save must never replace.
-_FILES = (
-    "model",
-    "models",
-    "other",
-    "inputs",
-    "input",
-    "expected",
-    "output",
-    "device_log",
-    "csv",
-    "trace",
+_OUTPUT_FLAGS = options.combined(
+    click.option("--json", "as_json", is_flag=True, help="Print the result as JSON only."),
+    click.option("--save", type=FILE, metavar="FILE", help="Also save it as JSON."),
+    click.option("--verbose", is_flag=True, help="Show the runtime's own log."),
 )
 
 
-def say(level: str, message: str, hint: str = "") -> None:
-    """Print an error or a warning, with the next step under it."""
-    from litegauge.render.blocks import printable
+class WithPrinter(NamedTuple):
+    """What a command returns to have its result printed by another function than `show`."""
 
-    label = click.style(f"{level}:", fg=_COLOURS[level], bold=True)
-    click.echo(f"{label} {printable(message)}", err=True)
-    for line in hint.split("\n") if hint else ():
-        click.echo(" " * (len(level) + 2) + printable(line), err=True)
+    result: "Result"
+    printer: Callable[["Result"], None]
 
 
-def presented(function: Callable[..., Any]) -> Callable[..., int]:
-    """Add --json, --save and --verbose to a command that returns a result, and present it.
+def prints_result(function: Callable[..., "Result | WithPrinter"]) -> Callable[..., int]:
+    """Make a function that returns a result into a command that prints it.
 
-    To show it in its own way, a command returns the result with a function that prints it.
+    The command gains --json, --save and --verbose, and returns the result's exit code.
     """
 
     @functools.wraps(function)
     def command(*, as_json: bool, save: str | None, verbose: bool, **keywords: Any) -> int:
+        from litegauge.cli.activity import showing_activity
+
         if save is not None:
-            from litegauge.files import check_writable
+            _check_save_path(save)
+        with showing_activity(verbose=verbose), _early_worker(keywords):
+            returned = function(**keywords)
+        result, printer = returned if isinstance(returned, WithPrinter) else (returned, show)
+        _print_result(result, _print_json if as_json else printer)
+        _print_warnings_and_failures(result)
+        if save is not None:
+            from litegauge.results import json_file
 
-            check_writable(save, *_paths(keywords))
-        with _logging(verbose), _head_start(keywords):
-            outcome = function(**keywords)
-        result, printer = outcome if isinstance(outcome, tuple) else (outcome, show)
-        _present(result, printer, as_json, save)
-        return int(result.exit_code)
+            json_file.save(result, save)
+        return result.exit_code
 
-    return options.group(
-        click.option("--json", "as_json", is_flag=True, help="Print the result as JSON only."),
-        click.option("--save", type=options.FILE, metavar="FILE", help="Also save it as JSON."),
-        click.option("--verbose", is_flag=True, help="Show the runtime's own log."),
-    )(command)
+    return _OUTPUT_FLAGS(command)
 
 
-def show(result: "Result", **choices: object) -> None:
+def show(result: "Result") -> None:
+    """Print a result's view for the terminal."""
     from litegauge.render import terminal
     from litegauge.render.views import view
 
-    terminal.show(view(result, **choices), sys.stdout)
+    terminal.show(view(result), sys.stdout)
 
 
-def _head_start(keywords: dict[str, Any]) -> contextlib.AbstractContextManager[None]:
+def _check_save_path(path: str) -> None:
+    """Refuse, before any work, a path that cannot be written or that the command also uses."""
+    from litegauge.files import check_writable
+
+    check_writable(path, *named_files(click.get_current_context(), except_for="save"))
+
+
+def _early_worker(keywords: Mapping[str, Any]) -> contextlib.AbstractContextManager[None]:
+    """Start a worker while the library is imported, if the command will need one in this Python."""
     if "backend" not in keywords or keywords.get("python") or keywords.get("host"):
         return contextlib.nullcontext()
     from litegauge.session.python_worker.process import head_start
@@ -83,67 +80,28 @@ def _head_start(keywords: dict[str, Any]) -> contextlib.AbstractContextManager[N
     return head_start()
 
 
-def _paths(keywords: dict[str, Any]) -> Iterator[object]:
-    for name in _FILES:
-        value = keywords.get(name)
-        value = list(value.values()) if isinstance(value, dict) else value
-        yield from value if isinstance(value, list | tuple) else [value]
-
-
-def _present(
-    result: "Result", printer: Callable[["Result"], None], as_json: bool, save: str | None
-) -> None:
+def _print_json(result: "Result") -> None:
     from litegauge.results import json_file
 
+    sys.stdout.flush()
+    sys.stdout.buffer.write(json_file.to_json(result))
+    sys.stdout.buffer.flush()
+
+
+def _print_result(result: "Result", printer: Callable[["Result"], None]) -> None:
     try:
-        if as_json:
-            sys.stdout.flush()
-            sys.stdout.buffer.write(json_file.to_json(result))
-            sys.stdout.buffer.flush()
-        else:
-            printer(result)
+        printer(result)
     except BrokenPipeError:
-        # The reader has seen enough, as `head` does. The file and the exit code still count.
+        # The reader has seen enough, as `head` does. The saved file and the exit code still count.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _print_warnings_and_failures(result: "Result") -> None:
     for warning in result.warnings:
-        say("warning", warning.message)
+        print_warning(warning.message)
+    # bench goes on after a model fails, and lists it in its result.
     for failure in getattr(result, "failures", ()):
-        named = failure.error.startswith(failure.model)
-        say("error", failure.error if named else f"{failure.model}: {failure.error}", failure.hint)
-    if save is not None:
-        json_file.save(result, save)
-
-
-@contextlib.contextmanager
-def _logging(verbose: bool) -> Iterator[None]:
-    """Show the runtime's log if asked to; otherwise, on a terminal, a line of progress."""
-    import logging
-
-    from litegauge.render.blocks import printable
-
-    next_draw = time.monotonic() + 0.3  # Quick work needs no progress.
-
-    class Handler(logging.Handler):
-        def emit(self, record: "LogRecord") -> None:
-            nonlocal next_draw
-            if verbose:
-                click.echo(printable(record.getMessage()), err=True)
-            elif time.monotonic() >= next_draw:
-                next_draw = time.monotonic() + 0.1
-                share = getattr(record, "share", 0.0)
-                line = f"[{'=' * round(20 * share):20}] {share:4.0%} {record.getMessage()}"
-                width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-                click.echo(f"\r{printable(line)[: width - 1]}\x1b[K", nl=False, err=True)
-
-    if not verbose and not sys.stderr.isatty():
-        yield
-        return
-    logger = logging.getLogger("litegauge.runtime" if verbose else "litegauge.progress")
-    logger.setLevel(logging.DEBUG)
-    logger.addHandler(handler := Handler())
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        if not verbose:
-            click.echo("\r\x1b[K", nl=False, err=True)
+        message = failure.error
+        if not message.startswith(failure.model):
+            message = f"{failure.model}: {message}"
+        print_error(message, failure.hint)

@@ -1,10 +1,13 @@
+"""The command line of `litegauge profile`."""
+
 from typing import Any
 
 import click
 
 import litegauge
 from litegauge.cli import options
-from litegauge.cli.output import presented
+from litegauge.cli.output import prints_result
+from litegauge.cli.parameters import FILE
 
 _SORTS = click.Choice(("index", "time", "macs", "bytes"), case_sensitive=False)
 
@@ -13,16 +16,15 @@ _SORTS = click.Choice(("index", "time", "macs", "bytes"), case_sensitive=False)
 @options.model
 @click.option("--sort", type=_SORTS, help="Order of the rows (default: index).")
 @click.option("--top", type=int, metavar="N", help="Show only the N slowest ops.")
-@click.option("--csv", type=options.FILE, metavar="FILE", help="Write the rows as CSV.")
-@click.option("--trace", type=options.FILE, metavar="FILE", help="Write a trace for Perfetto.")
+@click.option("--csv", type=FILE, metavar="FILE", help="Write the rows as CSV.")
+@click.option("--trace", type=FILE, metavar="FILE", help="Write a trace for Perfetto.")
 @click.option("--runs", type=int, metavar="N", help="Time each op exactly N times.")
 @click.option("--min-time", metavar="SECONDS", help="Time at least this long (default: 1).")
-@click.option("--device-log", type=options.FILE, metavar="FILE", help="Read a board's profile.")
+@click.option("--device-log", type=FILE, metavar="FILE", help="Read a board's profile.")
 @click.option("--tick-rate", type=float, metavar="HZ", help="Ticks a second in that log.")
-@options.target()
-@options.generated
-@options.given
-@presented
+@options.runtime()
+@options.inputs
+@prints_result
 def command(model: str, **keywords: Any) -> Any:
     """Show the time of each op.
 

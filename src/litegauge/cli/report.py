@@ -1,24 +1,23 @@
+"""The command line of `litegauge report`."""
+
 from typing import Any
 
 import click
 
 import litegauge
 from litegauge.cli import options
-from litegauge.cli.fit import TARGETS
-from litegauge.cli.output import presented
+from litegauge.cli.output import prints_result
+from litegauge.cli.parameters import FILE
 
 
 @click.command("report")
-@click.argument("models", metavar="MODEL|RESULT...", nargs=-1, required=True, type=options.FILE)
-@click.option(
-    "-o", "--output", type=options.FILE, metavar="FILE", required=True, help="The page to write."
-)
-@click.option("--target", metavar="T", help=f"Judge only {TARGETS}.")
+@click.argument("models", metavar="MODEL|RESULT...", nargs=-1, required=True, type=FILE)
+@click.option("-o", "--output", type=FILE, metavar="FILE", required=True, help="The page to write.")
+@options.target("Judge only {targets}.")
 @click.option("--max-arena", metavar="64KiB", help="The arena that the board can spare.")
-@options.target("backend", backend="default: xnnpack, builtin and micro")
-@options.generated
-@options.given
-@presented
+@options.runtime(repeatable=["backend"], default_backends="xnnpack, builtin and micro")
+@options.inputs
+@prints_result
 def command(models: tuple[str, ...], **keywords: Any) -> Any:
     """Write all three answers as one HTML page.
 

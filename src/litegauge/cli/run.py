@@ -1,10 +1,12 @@
+"""The command line of `litegauge run`."""
+
 from typing import Any
 
 import click
 
 import litegauge
 from litegauge.cli import options
-from litegauge.cli.output import presented
+from litegauge.cli.output import prints_result
 
 
 @click.command("run")
@@ -13,10 +15,9 @@ from litegauge.cli.output import presented
 @click.option("--cases", type=int, metavar="N", help="Cases to run (default: 1, or all given).")
 @options.stateful
 @click.option("--dequantize", is_flag=True, help="Give quantized outputs as float32.")
-@options.target()
-@options.generated
-@options.given
-@presented
+@options.runtime()
+@options.inputs
+@prints_result
 def command(model: str, **keywords: Any) -> Any:
     """Run a model on generated or given inputs.
 

@@ -1,22 +1,24 @@
+"""The command line of `litegauge shrink`."""
+
 from typing import Any
 
 import click
 
 import litegauge
-from litegauge.cli import fit, options
-from litegauge.cli.output import presented
+from litegauge.cli import options
+from litegauge.cli.output import prints_result
+from litegauge.cli.parameters import FILE
 
 
 @click.command("shrink")
 @options.model
 @click.option(
-    "-o", "--output", type=options.FILE, metavar="FILE", required=True, help="The model to write."
+    "-o", "--output", type=FILE, metavar="FILE", required=True, help="The model to write."
 )
-@click.option("--target", metavar="T", help=f"Plan only for {fit.TARGETS}.")
-@fit.timeout
-@options.generated
-@options.given
-@presented
+@options.target("Plan only for {targets}.")
+@options.timeout
+@options.inputs
+@prints_result
 def command(model: str, **keywords: Any) -> Any:
     """Store a tighter memory plan in a model, for a smaller arena.
 

@@ -1,26 +1,35 @@
-"""A command whose arguments go untouched to one of upstream's tools in `compat`."""
+"""The commands that stand in for upstream's tools. Their arguments go untouched to `compat`."""
 
 import importlib
 from typing import Any
 
 import click
 
-_ARGUMENTS = "litegauge.arguments"
+_ARGUMENTS = "litegauge.arguments"  # The key under which click's context keeps them.
 
 
 class Tool(click.Command):
-    """`-h` or `--help` alone shows this help; anything else is in upstream's syntax."""
+    """One of upstream's tools. `-h` or `--help` alone shows its help; all else is in its syntax.
 
-    def __init__(self, name: str, module: str, text: str, usage: str = "--FLAG=VALUE...") -> None:
-        super().__init__(name, help=text, options_metavar=usage)
+    Args:
+        name: The command's name, which is upstream's.
+        module: Its module in `compat`, which has `main(arguments)` and may have `FLAGS`.
+        help: The text for --help.
+        usage: What follows the name in the usage line.
+    """
+
+    def __init__(self, name: str, module: str, help: str, usage: str = "--FLAG=VALUE...") -> None:
+        super().__init__(name, help=help, options_metavar=usage)
         self.module = f"litegauge.compat.{module}"
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[_ARGUMENTS] = args
-        return super().parse_args(ctx, ["--help"] if args in (["-h"], ["--help"]) else [])
+        wants_help = args in (["-h"], ["--help"])
+        return super().parse_args(ctx, ["--help"] if wants_help else [])
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        if flags := getattr(importlib.import_module(self.module), "FLAGS", ()):
+        flags = getattr(importlib.import_module(self.module), "FLAGS", ())
+        if flags:
             with formatter.section("Flags, with their defaults"):
                 formatter.write_dl([(flag.example, flag.summary) for flag in flags])
 
@@ -60,7 +69,7 @@ _TOOLS = (
         Example:
           litegauge tflm_benchmark model.tflite --csv
         """,
-        "MODEL [--csv]",
+        usage="MODEL [--csv]",
     ),
     Tool(
         "kernel_runner",

@@ -1,28 +1,30 @@
-"""The cases of `litegauge kernels` as test parameters, and the assertion that checks one."""
+"""The cases of `litegauge kernels` as test parameters, and the assertion that backends agree."""
 
 import atexit
 import io
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
-from functools import partial
+from collections.abc import Iterable
 from typing import Any
 from unittest import SkipTest
 
 from litegauge.accuracy.diff.command import diff
-from litegauge.accuracy.kernels.case import KernelCase, Selection, build
-from litegauge.accuracy.kernels.judge import FAULTS, Runner, attempt, judge
-from litegauge.accuracy.kernels.minimize import shrink
-from litegauge.accuracy.kernels.runners import available, configs
+from litegauge.accuracy.kernels.backends import Configs, Runners, choose_configs
+from litegauge.accuracy.kernels.case import KernelCase, build
+from litegauge.accuracy.kernels.judge import Comparison
+from litegauge.accuracy.kernels.minimize import Failure, minimize
+from litegauge.accuracy.kernels.runner import Outcome
+from litegauge.accuracy.kernels.selection import Selection
 from litegauge.errors import check_keywords
 from litegauge.model.file import ModelLike
-from litegauge.numerics.tolerance import user_tolerance
-from litegauge.options.keywords import ManyBackendOptions
+from litegauge.numerics.tolerance import Tolerance, user_tolerance
+from litegauge.options.keywords import ManyRunOptions
+from litegauge.options.signature import shared_options
+from litegauge.options.table import RUNTIME_OPTIONS
 
-_OWN = ("base", "strict", "atol", "rtol")
-_MAX_SETS = 4
-# The base and the runners under test for each set of options, oldest first. They outlive a test,
-# because starting a worker takes as long as a hundred cases.
-_sets: dict[str, list[Runner]] = {}
+_CASE_KEYWORDS = ("base", "strict", "atol", "rtol", *(option.name for option in RUNTIME_OPTIONS))
+_MAX_KEPT_RUNNERS = 4
+# The runners for each set of configs, oldest first. They outlive a test, because starting a worker
+# takes as long as a hundred cases.
+_kept_runners: dict[str, Runners] = {}
 
 
 def kernel_cases(
@@ -32,78 +34,129 @@ def kernel_cases(
     cases: int | None = None,
     seed: int | None = None,
 ) -> list[KernelCase]:
-    """The cases that `kernels` runs with these options, for `pytest.mark.parametrize`.
+    """List the cases that `kernels` runs with these options, for `pytest.mark.parametrize`.
 
-    Their order and names are the same in every process, as pytest-xdist requires.
+    Args:
+        op: The op or ops, such as "conv_2d" (default: all that have cases).
+        type: "float32", "int8" or "int16", or several of them (default: all).
+        cases: How many cases for each op and type (default: 20).
+        seed: The seed of the cases (default: 0).
+
+    Returns:
+        The cases. Their order and names are the same in every process, as pytest-xdist requires.
+
+    Raises:
+        UsageError: There are no cases for these ops and types, or a number is out of range.
     """
     selection = Selection(op, type, cases, seed)
-    return [case for kernel in selection.kernels for case in selection.of(*kernel)]
+    chosen: list[KernelCase] = []
+    for op_name, type_name in selection.kernels:
+        chosen.extend(selection.cases_of(op_name, type_name))
+    return chosen
 
 
-def assert_backends_agree(model: KernelCase | ModelLike, **options: Any) -> None:
+@shared_options(ManyRunOptions, takes_others=True)
+def assert_backends_agree(
+    model: KernelCase | ModelLike,
+    *,
+    base: str | None = None,
+    strict: bool = False,
+    atol: float | None = None,
+    rtol: float | None = None,
+    **options: Any,
+) -> None:
     """Fail if a backend disagrees with the base beyond rounding, or crashes.
 
-    A KernelCase takes the options of `kernels` that choose runtimes and tolerances, and skips the
-    test if no backend has a kernel for it. Any other model takes the options of `diff`.
+    Args:
+        model: A case from `kernel_cases`, which is checked as `kernels` does, or any model, which
+            is checked with `diff`.
+        base: The backend to trust (default: reference).
+        strict: Call any difference a mismatch.
+        atol: Allow this difference, in stored values, in place of the default tolerances.
+        rtol: Allow this share of each base value, in place of the default tolerances.
+        **options: A KernelCase has its own inputs, so of the keywords below it takes only those
+            that choose runtimes. Any other model takes them all, and the rest of `diff`'s too:
+            `other`, `expected`, `cases`, `stateful` and `reproducer`.
+
+    Raises:
+        AssertionError: A backend disagrees or crashes. The message says where.
+        unittest.SkipTest: No backend has a kernel for the KernelCase. pytest then skips the test.
+        UsageError: An option is bad, or the model is unusable.
+        RunError: A runtime cannot start, or nothing could be compared.
     """
     __tracebackhide__ = True
-    problem = _case(model, options) if isinstance(model, KernelCase) else _model(model, options)
-    if problem:
-        raise AssertionError(problem)
+    if isinstance(model, KernelCase):
+        check_keywords("assert_backends_agree", options, _CASE_KEYWORDS)
+        tolerance = user_tolerance(strict, atol, rtol)
+        report = _check_case(model, _runners_for(choose_configs(base, options)), tolerance)
+    else:
+        report = _check_model(model, base=base, strict=strict, atol=atol, rtol=rtol, **options)
+    if report:
+        raise AssertionError(report)
 
 
-def _model(model: ModelLike, options: Mapping[str, Any]) -> str:
+def _check_model(model: ModelLike, **options: Any) -> str:
+    """Return what `diff` prints if it finds a mismatch, and otherwise an empty text."""
     from litegauge.render import terminal
     from litegauge.render.views import view
 
     result = diff(model, **options)
     if not result.exit_code:
         return ""
-    terminal.show(view(result), report := io.StringIO())
-    return f"the backends do not agree\n{report.getvalue()}"
+    printed = io.StringIO()
+    terminal.show(view(result), printed)
+    return f"the backends do not agree\n{printed.getvalue()}"
 
 
-def _case(case: KernelCase, options: Mapping[str, Any]) -> str:
+def _check_case(case: KernelCase, runners: Runners, tolerance: Tolerance | None) -> str:
+    """Describe each failure of a case, or skip the test if no backend has a kernel for it."""
     __tracebackhide__ = True
-    check_keywords("assert_backends_agree", options, [*ManyBackendOptions.__annotations__, *_OWN])
-    fixed = user_tolerance(options.get("strict"), options.get("atol"), options.get("rtol"))
-    base, *tests = _runners(options)
-    built = build(case)
-    outcomes = {base: (expected := base.run(built))}
-    if expected.kind == "ran":
-        outcomes = {test: judge(built, expected, test.run(built), fixed) for test in tests}
-    if all(outcome.kind == "unsupported" for outcome in outcomes.values()):
-        reasons = (f"{runner.config.label}: {each.message}" for runner, each in outcomes.items())
+    outcomes = _run_case(case, runners, tolerance)
+    if all(outcome.kind == "unsupported" for _, outcome in outcomes):
+        reasons = [f"{each.test.config.label}: {outcome.message}" for each, outcome in outcomes]
         raise SkipTest("; ".join(reasons))
-    lines = []
-    for runner, outcome in outcomes.items():
-        if outcome.kind in FAULTS:
-            again = partial(attempt, base=base, test=runner, fixed=fixed)
-            small, last = shrink(case, outcome, again)
-            lines += [
-                f"{case} (seed {case.seed}) on {runner.config.label}: {outcome.message}",
-                f"  case:     {case.description}",
-                f"  smallest: {small.description}",
-                f"  there:    {last.message}",
-            ]
-    return "\n".join(lines)
+    reports = [
+        _describe_failure(Failure(case, outcome), comparison)
+        for comparison, outcome in outcomes
+        if outcome.is_fault
+    ]
+    return "\n".join(reports)
 
 
-def _runners(options: Mapping[str, Any]) -> list[Runner]:
-    first, others, required = configs(options.get("base"), options)
-    if (key := repr((first, others, required))) not in _sets:
-        _close(keep=_MAX_SETS - 1)
-        with ExitStack() as stack:
-            base, *tests = (stack.enter_context(Runner(each)) for each in (first, *others))
-            base.check()
-            _sets[key] = [base, *available(tests, required, [])]
-            stack.pop_all()
-    return _sets[key]
+def _run_case(
+    case: KernelCase, runners: Runners, tolerance: Tolerance | None
+) -> list[tuple[Comparison, Outcome]]:
+    """Return the outcome on each backend under test, or the base's alone if it has no outputs."""
+    built = build(case)
+    base_outcome = runners.base.run(built)
+    if base_outcome.kind != "ran":
+        return [(Comparison(runners.base, runners.base, tolerance), base_outcome)]
+    comparisons = [Comparison(runners.base, test, tolerance) for test in runners.tests]
+    return [(each, each.run_against(built, base_outcome.outputs)) for each in comparisons]
+
+
+def _describe_failure(failure: Failure, comparison: Comparison) -> str:
+    case, outcome = failure
+    smallest = minimize(failure, comparison)
+    return (
+        f"{case} (seed {case.seed}) on {comparison.test.config.label}: {outcome.message}\n"
+        f"  case:     {case.description}\n"
+        f"  smallest: {smallest.case.description}\n"
+        f"  there:    {smallest.outcome.message}"
+    )
+
+
+def _runners_for(configs: Configs) -> Runners:
+    key = repr(configs)  # A config holds dicts, so it has no hash.
+    if key not in _kept_runners:
+        _close_runners(keep=_MAX_KEPT_RUNNERS - 1)
+        _kept_runners[key] = Runners(configs)
+    return _kept_runners[key]
 
 
 @atexit.register
-def _close(keep: int = 0) -> None:
-    while len(_sets) > keep:
-        with ExitStack() as stack:
-            for runner in _sets.pop(next(iter(_sets))):
-                stack.enter_context(runner.session)  # Its exit raises if the worker then crashes.
+def _close_runners(keep: int = 0) -> None:
+    """Close all but the `keep` newest. This raises if a runtime then crashes."""
+    while len(_kept_runners) > keep:
+        oldest = next(iter(_kept_runners))
+        _kept_runners.pop(oldest).close()

@@ -1,4 +1,4 @@
-"""Compare outputs with expected ones, and say where they part."""
+"""The assertion that outputs are close to the expected ones."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
@@ -17,39 +17,63 @@ def assert_outputs_close(
 ) -> None:
     """Fail unless the shapes are equal and |actual - expected| <= atol + rtol * |expected|.
 
-    Each side is an array, a list of arrays, or a dict such as `result.arrays`. Integers never
-    wrap around, and NaN equals NaN.
+    Integers never wrap around, and NaN equals NaN.
+
+    Args:
+        actual: An array, a list of arrays, or a dict of them such as `result.arrays`.
+        expected: The trusted values, in any of those forms.
+        atol: The difference to allow in every element.
+        rtol: The share of each expected value to allow as well.
+
+    Raises:
+        AssertionError: The outputs differ, or there are none. The message gives the worst element.
+        UsageError: `atol` or `rtol` is negative or not finite.
     """
     __tracebackhide__ = True
     tolerance = user_tolerance(None, atol, rtol) or Tolerance()
-    ours, theirs = _named(actual, expected), _named(expected, actual)
-    if ours.keys() != theirs.keys():
-        raise AssertionError(f"expected {', '.join(theirs)}; found {', '.join(ours) or 'none'}")
-    if not ours or all(isinstance(side, list | tuple) and not side for side in (actual, expected)):
+    tests = _by_name(actual, expected)
+    bases = _by_name(expected, actual)
+    if tests.keys() != bases.keys():
+        raise AssertionError(f"expected {', '.join(bases)}; found {', '.join(tests) or 'none'}")
+    if not tests or (_is_empty_list(actual) and _is_empty_list(expected)):
         raise AssertionError("there are no outputs to compare")
-    for name, wanted in theirs.items():
-        if isinstance(wanted, Mapping) or _is_list(wanted, ours[name]):  # Ragged cases.
-            assert_outputs_close(ours[name], wanted, atol=atol, rtol=rtol)
+    for name, base in bases.items():
+        test = tests[name]
+        if isinstance(base, Mapping) or _are_lists_of_arrays(base, test):
+            # An output whose shape differs from case to case is a list of arrays itself.
+            assert_outputs_close(test, base, atol=atol, rtol=rtol)
             continue
-        found = np.asarray(ours[name])
-        # A literal 0.1 means the float32 nearest to it.
-        is_literal = found.dtype.kind == "f" and not isinstance(wanted, np.ndarray | np.generic)
-        base = np.asarray(wanted, found.dtype if is_literal else None)
-        if problem := describe_difference(base, found, tolerance):
-            raise AssertionError(f"{name} {problem}")
+        mismatch = _describe_mismatch(base, test, tolerance)
+        if mismatch:
+            raise AssertionError(f"{name} {mismatch}")
 
 
-def _is_list(*sides: Any) -> bool:
-    """Whether these are lists of outputs, and not the nested values of one."""
-    are_lists = all(isinstance(side, list | tuple) for side in sides)
-    return are_lists and any(isinstance(item, np.ndarray) for side in sides for item in side)
+def _describe_mismatch(base: Any, test: Any, tolerance: Tolerance) -> str | None:
+    test = np.asarray(test)
+    is_literal = not isinstance(base, np.ndarray | np.generic)
+    if is_literal and test.dtype.kind == "f":
+        base = np.asarray(base, test.dtype)  # A literal 0.1 means the float32 nearest to it.
+    return describe_difference(np.asarray(base), test, tolerance)
 
 
-def _named(outputs: Any, other: Any) -> dict[str, Any]:
+def _by_name(outputs: Any, counterpart: Any) -> dict[str, Any]:
+    """Name each output for a message. A list is several outputs only if `counterpart` is too."""
     if isinstance(outputs, Mapping):
-        if isinstance(other, Mapping) or len(outputs) != 1:
-            return {f"output '{name}'": values for name, values in outputs.items()}
-        return {"the output": next(iter(outputs.values()))}
-    if _is_list(outputs, other):
+        if len(outputs) == 1 and not isinstance(counterpart, Mapping):
+            (values,) = outputs.values()
+            return {"the output": values}
+        return {f"output '{name}'": values for name, values in outputs.items()}
+    if _are_lists_of_arrays(outputs, counterpart):
         return {f"output {position}": values for position, values in enumerate(outputs)}
     return {"the output": outputs}
+
+
+def _are_lists_of_arrays(first: Any, second: Any) -> bool:
+    """Whether both are lists of outputs, and not the nested values of one output."""
+    if not isinstance(first, list | tuple) or not isinstance(second, list | tuple):
+        return False
+    return any(isinstance(item, np.ndarray) for item in (*first, *second))
+
+
+def _is_empty_list(outputs: Any) -> bool:
+    return isinstance(outputs, list | tuple) and not outputs

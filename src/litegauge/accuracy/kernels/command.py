@@ -1,19 +1,18 @@
-"""kernels: check each op's kernels against a base's, on generated one-op models."""
+"""The function `kernels`: check each op's kernels against a base's, on generated one-op models."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from litegauge.accuracy.kernels.case import KernelCase, Selection
-from litegauge.accuracy.kernels.judge import Runner
+from litegauge.accuracy.kernels.backends import Runners, choose_configs
+from litegauge.accuracy.kernels.case import KernelCase
+from litegauge.accuracy.kernels.findings import close_and_find_crashes, findings_of
 from litegauge.accuracy.kernels.result import Finding, Kernel, KernelsResult
-from litegauge.accuracy.kernels.runners import available, configs
-from litegauge.accuracy.kernels.sweep import Sweep
+from litegauge.accuracy.kernels.selection import Selection
+from litegauge.accuracy.kernels.sweep import sweep
 from litegauge.accuracy.reproducer import check_folder
 from litegauge.errors import RunError
 from litegauge.files import PathLike, path_text
-from litegauge.numerics.tolerance import user_tolerance
+from litegauge.numerics.tolerance import Tolerance, tolerance_settings, user_tolerance
 from litegauge.options.keywords import ManyBackendOptions
 from litegauge.options.signature import shared_options
 from litegauge.progress import progress
@@ -39,38 +38,51 @@ def kernels(
     reproducer: PathLike | None = None,
     **options: "Unpack[ManyBackendOptions]",
 ) -> KernelsResult:
-    """Compare backends with `base` on `cases` one-op models of each op and type.
+    """Compare backends with a base on generated one-op models of each op and type.
 
-    The options that choose a runtime apply to the backends under test. The base runs here, on
-    one thread. `strict`, `atol` and `rtol` replace the default tolerances.
+    The options that choose a runtime apply to the backends under test, which by default are all
+    but compiled. The base runs on this machine, on one thread.
+
+    Args:
+        op: The op or ops to check, such as "conv_2d" (default: all that have cases).
+        type: "float32", "int8" or "int16", or several of them (default: all).
+        cases: How many models to generate for each op and type (default: 20).
+        seed: The seed of the cases (default: 0).
+        base: The backend to trust (default: reference).
+        strict: Call any difference a mismatch.
+        atol: Allow this difference, in stored values, in place of the default tolerances.
+        rtol: Allow this share of each base value, in place of the default tolerances.
+        reproducer: A folder in which each failure gets a model, a pytest file and C arrays.
+
+    Returns:
+        The counts for each op, type and backend, and a finding for each way in which a kernel
+        mismatched, failed, crashed or hung. To have no kernel for a case is not a failure.
+
+    Raises:
+        UsageError: An option is bad, or a backend that was asked for is not installed.
+        RunError: A runtime or a delegate cannot start, or no backend ran any case.
     """
-    selection, tolerance = Selection(op, type, cases, seed), user_tolerance(strict, atol, rtol)
-    first, others, required = configs(base, options)
+    selection = Selection(op, type, cases, seed)
+    tolerance = user_tolerance(strict, atol, rtol)
+    configs = choose_configs(base, options)
     if reproducer is not None:
         check_folder(reproducer)
-    warnings: list[Notice] = []
-    with ExitStack() as stack:
-        runners = [stack.enter_context(Runner(each)) for each in (first, *others)]
-        runners[0].check()
-        tests = available(runners[1:], required, warnings)
-        runtime_host = tests[0].session.machine()
-        sweep = Sweep(
-            runners[0], tests, tolerance, None if reproducer is None else Path(reproducer)
-        )
-        for place, kernel in enumerate(selection.kernels):
-            sweep.check(*kernel, _tracked(selection, place))
-        findings = sweep.findings + list(_at_exit([runners[0], *tests]))
-    warnings += _idle(sweep.kernels, findings)
-    settings = RuntimeConfig.of({**options, "backend": others[0].backend}).settings | {
-        "backend": [each.config.backend for each in tests],
-        "base": first.backend,
+
+    with Runners(configs) as runners:
+        runtime_machine = runners.tests[0].session.current().machine()
+        records, findings = _check_kernels(selection, runners, tolerance, reproducer)
+        findings.extend(close_and_find_crashes(runners))
+    warnings = [*runners.warnings, *_idle_backend_warnings(records, findings)]
+
+    settings = {
+        **RuntimeConfig.of({**options, "backend": configs.tests[0].backend}).settings,
+        "backend": [runner.config.backend for runner in runners.tests],
+        "base": configs.base.backend,
         "op": selection.ops,
         "type": selection.types,
-        "cases": selection.cases,
+        "cases": selection.cases_per_kernel,
         "seed": selection.seed,
-        "strict": strict,
-        "atol": tolerance and tolerance.atol,
-        "rtol": tolerance and tolerance.rtol,
+        **tolerance_settings(strict, tolerance),
         "reproducer": None if reproducer is None else path_text(reproducer),
     }
     return KernelsResult(
@@ -78,46 +90,51 @@ def kernels(
         settings=settings,
         host=local_machine(),
         warnings=warnings,
-        base=first.label,
-        runtime_host=runtime_host,
-        cases=len(selection.kernels) * selection.cases,
-        kernels=sweep.kernels,
+        base=configs.base.label,
+        runtime_host=runtime_machine,
+        cases=len(selection.kernels) * selection.cases_per_kernel,
+        kernels=records,
         findings=findings,
     )
 
 
-def _tracked(selection: Selection, place: int) -> Iterator[KernelCase]:
-    op, type = selection.kernels[place]
-    for case in selection.of(op, type):
-        progress(f"{op} {type}", place + case.number / selection.cases, len(selection.kernels))
+def _check_kernels(
+    selection: Selection,
+    runners: Runners,
+    tolerance: Tolerance | None,
+    reproducers: PathLike | None,
+) -> tuple[list[Kernel], list[Finding]]:
+    records: list[Kernel] = []
+    findings: list[Finding] = []
+    for position, (op, type) in enumerate(selection.kernels):
+        swept = sweep(_cases_with_progress(selection, position), runners, tolerance)
+        records.extend(counts.record(op, type) for counts in swept.tests)
+        for counts in (swept.base, *swept.tests):
+            findings.extend(findings_of(counts, reproducers))
+    return records, findings
+
+
+def _cases_with_progress(selection: Selection, position: int) -> Iterator[KernelCase]:
+    """Yield the cases of the kernel at `position`, and report progress before each."""
+    op, type = selection.kernels[position]
+    for case in selection.cases_of(op, type):
+        done = position + case.number / selection.cases_per_kernel
+        progress(f"{op} {type}", done, len(selection.kernels))
         yield case
 
 
-def _at_exit(runners: Iterable[Runner]) -> Iterator[Finding]:
-    """A kernel that wrote out of bounds may bring its worker down only now."""
-    for runner in runners:
-        try:
-            runner.session.close()
-        except RunError as error:
-            yield Finding(
-                op=None,
-                type=None,
-                backend=runner.config.label,
-                fault="crash",
-                count=1,
-                case=None,
-                description=None,
-                message=f"{error.message}; narrow it down with --op",
-                reproducer=None,
-            )
-
-
-def _idle(results: Sequence[Kernel], findings: Sequence[Finding]) -> Iterator[Notice]:
-    """A backend that ran no case has passed nothing."""
-    busy = {each.backend for each in results if each.compared}
-    idle = {each.backend: each.reason for each in reversed(results) if each.backend not in busy}
-    for backend, reason in idle.items():
-        message = f"compared on {backend}: {reason}"
+def _idle_backend_warnings(
+    records: Sequence[Kernel], findings: Sequence[Finding]
+) -> Iterator[Notice]:
+    """Warn of each backend that ran no case, and so passed nothing. Raise if none ran any."""
+    busy = {record.backend for record in records if record.compared}
+    # Backwards, so that each backend is left with its first reason.
+    reasons = {record.backend: record.reason for record in reversed(records)}
+    for backend, reason in reasons.items():
+        if backend in busy:
+            continue
+        where_and_why = f"on {backend}: {reason}"
         if not busy and not findings:
-            raise RunError(f"nothing was {message}", "Choose other ops, types or backends.")
-        yield Notice("nothing-compared", f"Nothing was {message.rstrip('.')}.")
+            hint = "Choose other ops, types or backends."
+            raise RunError(f"nothing was compared {where_and_why}", hint, kind="unsupported")
+        yield Notice("nothing-compared", f"Nothing was compared {where_and_why.rstrip('.')}.")

@@ -1,124 +1,84 @@
-"""Run a case on a base and on a backend under test, and judge the outcome."""
+"""Compare a backend's outputs for a generated case with the base's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
-from litegauge.accuracy.kernels.case import Built
-from litegauge.errors import RunError
+from litegauge.accuracy.kernels.case import BuiltCase
+from litegauge.accuracy.kernels.runner import Outcome, Runner
 from litegauge.model.dtypes import Array
-from litegauge.model.entry import select
-from litegauge.model.file import Model
-from litegauge.model.graph import Graph, Subgraph, Tensor
 from litegauge.numerics.distance import distance
 from litegauge.numerics.mismatch import describe_difference
 from litegauge.numerics.op_tolerances import for_op
 from litegauge.numerics.tolerance import Tolerance
-from litegauge.session.config import RuntimeConfig
-from litegauge.session.opening import open_session
-
-Fault: TypeAlias = Literal["mismatch", "error", "crash", "timeout"]
-FAULTS: tuple[Fault, ...] = ("mismatch", "error", "crash", "timeout")
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """`outputs` is empty unless the backend ran the case."""
+class Comparison:
+    """A backend under test and its base. To study a failure of the base, `test` is the base."""
 
-    kind: Literal["ran", "identical", "rounding", "unsupported", "skipped"] | Fault
-    message: str = ""
-    outputs: Sequence[Array] = ()
-    error: float = 0.0
+    base: Runner
+    test: Runner
+    tolerance: Tolerance | None  # The user's, which replaces every default.
 
+    def run(self, case: BuiltCase) -> Outcome | None:
+        """Run a case on both, and return the test's outcome, or None if the base has no outputs."""
+        base_outcome = self.base.run(case)
+        if self.test is self.base:
+            return base_outcome
+        if base_outcome.kind != "ran":
+            return None
+        return self.run_against(case, base_outcome.outputs)
 
-class Runner:
-    """A target's worker, which is replaced when it dies."""
+    def run_against(self, case: BuiltCase, base_outputs: Sequence[Array]) -> Outcome:
+        """Run a case on the backend under test alone, and judge its outputs if it gives any."""
+        outcome = self.test.run(case)
+        if outcome.kind != "ran":
+            return outcome
+        return self._judge(case, base_outputs, outcome.outputs)
 
-    def __init__(self, config: RuntimeConfig) -> None:
-        self.config = config
-        self.session = open_session(config)
+    def tolerances(self, case: BuiltCase, base_outputs: Sequence[Array]) -> list[Tolerance]:
+        """The tolerance for each of a case's outputs."""
+        entry = case.entry
+        if self.tolerance is not None:
+            return [self.tolerance] * len(entry.outputs)
+        ports = (*entry.inputs, *entry.outputs)
+        arrays = (*case.inputs, *base_outputs)
+        values = {port.index: array for port, array in zip(ports, arrays, strict=True)}
+        (op,) = entry.subgraph.operators
+        return [for_op(entry.subgraph, op, port.index, values) for port in entry.outputs]
 
-    def __enter__(self) -> "Runner":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.session.kill()
-
-    def check(self) -> None:
-        """Raise if the runtime or the delegate cannot start, which no case is to blame for."""
-        self.session.ready()
-        if self.config.delegate:
-            graph = Graph((Subgraph((Tensor("x", "float32", (1,)),), (), (0,), (0,)),))
-            self.session.load(select(Model.from_graph(graph))).unload()
-
-    def run(self, case: Built) -> Outcome:
-        if not self.session.alive:
-            self.session = open_session(self.config)
-            self.session.ready()
-        try:
-            loaded = self.session.load(case.entry)
-        except RunError as error:
-            return self._failed(error, is_refusal=True)
-        try:
-            if self.config.delegate and not loaded.partitioning.external:
-                outcome = Outcome("unsupported", "the delegate did not take the op")
-            else:
-                outcome = Outcome("ran", outputs=loaded.run([case.inputs])[0])
-        except RunError as error:
-            # Some kernels notice only during the invoke that they lack a type or a shape, and
-            # some of TFLite Micro's then give no reason.
-            is_silent = (
-                error.kind == "unexplained" and self.config.capabilities.runtime.checks_at_invoke
-            )
-            is_refusal = is_silent or error.kind in ("unsupported", "values")
-            outcome = self._failed(error, is_refusal=is_refusal)
-        try:
-            if self.session.alive:
-                loaded.unload()
-        except RunError as error:
-            return self._failed(error, is_refusal=False)
-        return outcome
-
-    def _failed(self, error: RunError, *, is_refusal: bool) -> Outcome:
-        message = error.message.removeprefix(f"{self.config.label} ")
-        if not self.session.alive:
-            return Outcome("timeout" if error.kind == "timeout" else "crash", message)
-        if is_refusal:
-            return Outcome("unsupported", error.reason)
-        return Outcome("error", message)
+    def _judge(
+        self, case: BuiltCase, base_outputs: Sequence[Array], test_outputs: Sequence[Array]
+    ) -> Outcome:
+        pairs = list(zip(base_outputs, test_outputs, strict=True))
+        if all(_are_same_bits(base, test) for base, test in pairs):
+            return Outcome("identical")
+        max_error = max(_max_error(base, test) for base, test in pairs)
+        tolerances = self.tolerances(case, base_outputs)
+        for position, (base, test) in enumerate(pairs):
+            mismatch = _describe_mismatch(base, test, tolerances[position])
+            if mismatch:
+                name = f"output {position}" if len(pairs) > 1 else "the output"
+                return Outcome("mismatch", f"{name} {mismatch}", max_error=max_error)
+        # Values can be equal without the same bits, as 0.0 and -0.0 are.
+        return Outcome("rounding" if max_error else "identical", max_error=max_error)
 
 
-def tolerances(case: Built, expected: Sequence[Array], fixed: Tolerance | None) -> list[Tolerance]:
-    entry, arrays = case.entry, (*case.inputs, *expected)
-    values = {p.index: x for p, x in zip((*entry.inputs, *entry.outputs), arrays, strict=True)}
-    (op,) = entry.subgraph.operators
-    return [fixed or for_op(entry.subgraph, op, port.index, values) for port in entry.outputs]
+def _are_comparable(base: Array, test: Array) -> bool:
+    return base.shape == test.shape and base.dtype == test.dtype
 
 
-def judge(case: Built, base: Outcome, test: Outcome, fixed: Tolerance | None) -> Outcome:
-    """Compare the outputs of two runs. If `test` has none, its outcome stands."""
-    if test.kind != "ran":
-        return test
-    pairs = list(zip(base.outputs, test.outputs, strict=True))
-    if all(_alike(b, t) and b.tobytes() == t.tobytes() for b, t in pairs):
-        return Outcome("identical")
-    error = max((float(distance(b, t).max(initial=0)) for b, t in pairs if _alike(b, t)), default=0)
-    for position, tolerance in enumerate(tolerances(case, base.outputs, fixed)):
-        b, t = pairs[position]
-        mistyped = f"is {t.dtype}, not {b.dtype}" if b.dtype != t.dtype else None
-        if problem := mistyped or describe_difference(b, t, tolerance):
-            name = f"output {position}" if len(pairs) > 1 else "the output"
-            return Outcome("mismatch", f"{name} {problem}", error=error)
-    return Outcome("rounding" if error else "identical", error=error)
+def _are_same_bits(base: Array, test: Array) -> bool:
+    return _are_comparable(base, test) and base.tobytes() == test.tobytes()
 
 
-def _alike(base: Array, test: Array) -> bool:
-    return (base.shape, base.dtype) == (test.shape, test.dtype)
+def _max_error(base: Array, test: Array) -> float:
+    if not _are_comparable(base, test):
+        return 0.0
+    return float(distance(base, test).max(initial=0))
 
 
-def attempt(case: Built, base: Runner, test: Runner, fixed: Tolerance | None) -> Outcome | None:
-    """The outcome on `test`, which may be the base itself; None if the base gives no answer."""
-    expected = base.run(case)
-    if test is base:
-        return expected
-    return judge(case, expected, test.run(case), fixed) if expected.kind == "ran" else None
+def _describe_mismatch(base: Array, test: Array, tolerance: Tolerance) -> str | None:
+    if base.dtype != test.dtype:
+        return f"is {test.dtype}, not {base.dtype}"
+    return describe_difference(base, test, tolerance)

@@ -1,46 +1,78 @@
-"""Lower a failing case's choices for as long as it fails in the same way."""
+"""Make a failing case simpler: lower its choices for as long as it fails in the same way."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
-from litegauge.accuracy.kernels.case import Built, KernelCase, build
-from litegauge.accuracy.kernels.judge import Outcome
+from litegauge.accuracy.kernels.case import KernelCase, build
+from litegauge.accuracy.kernels.judge import Comparison
+from litegauge.accuracy.kernels.runner import Outcome
 
-# How many more cases may be tried. Each that crashes costs a new worker, and a hang the timeout.
-_ATTEMPTS = {"mismatch": 1000, "error": 300, "crash": 120, "timeout": 0}
-# Smaller tensors hold other values, of which only some may fail, so each is drawn a few times.
-_SALTS = {"mismatch": 4}
+# How many more cases may be run. Each that crashes costs a new worker, and a hang the timeout.
+_MAX_ATTEMPTS = {"mismatch": 1000, "error": 300, "crash": 120, "timeout": 0}
+# Smaller tensors hold other values, of which only some may mismatch, so each is drawn a few times.
+_DRAWS_FOR_MISMATCH = 4
 
 
-def shrink(
-    case: KernelCase, outcome: Outcome, attempt: Callable[[Built], Outcome | None]
-) -> tuple[KernelCase, Outcome]:
-    """The simplest case found that fails with the same kind of outcome, and that outcome."""
-    left, tried = _ATTEMPTS[outcome.kind], set()
-    choices = build(case).choices
+class Failure(NamedTuple):
+    """A case, and an outcome of it that is a fault."""
 
-    def fails(lower: Mapping[str, int]) -> bool:
-        nonlocal case, outcome, choices, left
-        key = tuple(sorted((name, value) for name, value in lower.items() if value))
-        for salt in range(min(_SALTS.get(outcome.kind, 1), left) * (key not in tried)):
-            tried.add(key)
-            left -= 1
-            candidate = replace(case, _choices=key, _salt=salt)
-            if (found := attempt(build(candidate))) and found.kind == outcome.kind:
-                case, outcome, choices = candidate, found, build(candidate).choices
+    case: KernelCase
+    outcome: Outcome
+
+
+def minimize(failure: Failure, comparison: Comparison) -> Failure:
+    """Return the simplest failure found of the same kind, or `failure` itself if there is none."""
+    return _Search(failure, comparison).run()
+
+
+class _Search:
+    """A greedy search, which keeps each simpler case that still fails."""
+
+    def __init__(self, failure: Failure, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._fault = failure.outcome.kind
+        self._simplest = failure
+        self._choices = build(failure.case).choices  # Those of the simplest failure.
+        self._attempts_left = _MAX_ATTEMPTS[self._fault]
+        self._tried: set[tuple[tuple[str, int], ...]] = set()
+
+    def run(self) -> Failure:
+        # A choice that the case did not make replays as 0. So this is the simplest case of all,
+        # and each later success lowers the sum of the choices.
+        if self._keep_if_failing({}):
+            return self._simplest
+        while self._attempts_left:
+            before = self._choices
+            for name in before:
+                while self._lower(name):
+                    pass
+            if self._choices == before:
+                break
+        return self._simplest
+
+    def _lower(self, name: str) -> bool:
+        """Try a few lower values for one choice, and say whether one was kept."""
+        current = self._choices.get(name, 0)
+        for value in (0, 1, current // 2, current - 1):
+            if 0 <= value < current and self._keep_if_failing({**self._choices, name: value}):
                 return True
         return False
 
-    # A choice that the case did not make replays as 0, so each success lowers the sum of them all.
-    is_shrinking = not fails({})
-    while is_shrinking and left:
-        before = choices
-        for name in before:
-            while any(fails({**choices, name: n}) for n in _below(choices.get(name, 0))):
-                pass
-        is_shrinking = choices != before
-    return case, outcome
-
-
-def _below(value: int) -> Iterator[int]:
-    return (n for n in dict.fromkeys((0, 1, value // 2, value - 1)) if 0 <= n < value)
+    def _keep_if_failing(self, choices: Mapping[str, int]) -> bool:
+        """Run the case of these choices, unless that was done before, and say whether it failed."""
+        nonzero = tuple(sorted((name, value) for name, value in choices.items() if value))
+        if nonzero in self._tried:
+            return False
+        self._tried.add(nonzero)
+        draws = _DRAWS_FOR_MISMATCH if self._fault == "mismatch" else 1
+        for salt in range(min(draws, self._attempts_left)):
+            self._attempts_left -= 1
+            case = replace(self._simplest.case, _choices=nonzero, _salt=salt)
+            built = build(case)
+            outcome = self._comparison.run(built)
+            if outcome is not None and outcome.kind == self._fault:
+                self._simplest = Failure(case, outcome)
+                self._choices = built.choices
+                return True
+        return False

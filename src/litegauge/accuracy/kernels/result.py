@@ -1,16 +1,19 @@
 """What `kernels` returns."""
 
-from typing import Literal
+from typing import Literal, TypeAlias, get_args
 
 from litegauge.results.records import Machine, Record, Result
 
+Fault: TypeAlias = Literal["mismatch", "error", "crash", "timeout"]
+FAULTS: tuple[Fault, ...] = get_args(Fault)
+
 
 class Kernel(Record, frozen=True, kw_only=True):
-    """How the cases of one op and type went on one backend. The five counts add up to all.
+    """How the cases of one op and type went on one backend. Each is in one of the five counts.
 
-    A case is `unsupported` if the backend refused it, and `skipped` if the base gave no answer or
+    A case is `unsupported` if the backend refused it, and `skipped` if the base gave no outputs or
     the kernel had crashed too often. `reason` is the first reason for either. `max_error` is the
-    largest finite one, in stored values.
+    largest finite difference from the base, in stored values.
     """
 
     op: str
@@ -26,20 +29,22 @@ class Kernel(Record, frozen=True, kw_only=True):
 
     @property
     def compared(self) -> int:
+        """The number of cases that passed or failed."""
         return self.identical + self.rounding + self.failed
 
 
 class Finding(Record, frozen=True, kw_only=True):
     """The `count` cases of one op and type that fail in one way on one backend.
 
-    `case` is the number of the first. `description`, `message` and `reproducer` are about the
-    smallest case that it shrank to. A crash at a worker's exit belongs to no op, type or case.
+    `case` is the number of the first. That case is then minimized: `description`, `message` and
+    the folder `reproducer` are about the smallest case found that fails in the same way. A crash
+    while the runtime exits belongs to no op, type or case.
     """
 
     op: str | None
     type: str | None
     backend: str
-    fault: Literal["mismatch", "error", "crash", "timeout"]
+    fault: Fault
     count: int
     case: int | None
     description: str | None
@@ -48,7 +53,11 @@ class Finding(Record, frozen=True, kw_only=True):
 
 
 class KernelsResult(Result, frozen=True, kw_only=True):
-    """`cases` counts the generated models. `runtime_host` ran the backends under test."""
+    """How backends compare with the backend `base` on generated one-op models.
+
+    `cases` counts those models, and `runtime_host` is the machine that ran the backends under
+    test. `kernels` has the counts for each op, type and backend, and `findings` the failures.
+    """
 
     base: str
     runtime_host: Machine
@@ -58,4 +67,5 @@ class KernelsResult(Result, frozen=True, kw_only=True):
 
     @property
     def exit_code(self) -> int:
-        return int(bool(self.findings))
+        """1 if there is a finding, and otherwise 0."""
+        return 1 if self.findings else 0

@@ -1,133 +1,88 @@
-"""Run each kernel's cases on every backend, keeping only counts and the first failures."""
+"""Run one kernel's cases on every backend, keeping only counts and the first failures."""
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
-from typing import cast
+from collections.abc import Iterable
+from typing import NamedTuple
 
-import numpy as np
-
+from litegauge.accuracy.kernels.backends import Runners
 from litegauge.accuracy.kernels.case import KernelCase, build
-from litegauge.accuracy.kernels.judge import (
-    FAULTS,
-    Fault,
-    Outcome,
-    Runner,
-    attempt,
-    judge,
-    tolerances,
-)
-from litegauge.accuracy.kernels.minimize import shrink
-from litegauge.accuracy.kernels.result import Finding, Kernel
-from litegauge.accuracy.reproducer import write_reproducer
-from litegauge.files import path_text
-from litegauge.model import dtypes
+from litegauge.accuracy.kernels.judge import Comparison
+from litegauge.accuracy.kernels.minimize import Failure
+from litegauge.accuracy.kernels.result import FAULTS, Kernel
+from litegauge.accuracy.kernels.runner import Outcome
 from litegauge.numerics.tolerance import Tolerance
 
 MAX_CRASHES = 3  # Of one kernel on one backend. One timeout counts as all of them.
 _GAVE_UP = Outcome("skipped", "an earlier case crashed or hung")
 
 
-@dataclass
-class _Tally:
-    runner: Runner
-    counts: Counter[str] = field(default_factory=Counter)
-    first: dict[str, tuple[KernelCase, Outcome]] = field(default_factory=dict)
-    max_error: float = 0.0
-    reason: str | None = None
+class OutcomeCounts:
+    """The outcomes so far of one kernel's cases on the test backend of `comparison`."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.by_kind: Counter[str] = Counter()
+        self.first_failures: dict[str, Failure] = {}  # For each kind of fault.
+        self._max_error = 0.0
+        self._reason: str | None = None
 
     @property
     def gave_up(self) -> bool:
-        return self.counts["crash"] >= MAX_CRASHES or self.counts["timeout"] > 0
+        """Whether the kernel has crashed or hung too often to be given more cases."""
+        return self.by_kind["crash"] >= MAX_CRASHES or self.by_kind["timeout"] > 0
 
     def add(self, case: KernelCase, outcome: Outcome) -> None:
-        self.counts[outcome.kind] += 1
-        if outcome.error < sys.float_info.max:
-            self.max_error = max(self.max_error, outcome.error)
-        if outcome.kind in FAULTS:
-            self.first.setdefault(outcome.kind, (case, outcome))
-        elif outcome.kind in ("unsupported", "skipped"):
-            self.reason = self.reason or outcome.message
+        """Count one case."""
+        self.by_kind[outcome.kind] += 1
+        # Leave out a difference that overflowed, or comes from a NaN or an infinity.
+        if outcome.max_error < sys.float_info.max:
+            self._max_error = max(self._max_error, outcome.max_error)
+        if outcome.is_fault:
+            self.first_failures.setdefault(outcome.kind, Failure(case, outcome))
+        elif outcome.kind in ("unsupported", "skipped") and not self._reason:
+            self._reason = outcome.message
 
     def record(self, op: str, type: str) -> Kernel:
-        plain = {k: self.counts[k] for k in ("identical", "rounding", "unsupported", "skipped")}
+        """The counts as a result holds them."""
         return Kernel(
             op=op,
             type=type,
-            backend=self.runner.config.label,
-            failed=sum(self.counts[fault] for fault in FAULTS),
-            max_error=self.max_error,
-            reason=self.reason,
-            **plain,
+            backend=self.comparison.test.config.label,
+            identical=self.by_kind["identical"],
+            rounding=self.by_kind["rounding"],
+            failed=sum(self.by_kind[fault] for fault in FAULTS),
+            unsupported=self.by_kind["unsupported"],
+            skipped=self.by_kind["skipped"],
+            max_error=self._max_error,
+            reason=self._reason,
         )
 
 
-@dataclass
-class Sweep:
-    """`tolerance` replaces the defaults. Each finding gets a reproducer under `folder`."""
+class SweptKernel(NamedTuple):
+    """One kernel's outcomes on the base, which can fail too, and on each backend under test."""
 
-    base: Runner
-    tests: Sequence[Runner]
-    tolerance: Tolerance | None
-    folder: Path | None
-    kernels: list[Kernel] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    base: OutcomeCounts
+    tests: list[OutcomeCounts]
 
-    def check(self, op: str, type: str, cases: Iterable[KernelCase]) -> None:
-        own, tallies = _Tally(self.base), [_Tally(runner) for runner in self.tests]
-        for case in cases:
-            expected = _GAVE_UP if own.gave_up else self.base.run(build(case))
-            own.add(case, expected)
-            for tally in tallies:
-                if expected.kind != "ran":
-                    outcome = Outcome("skipped", f"on the base: {expected.message}")
-                elif tally.gave_up:
-                    outcome = _GAVE_UP
-                else:
-                    actual = tally.runner.run(build(case))
-                    outcome = judge(build(case), expected, actual, self.tolerance)
-                tally.add(case, outcome)
-        self.kernels += [tally.record(op, type) for tally in tallies]
-        for tally in (own, *tallies):
-            self.findings += [self._finding(tally, *first) for first in tally.first.values()]
 
-    def _finding(self, tally: _Tally, case: KernelCase, outcome: Outcome) -> Finding:
-        runner = tally.runner
-        again = partial(attempt, base=self.base, test=runner, fixed=self.tolerance)
-        small, last = shrink(case, outcome, again)
-        message = last.message
-        if small is case and last.kind != "timeout":
-            repeated = again(build(case))
-            if not repeated or repeated.kind != last.kind:
-                message += "; it did not recur, so an earlier case may have damaged the worker"
-        return Finding(
-            op=case.op,
-            type=case.type,
-            backend=runner.config.label,
-            fault=cast(Fault, outcome.kind),
-            count=tally.counts[outcome.kind],
-            case=case.number,
-            description=small.description,
-            message=message,
-            reproducer=self._reproduce(small, runner, last),
-        )
+def sweep(
+    cases: Iterable[KernelCase], runners: Runners, tolerance: Tolerance | None
+) -> SweptKernel:
+    """Run the cases of one kernel. `tolerance`, if there is one, replaces the defaults."""
+    base = OutcomeCounts(Comparison(runners.base, runners.base, tolerance))
+    tests = [OutcomeCounts(Comparison(runners.base, test, tolerance)) for test in runners.tests]
+    for case in cases:
+        base_outcome = _GAVE_UP if base.gave_up else runners.base.run(build(case))
+        base.add(case, base_outcome)
+        for test in tests:
+            test.add(case, _test_outcome(test, case, base_outcome))
+    return SweptKernel(base, tests)
 
-    def _reproduce(self, case: KernelCase, runner: Runner, outcome: Outcome) -> str | None:
-        if self.folder is None:
-            return None
-        built, config = build(case), runner.config
-        summary = f"{case.op} {case.type} on {config.label}: {outcome.message}"
-        if expected := () if runner is self.base else self.base.run(built).outputs:
-            limits = tolerances(built, expected, self.tolerance)
-        else:
-            tensors = [port.tensor for port in built.entry.outputs]
-            expected = [np.zeros(each.shape, dtypes.numpy_type(each.type)) for each in tensors]
-            limits = [Tolerance(dtypes.largest("float32"))] * len(tensors)
-            summary += ". No outputs are known, so any pass."
-        backend = "base" if runner is self.base else config.backend
-        folder = self.folder / f"{case.op}-{case.type}-{backend}-{outcome.kind}".lower()
-        write_reproducer(folder, built.entry, built.inputs, expected, limits, config, summary)
-        return path_text(folder)
+
+def _test_outcome(test: OutcomeCounts, case: KernelCase, base_outcome: Outcome) -> Outcome:
+    if base_outcome.kind != "ran":
+        return Outcome("skipped", f"on the base: {base_outcome.message}")
+    if test.gave_up:
+        return _GAVE_UP
+    return test.comparison.run_against(build(case), base_outcome.outputs)

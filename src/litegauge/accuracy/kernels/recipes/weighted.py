@@ -1,143 +1,137 @@
-"""Recipes for ops with weights or windows."""
+"""Recipes for convolutions, matrix products and pools."""
 
 import math
 from typing import Any
 
-from litegauge.accuracy.kernels.draw import Draw, Span, recipe
+from litegauge.accuracy.kernels.draw import Draw, Shape, Span
+from litegauge.accuracy.kernels.recipes.registry import FLOAT_ONLY, recipe
 from litegauge.model.builder import constants
-from litegauge.model.builder.operands import placeholder
-from litegauge.model.dtypes import Array
 
 _PADDINGS = ("valid", "same")
 
 
-def _sums(span: Span, terms: int) -> Span:
-    """Where nearly all sums of so many inputs times weights, and a bias, will lie."""
-    reach = max(-span[0], span[1]) * (1 + math.sqrt(terms))
-    return -reach, reach
+def weighted_sum_span(span: Span, terms: int) -> Span:
+    """Where nearly all sums of a bias and `terms` weighted inputs from `span` will lie."""
+    limit = max(-span.low, span.high) * (1 + math.sqrt(terms))
+    return Span(-limit, limit)
 
 
-def _image(d: Draw, padding: str, window: tuple[int, ...], channels: int) -> tuple[int, ...]:
-    sides = d.pair("image", 12)
-    least = window if padding == "valid" else (1, 1)
-    return (d.size("batch", 2), sides[0] + least[0] - 1, sides[1] + least[1] - 1, channels)
+def _image_shape(draw: Draw, padding: str, window: Shape, channels: int) -> Shape:
+    """Choose the shape of an image in which the window has at least one position."""
+    height, width = draw.size_2d("image", 12)
+    if padding == "valid":
+        height += window[0] - 1
+        width += window[1] - 1
+    return (draw.size("batch", 2), height, width, channels)
 
 
-def _filter(d: Draw, values: Array, axis: int) -> Any:
-    if d.type == "float32":
+def _filter(draw: Draw, shape: Shape, channel_axis: int) -> Any:
+    """Draw weights. For an integer op they are quantized, per tensor or per channel."""
+    values = draw.weights(*shape)
+    if draw.type == "float32":
         return values
-    return constants.weights(values, axis=axis if d.flag("per channel") else None)
+    return constants.weights(values, axis=channel_axis if draw.flag("per channel") else None)
 
 
 @recipe("CONV_2D DEPTHWISE_CONV_2D")
-def _convolution(d: Draw) -> Any:
-    taps, stride, padding = d.pair("filter", 5), d.pair("stride", 3), d.pick("padding", _PADDINGS)
-    dilation = d.pair("dilation", 3) if d.flag("dilated") else (1, 1)
-    window = tuple((n - 1) * gap + 1 for n, gap in zip(taps, dilation, strict=True))
-    channels, span, activation = d.size("channels", 36), d.span(), d.activation()
-    x = d.input(_image(d, padding, window, channels), span)
-    if d.op == "CONV_2D":
-        units, terms = d.size("units", 20), math.prod(taps) * channels
-        weights = _filter(d, d.weights(units, *taps, channels), 0)
+def _convolution(draw: Draw) -> Any:
+    filter_size = draw.size_2d("filter", 5)
+    stride = draw.size_2d("stride", 3)
+    padding = draw.pick("padding", _PADDINGS)
+    dilation = draw.size_2d("dilation", 3) if draw.flag("dilated") else (1, 1)
+    channels = draw.size("channels", 36)
+    span = draw.span()
+    activation = draw.activation()
+
+    window = tuple((size - 1) * gap + 1 for size, gap in zip(filter_size, dilation, strict=True))
+    image = draw.input(_image_shape(draw, padding, window, channels), span)
+    if draw.op == "CONV_2D":
+        units = draw.size("units", 20)
+        terms = math.prod(filter_size) * channels
+        weights = _filter(draw, (units, *filter_size, channels), channel_axis=0)
     else:
-        units, terms = channels * d.size("multiplier", 3), math.prod(taps)
-        weights = _filter(d, d.weights(1, *taps, units), 3)
+        units = channels * draw.size("multiplier", 3)
+        terms = math.prod(filter_size)
+        weights = _filter(draw, (1, *filter_size, units), channel_axis=3)
+    bias = draw.weights(units, limit=span.high)
+    scaling = draw.output_scaling(weighted_sum_span(span, terms), activation)
     options = {"stride": stride, "dilation": dilation, "padding": padding, "activation": activation}
-    bias, output = d.weights(units, reach=span[1]), d.output(_sums(span, terms), activation)
-    return d.make(x, weights, bias, **options, **output)
+    return draw.add_op(image, weights, bias, **options, **scaling)
 
 
 @recipe("TRANSPOSE_CONV")
-def _transposed(d: Draw) -> Any:
-    taps, stride, padding = d.pair("filter", 4), d.pair("stride", 3), d.pick("padding", _PADDINGS)
-    batch, sides, channels = d.size("batch", 2), d.pair("image", 6), d.size("channels", 20)
-    units, span, activation = d.size("units", 12), d.span(), d.activation()
-    grown = [
-        n * step + (max(size - step, 0) if padding == "valid" else 0)
-        for n, step, size in zip(sides, stride, taps, strict=True)
-    ]
-    x = d.input((batch, *sides, channels), span)
-    weights = _filter(d, d.weights(units, *taps, channels), 0)
-    bias = d.weights(units, reach=span[1]) if d.flag("bias") else None
-    output = d.output(_sums(span, math.prod(taps) * channels), activation)
+def _transposed_convolution(draw: Draw) -> Any:
+    filter_size = draw.size_2d("filter", 4)
+    stride = draw.size_2d("stride", 3)
+    padding = draw.pick("padding", _PADDINGS)
+    batch = draw.size("batch", 2)
+    image_size = draw.size_2d("image", 6)
+    channels = draw.size("channels", 20)
+    units = draw.size("units", 12)
+    span = draw.span()
+    activation = draw.activation()
+
+    output_size = []
+    for size, step, taps in zip(image_size, stride, filter_size, strict=True):
+        overhang = max(taps - step, 0) if padding == "valid" else 0
+        output_size.append(size * step + overhang)
+    image = draw.input((batch, *image_size, channels), span)
+    weights = _filter(draw, (units, *filter_size, channels), channel_axis=0)
+    bias = draw.weights(units, limit=span.high) if draw.flag("bias") else None
+    terms = math.prod(filter_size) * channels
+    scaling = draw.output_scaling(weighted_sum_span(span, terms), activation)
     options = {"stride": stride, "padding": padding, "activation": activation}
-    operands = ([batch, *grown, units], weights, x, bias)
-    return d.make(*operands, **options, **output)
+    return draw.add_op([batch, *output_size, units], weights, image, bias, **options, **scaling)
 
 
 @recipe("FULLY_CONNECTED")
-def _fully_connected(d: Draw) -> Any:
-    rows = d.shape(1, 2)[:-1]
-    depth, units, span = d.size("depth", 200), d.size("units", 36), d.span()
-    x, activation = d.input((d.size("batch", 4), *rows, depth), span), d.activation()
-    weights = _filter(d, d.weights(units, depth), 0)
-    bias = d.weights(units, reach=span[1]) if d.flag("bias") else None
-    options = {"activation": activation, "keep_num_dims": d.flag("keep dimensions")}
-    return d.make(x, weights, bias, **options, **d.output(_sums(span, depth), activation))
+def _fully_connected(draw: Draw) -> Any:
+    middle_axes = draw.shape(max_rank=2)[:-1]  # No axis, or one.
+    depth = draw.size("depth", 200)
+    units = draw.size("units", 36)
+    span = draw.span()
+    batch = draw.size("batch", 4)
+    activation = draw.activation()
+
+    data = draw.input((batch, *middle_axes, depth), span)
+    weights = _filter(draw, (units, depth), channel_axis=0)
+    bias = draw.weights(units, limit=span.high) if draw.flag("bias") else None
+    options = {"activation": activation, "keep_num_dims": draw.flag("keep dimensions")}
+    scaling = draw.output_scaling(weighted_sum_span(span, depth), activation)
+    return draw.add_op(data, weights, bias, **options, **scaling)
 
 
 @recipe("BATCH_MATMUL")
-def _batch_matmul(d: Draw) -> Any:
-    batches = d.shape(1, 3)[:-1]
-    rows, depth, columns = d.size("rows", 9), d.size("depth", 40), d.size("columns", 20)
-    adj_x, adj_y, span = d.flag("adj_x"), d.flag("adj_y"), d.span()
-    x = d.input((*batches, *(rows, depth)[:: -1 if adj_x else 1]), span)
-    shared = batches[d.number("broadcast", 0, len(batches)) :]
-    shape = (*shared, *(depth, columns)[:: -1 if adj_y else 1])
-    y = d.weights(*shape) if d.flag("constant") else d.input(shape, (-1, 1))
-    return d.make(x, y, adj_x=adj_x, adj_y=adj_y, **d.output(_sums(span, depth)))
+def _batch_matmul(draw: Draw) -> Any:
+    batches = draw.shape(max_rank=3)[:-1]
+    rows = draw.size("rows", 9)
+    depth = draw.size("depth", 40)
+    columns = draw.size("columns", 20)
+    adj_x = draw.flag("adj_x")
+    adj_y = draw.flag("adj_y")
+    span = draw.span()
+    missing_axes = draw.number("broadcast", 0, len(batches))
+
+    left_matrix = (depth, rows) if adj_x else (rows, depth)
+    right_matrix = (columns, depth) if adj_y else (depth, columns)
+    right_shape = (*batches[missing_axes:], *right_matrix)
+    left = draw.input((*batches, *left_matrix), span)
+    right: Any
+    if draw.flag("constant"):
+        right = draw.weights(*right_shape)
+    else:
+        right = draw.input(right_shape, Span(-1, 1))
+    scaling = draw.output_scaling(weighted_sum_span(span, depth))
+    return draw.add_op(left, right, adj_x=adj_x, adj_y=adj_y, **scaling)
 
 
-@recipe("L2_POOL_2D", ["float32"])
 @recipe("AVERAGE_POOL_2D MAX_POOL_2D")
-def _pool(d: Draw) -> Any:
-    taps, stride, padding = d.pair("filter", 5), d.pair("stride", 3), d.pick("padding", _PADDINGS)
-    x = d.input(_image(d, padding, taps, d.size("channels", 36)), d.span())
-    return d.make(x, filter=taps, stride=stride, padding=padding, activation=d.activation())
-
-
-@recipe("SVDF", ["float32", "int8"])
-def _svdf(d: Draw) -> Any:
-    batch, depth, units = d.size("batch", 3), d.size("depth", 40), d.size("units", 12)
-    rank, memory, span = d.size("rank", 3), d.size("memory", 10), d.span()
-    x, filters, kept = d.input((batch, depth), span), units * rank, _sums(span, depth)
-    feature: Any = d.weights(filters, depth)
-    time: Any = d.weights(filters, memory)
-    bias: Any = d.weights(units)
-    shape = (batch, filters * memory)
-    if d.type == "float32":
-        state = d.builder.variable(shape)
-    else:
-        state = d.builder.variable(shape, "int16", **d.scaling((8 * kept[0], 0), "int16"))
-        feature = constants.weights(feature, axis=None)
-        time = constants.quantized(time, 2**-12, dtype="int16")
-        bias = constants.bias(bias, state.tensor.scale, time)
-    output = d.output(_sums(kept, rank), "relu")  # The integer kernel has no other activation.
-    return d.make(x, feature, time, bias, state, rank=rank, activation="relu", **output)
-
-
-@recipe("UNIDIRECTIONAL_SEQUENCE_LSTM", ["float32", "int8"])
-def _lstm(d: Draw) -> Any:
-    batch, steps, depth = d.size("batch", 3), d.size("steps", 6), d.size("depth", 20)
-    units, time_major = d.size("units", 20), d.flag("time major")
-    x = d.input((*(batch, steps)[:: -1 if time_major else 1], depth), d.span())
-    sizes = [depth] * 4 + [units] * 4
-    weights: list[Any] = [d.weights(units, n, reach=n**-0.5) for n in sizes]
-    biases: list[Any] = list(d.weights(4, units, reach=0.5))
-    hidden = d.scaling((-1, 1))
-    state = [d.builder.variable((batch, units), d.type, **hidden)]
-    inner = []
-    if d.type == "float32":
-        state.append(d.builder.variable((batch, units)))
-    else:
-        weights = [constants.weights(each, axis=None) for each in weights]
-        pairs = zip(biases, weights, strict=False)
-        biases = [
-            constants.bias(each, x.tensor.scale, sweep_configs) for each, sweep_configs in pairs
-        ]
-        state.append(d.builder.variable((batch, units), "int16", scale=2**-12))
-        inner = [*[placeholder([0])] * 4, placeholder([0], "int8", **hidden)]
-    # The gaps are the peephole, projection and layer normalization weights, which micro lacks.
-    operands = (x, *weights, *[None] * 3, *biases, None, None, *state, *[None] * 4)
-    options = {"time_major": time_major, "activation": "tanh", "cell_clip": 10.0}
-    return d.make(*operands, intermediates=inner, **options, **hidden)
+@recipe("L2_POOL_2D", FLOAT_ONLY)
+def _pool(draw: Draw) -> Any:
+    window = draw.size_2d("filter", 5)
+    stride = draw.size_2d("stride", 3)
+    padding = draw.pick("padding", _PADDINGS)
+    channels = draw.size("channels", 36)
+    image = draw.input(_image_shape(draw, padding, window, channels))
+    activation = draw.activation()
+    return draw.add_op(image, filter=window, stride=stride, padding=padding, activation=activation)

@@ -1,0 +1,92 @@
+"""Run generated cases on one backend, and turn each way that a run can end into an outcome."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from litegauge.accuracy.kernels.case import BuiltCase
+from litegauge.accuracy.kernels.result import FAULTS, Fault
+from litegauge.errors import RunError
+from litegauge.model.dtypes import Array
+from litegauge.session.config import RuntimeConfig
+from litegauge.session.opening import RestartingSession
+from litegauge.session.protocol import LoadedModel, Session
+from litegauge.session.slice_timing import empty_model
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one case went on one backend.
+
+    Only an outcome of kind "ran" has `outputs`. `judge` compares those with the base's, and gives
+    "identical", "rounding" or "mismatch" in its place.
+    """
+
+    kind: Literal["ran", "identical", "rounding", "unsupported", "skipped"] | Fault
+    message: str = ""
+    outputs: Sequence[Array] = ()
+    max_error: float = 0.0  # The largest difference from the base, in stored values.
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether the case failed. To have no kernel for it is not a failure."""
+        return self.kind in FAULTS
+
+
+class Runner:
+    """Runs cases on one config, in a session that is replaced whenever a case kills it."""
+
+    def __init__(self, config: RuntimeConfig) -> None:
+        self.config = config
+        self.session = RestartingSession(config)
+
+    def __enter__(self) -> "Runner":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.session.kill()
+
+    def check_starts(self) -> None:
+        """Raise if the runtime or the delegate cannot start, which no case is to blame for."""
+        session = self.session.current()
+        if self.config.delegate:
+            session.load(empty_model()).unload()
+
+    def run(self, case: BuiltCase) -> Outcome:
+        """Load a case's model, invoke it once and free it."""
+        session = self.session.current()
+        try:
+            loaded = session.load(case.entry)
+        except RunError as error:
+            return self._failure(session, error, is_refusal=True)
+        outcome = self._invoke(loaded, case.inputs)
+        if session.alive:
+            try:
+                loaded.unload()
+            except RunError as error:
+                return self._failure(session, error, is_refusal=False)
+        return outcome
+
+    def _invoke(self, loaded: LoadedModel, inputs: Sequence[Array]) -> Outcome:
+        if self.config.delegate and not loaded.partitioning.external:
+            return Outcome("unsupported", "the delegate did not take the op")
+        try:
+            (outputs,) = loaded.run([inputs])
+        except RunError as error:
+            return self._failure(loaded.session, error, is_refusal=self._is_late_refusal(error))
+        return Outcome("ran", outputs=outputs)
+
+    def _is_late_refusal(self, error: RunError) -> bool:
+        """Whether a kernel noticed only during the invoke that it lacks a type or a shape."""
+        if error.kind == "unexplained":  # Some of TFLite Micro's kernels then give no reason.
+            return self.config.capabilities.runtime.checks_at_invoke
+        return error.kind in ("unsupported", "values")
+
+    def _failure(self, session: Session, error: RunError, *, is_refusal: bool) -> Outcome:
+        # A finding names its backend separately.
+        message = error.message.removeprefix(f"{self.config.label} ")
+        if not session.alive:
+            return Outcome("timeout" if error.kind == "timeout" else "crash", message)
+        if is_refusal:
+            return Outcome("unsupported", error.reason)
+        return Outcome("error", message)
