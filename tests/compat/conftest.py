@@ -1,6 +1,7 @@
 import struct
 
 import pytest
+from compat.helpers import QUICK
 
 
 def _varint(data, place):
@@ -32,3 +33,16 @@ def wire():
         return decode(fields[path[0]][0], *path[1:]) if path else fields
 
     return decode
+
+
+@pytest.fixture
+def benchmark(cli, saved):
+    """Run benchmark_model on a model, for a few runs unless the flags say otherwise."""
+
+    def call(model, *flags):
+        # The first of a repeated flag wins, so a test's own come first.
+        named = {flag.partition("=")[0] for flag in map(str, flags)}
+        quick = [flag for flag in QUICK if flag.partition("=")[0] not in named]
+        return cli("benchmark_model", f"--graph={saved(model)}", *flags, *quick)
+
+    return call

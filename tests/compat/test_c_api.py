@@ -17,11 +17,19 @@ STRICT = ("-Wall", "-Wextra", "-Werror", "-pedantic")
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the C API needs POSIX")
 
 
-def compile_host(folder, *compiler):
+def compile_program(folder, *compiler):
     linking = (f"-L{folder}", "-llitegauge", f"-Wl,-rpath,{folder}", "-lm", "-pthread")
-    command = [*compiler, *STRICT, f"-I{folder}", HERE / "host.c", *linking, "-o", folder / "host"]
+    command = [
+        *compiler,
+        *STRICT,
+        f"-I{folder}",
+        HERE / "program.c",
+        *linking,
+        "-o",
+        folder / "program",
+    ]
     subprocess.run(command, check=True)
-    return folder / "host"
+    return folder / "program"
 
 
 @needs_compiler
@@ -31,9 +39,13 @@ def test_a_c_program_runs_on_the_library(cli, saved, tmp_path, monkeypatch):
     assert cli("c-api", "-o", folder).code == 0
     build_delegate("idle", delegate)
     crash = (f"--external_delegate_path={delegate}", "--external_delegate_options=mode:late")
-    command = [compile_host(folder, "cc", "-std=c99"), f"--graph={saved(models.dense(64))}", *crash]
+    command = [
+        compile_program(folder, "cc", "-std=c99"),
+        f"--graph={saved(models.dense(64))}",
+        *crash,
+    ]
     (tmp_path / "json.py").write_text("raise SystemExit('the current folder was searched')")
-    # The host needs no variable of the environment that built the library.
+    # The program needs no variable of the environment that built the library.
     kept = {name: value for name, value in os.environ.items() if name.startswith("LD_")}
     done = subprocess.run(command, cwd=tmp_path, env=kept, capture_output=True, text=True)
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "every check passed"), done
@@ -45,16 +57,16 @@ def test_a_c_program_runs_on_the_library(cli, saved, tmp_path, monkeypatch):
         re.findall(r"(TfLiteBenchmark\w+)\(", (folder / "benchmark_c_api.h").read_text())
     )
     assert len(declared) == 14
-    assert all(f"{name}(" in (HERE / "host.c").read_text() for name in declared)
+    assert all(f"{name}(" in (HERE / "program.c").read_text() for name in declared)
     if shutil.which("c++"):
-        compile_host(folder, "c++", "-std=c++11", "-xc++")
+        compile_program(folder, "c++", "-std=c++11", "-xc++")
 
 
 @needs_compiler
 def test_a_python_that_has_gone_is_a_status(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "executable", str(tmp_path / 'a "gone" \\python'))
     build(tmp_path)
-    command = [compile_host(tmp_path, "cc"), "--graph=a", "b", "c"]
+    command = [compile_program(tmp_path, "cc"), "--graph=a", "b", "c"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert f"ERROR: cannot start {sys.executable}: No such file" in done.stderr
     assert done.stdout.endswith("first) == kTfLiteOk\n")

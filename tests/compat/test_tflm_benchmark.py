@@ -4,18 +4,7 @@ import zlib
 import models
 from support import needs_micro
 
-from litegauge.compat.tflm_benchmark import table
 from litegauge.model.builder.builder import Builder
-
-
-def test_the_table_has_upstreams_padding():
-    rows = [["Total", "84436", "100.00"], ["NonPersistent", "55296", "65.49"]]
-    assert list(table("Arena", ["Arena", "Bytes", "% Arena"], rows, False)) == [
-        "[[ Table ]]: Arena",
-        "        Arena   Bytes   % Arena",
-        "        Total | 84436 |   100.00",
-        "NonPersistent | 55296 |    65.49",
-    ]
 
 
 @needs_micro

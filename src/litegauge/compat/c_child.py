@@ -1,4 +1,10 @@
-"""The process behind one call of the C API. benchmark_c_api.c holds the other end."""
+"""The child process behind one call of the C API. benchmark_c_api.c is the other end.
+
+Libraries that are already built import `main` from here by name, so neither it nor the protocol
+may change. The child's standard input is a socket to the calling program. The child sends events,
+each one byte and maybe a payload. After each but the last, it waits for one byte in reply, so
+that the program's callbacks run outside the timing.
+"""
 
 import json
 import os
@@ -9,69 +15,113 @@ import struct
 import sys
 import threading
 from contextlib import suppress
-from typing import Any
 
 from litegauge.compat import log
 from litegauge.compat.benchmark_model.flags import FLAGS
-from litegauge.compat.benchmark_model.main import benchmark, initialize, prepare
+from litegauge.compat.benchmark_model.main import Hooks, benchmark, check_loads, prepare
 from litegauge.compat.benchmark_model.measurement import Measurement
-from litegauge.compat.flags import Flags, read
+from litegauge.compat.flags import Flags, parse_or_print_usage
 from litegauge.errors import LitegaugeError
-from litegauge.timing.bench.listeners import Audience, Listener, RunType
+from litegauge.timing.bench.listeners import RunType
 
-_STAT = "?qqqqqqd?dq"
-_RESULTS = struct.Struct(f"@{_STAT}{_STAT}qQd")
+# The events, under the names that they have in C.
+_FLAGS_PARSED = b"p"  # Its payload is a uint32 length, then the given flags as JSON.
+_BENCHMARK_START = b"s"
+_WARMUP_RUN_START = b"w"
+_REGULAR_RUN_START = b"r"
+_RUN_END = b"e"
+_BENCHMARK_END = b"E"  # Its payload is a TfLiteBenchmarkResults.
+_SUCCEEDED = b"0"
+_FAILED = b"1"
+
+_LENGTH = struct.Struct("@I")
+_INT64_STAT = "?qqqqqqd?dq"  # TfLiteBenchmarkInt64Stat, whose fields are UpstreamStat's.
+_RESULTS = struct.Struct(f"@{_INT64_STAT}{_INT64_STAT}qQd")
+_STDIN = 0
 
 
 def main() -> None:
-    """The arguments are the mode, the flags that earlier calls set, and this call's arguments."""
-    # Ctrl-C is the host's to handle.
+    """Serve one call. The arguments are the mode, earlier calls' flags as JSON, and the call's own.
+
+    Mode "init" only loads the model, "batch" runs the benchmark, and "step" also sends an event
+    before and after each run.
+    """
+    # Ctrl-C is the calling program's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # An ignored SIGCHLD is inherited, and would hide a worker's crash at exit.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    threading.Thread(target=_end_with_host, daemon=True).start()
-    mode, earlier, *arguments = sys.argv[1:]
-    with socket.socket(fileno=os.dup(0)) as link, suppress(ConnectionError):
-        link.sendall(b"0" if _serve(link, mode, json.loads(earlier), arguments) else b"1")
+    threading.Thread(target=_exit_when_caller_is_gone, daemon=True).start()
+
+    mode, earlier_json, *arguments = sys.argv[1:]
+    earlier = Flags(FLAGS, json.loads(earlier_json))
+    with socket.socket(fileno=os.dup(_STDIN)) as link, suppress(ConnectionError):
+        has_succeeded = _serve(_Caller(link), mode, earlier, arguments)
+        link.sendall(_SUCCEEDED if has_succeeded else _FAILED)
 
 
-def _end_with_host() -> None:
+def _exit_when_caller_is_gone() -> None:
     """Exit once the socket closes, even in the middle of a phase. The worker then exits too."""
     watch = select.poll()
-    watch.register(0, select.POLLHUP)
+    watch.register(_STDIN, select.POLLHUP)
     watch.poll()
     os._exit(1)
 
 
-def _serve(link: socket.socket, mode: str, earlier: dict[str, Any], arguments: list[str]) -> bool:
-    def tell(event: bytes) -> None:
-        link.sendall(event)
-        if not link.recv(1):
+class _Caller:
+    """The C program at the other end of the socket. Each method sends it one event."""
+
+    def __init__(self, link: socket.socket) -> None:
+        self._link = link
+
+    def flags_parsed(self, flags: Flags) -> None:
+        encoded = json.dumps(flags.given).encode()
+        self._send(_FLAGS_PARSED + _LENGTH.pack(len(encoded)) + encoded)
+
+    def benchmark_start(self) -> None:
+        self._send(_BENCHMARK_START)
+
+    def run_start(self, run_type: RunType) -> None:
+        self._send(_WARMUP_RUN_START if run_type is RunType.WARMUP else _REGULAR_RUN_START)
+
+    def run_end(self) -> None:
+        self._send(_RUN_END)
+
+    def benchmark_end(self, measurement: Measurement) -> None:
+        results = _RESULTS.pack(
+            *measurement.regular,
+            *measurement.warmup,
+            measurement.startup_us,
+            measurement.input_bytes,
+            measurement.throughput_mib_per_s,
+        )
+        self._send(_BENCHMARK_END + results)
+
+    def _send(self, event: bytes) -> None:
+        self._link.sendall(event)
+        reply = self._link.recv(1)
+        if not reply:
             raise ConnectionResetError
 
-    flags = Flags(FLAGS).changed(**earlier)
-    if not read(flags, "benchmark_model", arguments):
+
+def _serve(caller: _Caller, mode: str, earlier: Flags, arguments: list[str]) -> bool:
+    """Do what the call asks, and return whether it succeeded."""
+    flags = parse_or_print_usage("benchmark_model", earlier, arguments)
+    if flags is None:
         return False
-    kept = json.dumps(flags.given).encode()
-    tell(b"p" + struct.pack("@I", len(kept)) + kept)
-    hooks: dict[str, Any] = {
-        "on_benchmark_start": lambda _: tell(b"s"),
-        "on_benchmark_end": lambda found: tell(b"E" + _results(found)),
-    }
-    if mode == "step":
-        hooks["on_single_run_start"] = lambda kind: tell(b"w" if kind is RunType.WARMUP else b"r")
-        hooks["on_single_run_end"] = lambda: tell(b"e")
+    caller.flags_parsed(flags)
+    hooks = Hooks(
+        on_start=caller.benchmark_start,
+        on_run_start=caller.run_start if mode == "step" else None,
+        on_run_end=caller.run_end if mode == "step" else None,
+        on_end=caller.benchmark_end,
+    )
     try:
+        model = prepare(flags)
         if mode == "init":
-            initialize(flags, prepare(flags))
+            check_loads(flags, model)
         else:
-            benchmark(flags, prepare(flags), Audience([Listener(**hooks)]))
+            benchmark(flags, model, hooks)
     except LitegaugeError as error:
         log.failure(error)
         return False
     return True
-
-
-def _results(found: Measurement) -> bytes:
-    figures = found.startup_us, found.input_bytes, found.throughput_mib_per_s
-    return _RESULTS.pack(*found.regular, *found.warmup, *figures)

@@ -1,38 +1,66 @@
-"""The delegate flags, which benchmark_model and inference_diff share, and the target they mean."""
+"""The thread and delegate flags of benchmark_model and inference_diff, and the config they mean."""
 
 from dataclasses import replace
 
+from litegauge.backends import BUILTIN, COMPILED, XNNPACK
 from litegauge.compat import log
-from litegauge.compat.flags import INT_MAX, Flag, Flags, Value
+from litegauge.compat.flags import INT32_MAX, Flag, Flags, Value
 from litegauge.errors import UsageError
 from litegauge.files import check_writable
 from litegauge.options.table import DEFAULT_TIMEOUT
 from litegauge.session.config import MAX_THREADS, RuntimeConfig
 
-# TFLITE_XNNPACK_DELEGATE_FLAG_QS8 and _QU8 are on by default, and _FORCE_FP16 joins them.
-_XNNPACK_QUANTIZED, _XNNPACK_FORCE_FP16 = 0x3, 0x4
-_MAX_TIMEOUT = 86_400.0
-
-
-def _absent(switch: str, label: str, why: str, **tuning: Value) -> list[Flag]:
-    """A delegate that the LiteRT wheel lacks, and the flags that only tune it."""
-    needs = f"it only tunes --{switch}"
-    inert = [Flag(name, default, name, "inert", needs) for name, default in tuning.items()]
-    return [Flag(switch, False, label, "unavailable", why), *inert]
-
-
+# Bits of TFLITE_XNNPACK_DELEGATE_FLAG_*. QS8 and QU8 are on by default, and FORCE_FP16 joins them.
+_XNNPACK_QS8_AND_QU8 = 0x3
+_XNNPACK_FORCE_FP16 = 0x4
+_XNNPACK_OPTIONS = ("xnnpack_force_fp16", "xnnpack_weight_cache_file_path")
+_MAX_TIMEOUT = 86_400.0  # A day, in seconds.
 _NO_PARTITIONS = "the delegates that read it are not in the LiteRT wheel"
+
+
+def _missing_delegate(switch: str, label: str, why: str, **tuning: Value) -> list[Flag]:
+    """The switch of a delegate that the LiteRT package lacks, and the flags that only tune it."""
+    flags = [Flag(switch, False, why, label=label, status="unavailable")]
+    for name, default in tuning.items():
+        flags.append(Flag(name, default, f"it only tunes --{switch}", label=name, status="inert"))
+    return flags
+
+
 FLAGS = (
-    Flag("help", False, note="print this text"),
-    Flag("num_threads", -1, "Num threads", note="-1 and 0 mean 1"),
-    Flag("use_xnnpack", False, "Use xnnpack", note="unset, XNNPACK applies too; false removes it"),
-    Flag("xnnpack_force_fp16", False, "XNNPACK force fp16", "different", "compute in float16"),
-    Flag("xnnpack_weight_cache_file_path", "", "XNNPACK weight cache", "different", "a cache file"),
-    Flag("xnnpack_runtime_flags", 0, "", "unavailable", "the LiteRT wheel cannot set them"),
-    Flag("external_delegate_path", "", "External delegate path", "different", "a library"),
-    Flag("external_delegate_options", "", "External delegate options", "different", "k:v;k:v"),
-    Flag("stable_delegate_settings_file", "", "", "unavailable", "the wheel has no such loader"),
-    *_absent(
+    Flag("help", False, "print this text"),
+    Flag("num_threads", -1, "-1 and 0 mean 1", label="Num threads"),
+    Flag("use_xnnpack", False, "unset, XNNPACK applies too; false removes it", label="Use xnnpack"),
+    Flag(
+        "xnnpack_force_fp16",
+        False,
+        "compute in float16",
+        label="XNNPACK force fp16",
+        status="different",
+    ),
+    Flag(
+        "xnnpack_weight_cache_file_path",
+        "",
+        "a cache file",
+        label="XNNPACK weight cache",
+        status="different",
+    ),
+    Flag("xnnpack_runtime_flags", 0, "the LiteRT wheel cannot set them", status="unavailable"),
+    Flag(
+        "external_delegate_path",
+        "",
+        "a library",
+        label="External delegate path",
+        status="different",
+    ),
+    Flag(
+        "external_delegate_options",
+        "",
+        "k:v;k:v",
+        label="External delegate options",
+        status="different",
+    ),
+    Flag("stable_delegate_settings_file", "", "the wheel has no such loader", status="unavailable"),
+    *_missing_delegate(
         "use_ynnpack",
         "Use ynnpack",
         "the LiteRT wheel is built without YNNPACK",
@@ -41,7 +69,7 @@ FLAGS = (
         ynnpack_consistent_arithmetic=False,
         ynnpack_no_excess_precision=False,
     ),
-    *_absent(
+    *_missing_delegate(
         "use_gpu",
         "Use gpu",
         "the wheel has another GPU path; use 'litegauge bench --accelerator gpu'",
@@ -52,7 +80,7 @@ FLAGS = (
         gpu_wait_type="",
         gpu_invoke_loop_times=1,
     ),
-    *_absent(
+    *_missing_delegate(
         "use_nnapi",
         "Use NNAPI",
         "NNAPI exists only on Android",
@@ -65,61 +93,81 @@ FLAGS = (
         nnapi_use_burst_mode=False,
         nnapi_support_library_path="",
     ),
-    *_absent(
+    *_missing_delegate(
         "use_hexagon",
         "Use Hexagon",
         "the LiteRT wheel has no Hexagon delegate",
         hexagon_lib_path="/data/local/tmp",
         hexagon_profiling=False,
     ),
-    *_absent(
+    *_missing_delegate(
         "use_coreml", "Use CoreML", "the LiteRT wheel has no Core ML delegate", coreml_version=0
     ),
-    Flag("max_delegated_partitions", 0, "", "unavailable", _NO_PARTITIONS),
-    Flag("min_nodes_per_partition", 0, "", "unavailable", _NO_PARTITIONS),
-    Flag("first_delegate_node_index", 0, "", "unavailable", _NO_PARTITIONS),
-    Flag("last_delegate_node_index", INT_MAX, "", "unavailable", _NO_PARTITIONS),
-    Flag("delegate_serialize_dir", "", "", "unavailable", _NO_PARTITIONS),
-    Flag("delegate_serialize_token", "", "", "unavailable", _NO_PARTITIONS),
+    Flag("max_delegated_partitions", 0, _NO_PARTITIONS, status="unavailable"),
+    Flag("min_nodes_per_partition", 0, _NO_PARTITIONS, status="unavailable"),
+    Flag("first_delegate_node_index", 0, _NO_PARTITIONS, status="unavailable"),
+    Flag("last_delegate_node_index", INT32_MAX, _NO_PARTITIONS, status="unavailable"),
+    Flag("delegate_serialize_dir", "", _NO_PARTITIONS, status="unavailable"),
+    Flag("delegate_serialize_token", "", _NO_PARTITIONS, status="unavailable"),
 )
 
 
-def config_of(flags: Flags, seconds: float = 0.0) -> RuntimeConfig:
-    """What the flags run on. One invoke may take `seconds`, or the default limit if it is more."""
-    threads, library = flags["num_threads"], flags["external_delegate_path"]
+def config_of(flags: Flags, timeout: float = 0.0) -> RuntimeConfig:
+    """Make the config that the flags describe.
+
+    One load or invoke may take `timeout` seconds, but never less than the default limit, or more
+    than a day.
+    """
+    threads = flags["num_threads"]
     if not -1 <= threads <= MAX_THREADS:
         raise UsageError(f"the thread count must be from -1 to {MAX_THREADS:,}, not {threads}")
-    order = list(flags.given)
-    is_both = library and flags["use_xnnpack"]
-    if is_both and order.index("use_xnnpack") < order.index("external_delegate_path"):
-        raise UsageError(
-            "XNNPACK cannot be applied before an external delegate",
-            "Put --external_delegate_path first, or leave out --use_xnnpack.",
-        )
-    if flags["external_delegate_options"] and not library:
-        log.warn("--external_delegate_options has no effect without --external_delegate_path")
+    _check_delegate_order(flags)
+    # Like upstream, LiteRT applies XNNPACK unless it is told not to.
+    is_xnnpack_off = flags.given.get("use_xnnpack") is False
     config = RuntimeConfig(
-        backend="builtin" if flags.given.get("use_xnnpack") is False else "xnnpack",
+        backend=BUILTIN.name if is_xnnpack_off else XNNPACK.name,
         threads=max(threads, 1),
-        delegate=library or None,
-        delegate_option=_options(flags["external_delegate_options"]) if library else {},
-        timeout=min(max(DEFAULT_TIMEOUT, seconds), _MAX_TIMEOUT),
+        delegate=flags["external_delegate_path"] or None,
+        delegate_option=_external_delegate_options(flags),
+        timeout=min(max(DEFAULT_TIMEOUT, timeout), _MAX_TIMEOUT),
     )
     return _with_xnnpack_options(config, flags)
 
 
-def _options(text: str) -> dict[str, str]:
-    pairs = [pair.partition(":") for pair in text.split(";") if pair]
-    for key, colon, _ in pairs:
-        if not (key and colon):
-            message = f"'{key}' in --external_delegate_options is not a key and a value"
-            raise UsageError(message, "Write them like key:value;key:value.")
-    return {key: value for key, _, value in pairs}
+def _check_delegate_order(flags: Flags) -> None:
+    """Upstream applies delegates in the order of their flags, but here XNNPACK is always last."""
+    if not (flags["external_delegate_path"] and flags["use_xnnpack"]):
+        return
+    order = list(flags.given)
+    if order.index("use_xnnpack") < order.index("external_delegate_path"):
+        raise UsageError(
+            "XNNPACK cannot be applied before an external delegate",
+            "Put --external_delegate_path first, or leave out --use_xnnpack.",
+        )
+
+
+def _external_delegate_options(flags: Flags) -> dict[str, str]:
+    text = flags["external_delegate_options"]
+    if text and not flags["external_delegate_path"]:
+        log.warn("--external_delegate_options has no effect without --external_delegate_path")
+        return {}
+    options = {}
+    for pair in text.split(";"):
+        if not pair:
+            continue
+        key, colon, value = pair.partition(":")
+        if not key or not colon:
+            raise UsageError(
+                f"'{key}' in --external_delegate_options is not a key and a value",
+                "Write them like key:value;key:value.",
+            )
+        options[key] = value
+    return options
 
 
 def _with_xnnpack_options(config: RuntimeConfig, flags: Flags) -> RuntimeConfig:
-    """The wheel takes XNNPACK's options only through CompiledModel."""
-    names = [n for n in ("xnnpack_force_fp16", "xnnpack_weight_cache_file_path") if flags[n]]
+    """Add XNNPACK's options, which the LiteRT package takes only through CompiledModel."""
+    names = [name for name in _XNNPACK_OPTIONS if flags[name]]
     if not names:
         return config
     if not flags["use_xnnpack"]:
@@ -128,9 +176,11 @@ def _with_xnnpack_options(config: RuntimeConfig, flags: Flags) -> RuntimeConfig:
         return config
     if config.delegate:
         raise UsageError(f"--{names[0]} cannot go with --external_delegate_path")
-    forced = _XNNPACK_QUANTIZED | _XNNPACK_FORCE_FP16 if flags["xnnpack_force_fp16"] else None
+
+    bits = _XNNPACK_QS8_AND_QU8 | _XNNPACK_FORCE_FP16 if flags["xnnpack_force_fp16"] else None
     cache = flags["xnnpack_weight_cache_file_path"]
     if cache:
-        check_writable(cache, *(flags[n] for n in ("graph", "model_file") if n in flags.known))
-    tuning = {"xnnpack_flags": forced, "xnnpack_weight_cache_path": cache}
-    return replace(config, backend="compiled", tuning=tuning)
+        model_flag = "graph" if "graph" in flags.known else "model_file"
+        check_writable(cache, flags[model_flag])
+    tuning = {"xnnpack_flags": bits, "xnnpack_weight_cache_path": cache}
+    return replace(config, backend=COMPILED.name, tuning=tuning)

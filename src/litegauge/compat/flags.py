@@ -1,15 +1,24 @@
 """Upstream's flag syntax, in which only `--name=value` counts."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from litegauge.compat import log
 from litegauge.errors import UsageError
 
-Value = bool | int | float | str
-INT_MAX = 2**31 - 1
+Value: TypeAlias = bool | int | float | str
+Status: TypeAlias = Literal[
+    "same",  # It works as upstream's does.
+    "different",  # It works, with a difference that docs/upstream.md gives.
+    "inert",  # It cannot change the measurement. Any value but the default earns a warning.
+    "unavailable",  # Any value but the default is an error.
+]
+
+INT32_MIN = -(2**31)
+INT32_MAX = 2**31 - 1
+_FLOAT32_MAX = 3.4e38
 _BOOLS = {"true": True, "1": True, "false": False, "0": False}
 _INT = re.compile(r"\s*[-+]?[0-9]{1,400}")
 _FLOAT = re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -18,99 +27,124 @@ _TYPE_NAMES = {bool: "bool", int: "int32", float: "float", str: "string"}
 
 @dataclass(frozen=True)
 class Flag:
-    """The default gives the type. `label` is upstream's name for it where it echoes the value.
-
-    An `unavailable` flag is an error at any value but its default. An `inert` one only tunes
-    something unavailable, and earns a warning.
-    """
+    """One flag of one of upstream's tools."""
 
     name: str
-    default: Value
-    label: str = ""
-    status: Literal["same", "different", "inert", "unavailable"] = "same"
-    note: str = ""  # What it does, or why it cannot.
+    default: Value  # Its type is the flag's type.
+    note: str  # What it does, or why it cannot.
+    label: str = ""  # What upstream calls it when it echoes the value. Without one, it does not.
+    status: Status = "same"
 
     @property
     def example(self) -> str:
+        """The flag with its default, as it would be typed."""
         text = f"{self.default:g}" if isinstance(self.default, float) else str(self.default)
         return f"--{self.name}={text.lower()}"
 
     @property
     def summary(self) -> str:
-        return self.note if self.status in ("same", "different") else f"{self.status}: {self.note}"
+        """The flag's line of help."""
+        if self.status in ("same", "different"):
+            return self.note
+        return f"{self.status}: {self.note}"
+
+    def parse(self, text: str) -> Value | None:
+        """Read a value of the flag's type, or return None if the text holds none.
+
+        Numbers are read as a C++ stream reads them: the longest prefix counts, and they saturate.
+        """
+        if isinstance(self.default, bool):
+            return _BOOLS.get(text)
+        if isinstance(self.default, int):
+            match = _INT.match(text)
+            return max(INT32_MIN, min(int(match[0]), INT32_MAX)) if match else None
+        if isinstance(self.default, float):
+            match = _FLOAT.match(text)
+            return max(-_FLOAT32_MAX, min(float(match[0]), _FLOAT32_MAX)) if match else None
+        return text
 
 
 class Flags:
-    """A command line, read against a tool's flags. `given` keeps the command line's order."""
+    """The values of a tool's flags. `flags[name]` is the given value, or else the default."""
 
-    def __init__(self, known: Iterable[Flag]) -> None:
+    def __init__(self, known: Iterable[Flag], given: Mapping[str, Value] | None = None) -> None:
         self.known = {flag.name: flag for flag in known}
-        self.given: dict[str, Value] = {}
+        self.given = dict(given or {})  # In the command line's order.
 
     def __getitem__(self, name: str) -> Any:
         return self.given.get(name, self.known[name].default)
 
-    def parse(self, arguments: Sequence[str], *, last_wins: bool = False) -> list[str]:
-        """Take the flags, on top of any taken before, and return the other arguments."""
-        found: dict[str, Value] = {}
-        rest = []
+    def changed(self, **values: Value) -> "Flags":
+        """Make a copy in which these values are given too."""
+        return Flags(self.known.values(), self.given | values)
+
+    def parse(
+        self, arguments: Sequence[str], *, last_wins: bool = False
+    ) -> tuple["Flags", list[str]]:
+        """Return a copy with the flags among `arguments` on top, and the unconsumed arguments.
+
+        Unless `last_wins`, the first of a repeated flag counts and the others are unconsumed.
+        """
+        values: dict[str, Value] = {}
+        unconsumed = []
         for argument in arguments:
             name, equals, text = argument.removeprefix("--").partition("=")
-            flag = self.known.get(name) if equals and argument.startswith("--") else None
-            if flag is None or (name in found and not last_wins):
-                rest.append(argument)
-            elif (value := _value(flag, text)) is None:
+            is_flag = argument.startswith("--") and bool(equals) and name in self.known
+            if not is_flag or (name in values and not last_wins):
+                unconsumed.append(argument)
+                continue
+            value = self.known[name].parse(text)
+            if value is None:
                 raise UsageError(f"Failed to parse flag '{name}' against argv '{argument}'")
-            else:
-                found[name] = value
-        self.given |= found
-        return rest
-
-    def changed(self, **values: Value) -> "Flags":
-        other = Flags(self.known.values())
-        other.given = self.given | values
-        return other
+            values[name] = value
+        return self.changed(**values), unconsumed
 
     def check_available(self) -> None:
+        """Refuse an unavailable flag, and warn of an inert one, unless it has its default."""
         for name, value in self.given.items():
             flag = self.known[name]
-            if value != flag.default and flag.status == "unavailable":
+            if value == flag.default:
+                continue
+            if flag.status == "unavailable":
                 raise UsageError(f"--{name} is not available in litegauge: {flag.note}")
-            if value != flag.default and flag.status == "inert":
+            if flag.status == "inert":
                 log.warn(f"--{name} has no effect: {flag.note}")
 
-    def usage(self, tool: str) -> list[str]:
-        rows = (
-            f"\t{flag.example}\t{_TYPE_NAMES[type(flag.default)]}\t{flag.summary}"
-            for flag in self.known.values()
-        )
-        return [f"usage: litegauge {tool} <flags>", "Flags:", *rows]
 
+def parse_or_print_usage(tool: str, earlier: Flags, arguments: Sequence[str]) -> Flags | None:
+    """Parse a command line as benchmark_model does, on top of the `earlier` values.
 
-def _value(flag: Flag, text: str) -> Value | None:
-    """Numbers are read as a C++ stream reads them: the longest prefix, saturating."""
-    if isinstance(flag.default, bool):
-        return _BOOLS.get(text)
-    if isinstance(flag.default, int):
-        match = _INT.match(text)
-        return match and max(-INT_MAX - 1, min(int(match[0]), INT_MAX))
-    if isinstance(flag.default, float):
-        match = _FLOAT.match(text)
-        return match and max(-3.4e38, min(float(match[0]), 3.4e38))
-    return text
-
-
-def read(flags: Flags, tool: str, arguments: Sequence[str]) -> bool:
-    """Parse as benchmark_model does. False means that the usage was printed instead."""
+    After a bad value or a request for help, print the usage and return None.
+    """
     try:
-        rest = flags.parse(arguments)
+        flags, unconsumed = earlier.parse(arguments)
     except UsageError as error:
         log.failure(error)
-    else:
-        if not flags.given.pop("help", False) and rest[:1] != ["--help"]:
-            if rest:
-                log.warn(f"Unconsumed cmdline flags: {' '.join(rest)}")
-            return True
-    for line in flags.usage(tool):
-        log.plain(line, err=True)
-    return False
+        _print_usage(tool, earlier)
+        return None
+    wants_help = flags.given.pop("help", False) or unconsumed[:1] == ["--help"]
+    if wants_help:
+        _print_usage(tool, flags)
+        return None
+    _warn_of_unconsumed(unconsumed, stderr=False)
+    return flags
+
+
+def parse_kernel_test_flags(known: Iterable[Flag], arguments: Sequence[str]) -> Flags:
+    """Parse a command line as the kernel-test tools do: the last of a repeated flag wins."""
+    flags, unconsumed = Flags(known).parse(arguments, last_wins=True)
+    _warn_of_unconsumed(unconsumed, stderr=True)
+    return flags
+
+
+def _warn_of_unconsumed(arguments: list[str], *, stderr: bool) -> None:
+    if arguments:
+        log.warn(f"Unconsumed cmdline flags: {' '.join(arguments)}", stderr=stderr)
+
+
+def _print_usage(tool: str, flags: Flags) -> None:
+    log.plain(f"usage: litegauge {tool} <flags>", stderr=True)
+    log.plain("Flags:", stderr=True)
+    for flag in flags.known.values():
+        type_name = _TYPE_NAMES[type(flag.default)]
+        log.plain(f"\t{flag.example}\t{type_name}\t{flag.summary}", stderr=True)

@@ -1,21 +1,24 @@
-"""inference_diff: the mean error and the latency of a test setting against the default one."""
+"""inference_diff: the mean error and the latency of a test config against the default one."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from litegauge import files
 from litegauge.compat import delegates, log
-from litegauge.compat.benchmark_model.output_files import write_proto
-from litegauge.compat.flags import Flag, Flags, read
-from litegauge.compat.kernel_test.input_generator import RANGES
+from litegauge.compat.flags import Flag, Flags, parse_or_print_usage
+from litegauge.compat.kernel_test.input_generator import VALUE_RANGES
+from litegauge.compat.protos import write_proto
 from litegauge.compat.random_numbers import Gaussian
 from litegauge.errors import LitegaugeError, RunError, UsageError
 from litegauge.model.dtypes import Array
+from litegauge.model.entry import Port
 from litegauge.model.file import Model
 from litegauge.numerics.distance import distance
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
+from litegauge.session.protocol import LoadedModel
 from litegauge.tensors.feed import MAX_CASES, Feed
 from litegauge.timing.bench.listeners import Audience, RunType
 from litegauge.timing.bench.loop import Phase, run_phase
@@ -23,102 +26,174 @@ from litegauge.timing.stats import UpstreamStat
 from litegauge.units import dims
 
 OWN_FLAGS = (
-    Flag("model_file", "", note="the model (required)"),
-    Flag("num_runs", 50, status="different", note="rounds, each with fresh inputs"),
-    Flag("num_interpreter_threads", 1, note="threads of the test side"),
-    Flag("delegate", "", status="different", note="xnnpack, or empty"),
-    Flag("output_file_path", "", note="takes the figures as an EvaluationStageMetrics"),
+    Flag("model_file", "", "the model (required)"),
+    Flag("num_runs", 50, "rounds, each with fresh inputs", status="different"),
+    Flag("num_interpreter_threads", 1, "threads of the test side"),
+    Flag("delegate", "", "xnnpack, or empty", status="different"),
+    Flag("output_file_path", "", "takes the figures as an EvaluationStageMetrics"),
 )
 FLAGS = (*OWN_FLAGS, *delegates.FLAGS)
-_ROUND = Phase(RunType.REGULAR, 3)
-_RANGES = RANGES | {"float16": RANGES["float32"]}
+
+_BASE_CONFIG = RuntimeConfig()  # XNNPACK on one thread, which upstream calls the reference.
+_RUNS_OF_A_CASE = Phase(RunType.REGULAR, min_runs=3)
+_VALUE_RANGES = VALUE_RANGES | {"float16": VALUE_RANGES["float32"]}
+
+
+class _OutputError(NamedTuple):
+    """Statistics over the cases of one output's mean error: upstream's AccuracyMetrics."""
+
+    max_value: float
+    min_value: float
+    avg_value: float
+    std_deviation: float
+
+
+class _Evaluation(NamedTuple):
+    """What inference_diff reports."""
+
+    cases: int
+    base_latency: UpstreamStat
+    test_latency: UpstreamStat
+    output_errors: list[_OutputError]
 
 
 def main(arguments: Sequence[str]) -> int:
-    flags = Flags(FLAGS)
+    """Run inference_diff, and return its exit code."""
     try:
-        if read(flags, "inference_diff", arguments):
-            _evaluate(flags)
-            return 0
+        flags = parse_or_print_usage("inference_diff", Flags(FLAGS), arguments)
+        if flags is None:
+            return 1
+        _run(flags)
     except LitegaugeError as error:
         log.failure(error)
-    return 1
+        return 1
+    return 0
 
 
-def _evaluate(flags: Flags) -> None:
-    rounds, path, test = flags["num_runs"], flags["output_file_path"], _test_target(flags)
-    if not flags["model_file"]:
+def _run(flags: Flags) -> None:
+    flags.check_available()
+    test_config = _test_config(flags)
+    model_path = flags["model_file"]
+    output_path = flags["output_file_path"]
+    cases = flags["num_runs"]
+    if not model_path:
         raise UsageError("there is no model to run", "Give --model_file=FILE.")
-    if not 1 <= rounds <= MAX_CASES:
-        raise UsageError(f"--num_runs must be from 1 to {MAX_CASES:,}, not {rounds:,}")
-    if path:
-        files.check_writable(path, flags["model_file"])
-    feed = Feed(Model(flags["model_file"]), cases=rounds, distribution="gaussian")
-    if test == RuntimeConfig():
+    if not 1 <= cases <= MAX_CASES:
+        raise UsageError(f"--num_runs must be from 1 to {MAX_CASES:,}, not {cases:,}")
+    if output_path:
+        files.check_writable(output_path, model_path)
+
+    feed = Feed(Model(model_path), cases=cases, distribution="gaussian")
+    if test_config == _BASE_CONFIG:
         log.warn(
             "Both sides run XNNPACK on one thread. Add --use_xnnpack=false to compare kernels."
         )
-    latencies, errors = _rounds(feed, test)
-    log.info(f"Num evaluation runs: {rounds}")
-    for side, stat in zip(("Reference", "Test"), latencies, strict=True):
-        log.info(f"{side} run latency: avg={stat.avg:g}(us), std_dev={stat.std_deviation}(us)")
-    with np.errstate(invalid="ignore", over="ignore"):
-        figures = [[float(f(each)) for f in (np.max, np.min, np.mean, np.std)] for each in errors]
-    for position, (_, _, mean, deviation) in enumerate(figures):
-        log.info(f"OutputDiff[{position}]: avg_error={mean:g}, std_dev={deviation:g}")
-    if path:
-        fields = ("max_value", "min_value", "avg_value", "std_deviation")
-        metrics = {
-            "reference_latency": _latency(latencies[0]),
-            "test_latency": _latency(latencies[1]),
-            "output_errors": [dict(zip(fields, each, strict=True)) for each in figures],
-        }
-        process = {"inference_profiler_metrics": metrics}
-        write_proto(path, "EvaluationStageMetrics", num_runs=rounds, process_metrics=process)
+    evaluation = _evaluate(feed, test_config)
+    _print(evaluation)
+    if output_path:
+        _write(output_path, evaluation)
 
 
-def _test_target(flags: Flags) -> RuntimeConfig:
-    flags.check_available()
-    if (delegate := flags["delegate"].lower()) == "xnnpack":
-        flags = flags.changed(use_xnnpack=True)
-    elif delegate not in ("", "none"):
+def _test_config(flags: Flags) -> RuntimeConfig:
+    delegate = flags["delegate"].lower()
+    if delegate not in ("", "none", "xnnpack"):
         raise UsageError(f"--delegate={delegate} is not available in litegauge", "Use xnnpack.")
+    if delegate == "xnnpack":
+        flags = flags.changed(use_xnnpack=True)
     if "num_threads" not in flags.given:
         flags = flags.changed(num_threads=flags["num_interpreter_threads"])
     return delegates.config_of(flags)
 
 
+def _evaluate(feed: Feed, test_config: RuntimeConfig) -> _Evaluation:
+    """Run every case on both configs."""
+    ports = feed.entry.outputs
+    base_ns: list[int] = []
+    test_ns: list[int] = []
+    errors = np.zeros((len(ports), feed.count))  # A row for each output, a column for each case.
+    with open_session(_BASE_CONFIG) as base_session, open_session(test_config) as test_session:
+        base = base_session.load(feed.entry, feed.shapes)
+        test = test_session.load(feed.entry, feed.shapes)
+        for number, case in enumerate(_cases(feed)):
+            base_ns += _time_case(base, case)
+            test_ns += _time_case(test, case)
+            outputs = zip(ports, base.outputs(), test.outputs(), strict=True)
+            for port, base_values, test_values in outputs:
+                errors[port.position, number] = _mean_error(port, base_values, test_values)
+    return _Evaluation(
+        cases=feed.count,
+        base_latency=UpstreamStat.of(base_ns),
+        test_latency=UpstreamStat.of(test_ns),
+        output_errors=[_summarize(row) for row in errors],
+    )
+
+
 def _cases(feed: Feed) -> Iterator[list[Array]]:
-    """Upstream's values for activations; for integers that may be indices, valid ones."""
-    engines = {kind: Gaussian() for kind in _RANGES}
+    """Yield the feed's cases, with upstream's values for the types that activations have.
+
+    Other types may be indices, so they keep the feed's values, which the ops accept.
+    """
+    generators = {type_name: Gaussian() for type_name in _VALUE_RANGES}
     for case in feed:
         for port, values in zip(feed.entry.inputs, case, strict=True):
-            if (kind := port.tensor.type) in _RANGES:
-                drawn = engines[kind].between(values.size, *_RANGES[kind])
-                case[port.position] = drawn.astype(kind).reshape(values.shape)
+            type_name = port.tensor.type
+            if type_name in _VALUE_RANGES:
+                low, high = _VALUE_RANGES[type_name]
+                drawn = generators[type_name].between(values.size, low, high)
+                case[port.position] = drawn.astype(type_name).reshape(values.shape)
         yield case
 
 
-def _rounds(feed: Feed, test: RuntimeConfig) -> tuple[list[UpstreamStat], Array]:
-    """Each side's latency, and for each output its mean error in each round."""
-    samples: tuple[list[int], list[int]] = [], []
-    errors = np.zeros((len(feed.entry.outputs), feed.count))
-    with open_session(RuntimeConfig()) as first, open_session(test) as second:
-        sides = [session.load(feed.entry, feed.shapes) for session in (first, second)]
-        for number, case in enumerate(_cases(feed)):
-            for loaded, kept in zip(sides, samples, strict=True):
-                loaded.set_inputs(case)
-                kept += run_phase(loaded, _ROUND, Audience()).tolist()
-            outputs = (loaded.outputs() for loaded in sides)
-            for port, base, other in zip(feed.entry.outputs, *outputs, strict=True):
-                if base.shape != other.shape:
-                    shapes = f"{dims(base.shape)} on one side and {dims(other.shape)} on the other"
-                    raise RunError(f"{port} has the shape {shapes}")
-                errors[port.position, number] = distance(base, other).sum() / max(base.size, 1)
-    return [UpstreamStat.of(each) for each in samples], errors
+def _time_case(loaded: LoadedModel, case: list[Array]) -> list[int]:
+    loaded.set_inputs(case)
+    samples_ns: list[int] = run_phase(loaded, _RUNS_OF_A_CASE, Audience()).tolist()
+    return samples_ns
 
 
-def _latency(stat: UpstreamStat) -> dict[str, float]:
+def _mean_error(port: Port, base: Array, test: Array) -> float:
+    if base.shape != test.shape:
+        shapes = f"{dims(base.shape)} on one side and {dims(test.shape)} on the other"
+        raise RunError(f"{port} has the shape {shapes}", phase="invoke")
+    return float(distance(base, test).sum() / max(base.size, 1))
+
+
+def _summarize(errors: Array) -> _OutputError:
+    with np.errstate(invalid="ignore", over="ignore"):
+        return _OutputError(
+            max_value=float(errors.max()),
+            min_value=float(errors.min()),
+            avg_value=float(errors.mean()),
+            std_deviation=float(errors.std()),
+        )
+
+
+def _print(evaluation: _Evaluation) -> None:
+    log.info(f"Num evaluation runs: {evaluation.cases}")
+    log.info(f"Reference run latency: {_latency_text(evaluation.base_latency)}")
+    log.info(f"Test run latency: {_latency_text(evaluation.test_latency)}")
+    for position, error in enumerate(evaluation.output_errors):
+        figures = f"avg_error={error.avg_value:g}, std_dev={error.std_deviation:g}"
+        log.info(f"OutputDiff[{position}]: {figures}")
+
+
+def _latency_text(stat: UpstreamStat) -> str:
+    return f"avg={stat.avg:g}(us), std_dev={stat.std_deviation}(us)"
+
+
+def _write(path: str, evaluation: _Evaluation) -> None:
+    metrics = {
+        "reference_latency": _latency_message(evaluation.base_latency),
+        "test_latency": _latency_message(evaluation.test_latency),
+        "output_errors": [error._asdict() for error in evaluation.output_errors],
+    }
+    fields = {
+        "num_runs": evaluation.cases,
+        "process_metrics": {"inference_profiler_metrics": metrics},
+    }
+    write_proto(path, "EvaluationStageMetrics", fields)
+
+
+def _latency_message(stat: UpstreamStat) -> dict[str, float]:
     return {
         "last_us": stat.newest,
         "max_us": stat.max,

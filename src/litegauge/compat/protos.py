@@ -1,69 +1,163 @@
-"""Upstream's protocol buffer files. The message types are built from the field lists below."""
+"""Write upstream's protocol buffer files, from the descriptions of their messages below.
+
+The LiteRT package has generated code only for the op profile, and `profiling_info_pb2` cannot be
+imported with a protobuf older than the one that generated it. So those messages are here too.
+"""
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from litegauge import files
 
-# A field's number is its place, from 1. `-` skips a number, and `*` marks a repeated field.
-# Packed lists are marked `**`. A map is, on the wire, a repeated entry of a key and a value.
+
+class _Field(NamedTuple):
+    """A line of a proto2 message. Fields that litegauge never writes may be left out."""
+
+    number: int
+    name: str
+    type: str  # A scalar type, or the name of a message.
+    repeated: bool = False
+    packed: bool = False
+
+
 _MESSAGES = {
-    "BenchmarkResult": "name:string latency_metrics:Latency memory_metrics:Memory "
-    "misc_metrics:Misc",
-    "Latency": "avg_ms:float min_ms:float max_ms:float stddev_ms:float median_ms:float "
-    "p5_ms:float p95_ms:float init_ms:float first_inference_ms:float average_warm_up_ms:float",
-    "Memory": "init_footprint_kb:int64 overall_footprint_kb:int64 peak_mem_mb:float",
-    "Misc": "model_size_mb:float num_runs:int32 num_warmup_runs:int32 "
-    "model_throughput_in_mb_per_sec:float",
-    "BenchmarkProfilingData": "model_name:string init_profile:Profile runtime_profile:Profile",
-    "Profile": "subgraph_profiles:*SubgraphProfile",
-    "SubgraphProfile": "subgraph_name:string subgraph_index:int32 per_op_profiles:*OpProfile",
-    "OpProfile": "node_type:string inference_microseconds:OpStat mem_kb:OpStat "
-    "times_called:int64 name:string run_order:int64",
-    "OpStat": "first:int64 last:int64 avg:int64 stddev:float variance:float min:int64 max:int64 "
-    "sum:int64 count:int64",
-    "Example": "features:Features",
-    "Features": "feature:*FeatureEntry",
-    "FeatureEntry": "key:string value:Feature",
-    "Feature": "- float_list:FloatList int64_list:Int64List",
-    "FloatList": "value:**float",
-    "Int64List": "value:**int64",
-    "EvaluationStageMetrics": "num_runs:int32 process_metrics:ProcessMetrics",
-    "ProcessMetrics": "- - - - inference_profiler_metrics:ProfilerMetrics",
-    "ProfilerMetrics": "reference_latency:StageLatency test_latency:StageLatency "
-    "output_errors:*Accuracy",
-    "StageLatency": "last_us:int64 max_us:int64 min_us:int64 sum_us:int64 avg_us:double "
-    "std_deviation_us:int64",
-    "Accuracy": "max_value:float min_value:float avg_value:double std_deviation:float",
+    # benchmark_model's --result_file_path.
+    "BenchmarkResult": (
+        _Field(1, "name", "string"),
+        _Field(2, "latency_metrics", "LatencyMetrics"),
+        _Field(3, "memory_metrics", "MemoryMetrics"),
+        _Field(4, "misc_metrics", "MiscMetrics"),
+    ),
+    "LatencyMetrics": (
+        _Field(1, "avg_ms", "float"),
+        _Field(2, "min_ms", "float"),
+        _Field(3, "max_ms", "float"),
+        _Field(4, "stddev_ms", "float"),
+        _Field(5, "median_ms", "float"),
+        _Field(6, "p5_ms", "float"),
+        _Field(7, "p95_ms", "float"),
+        _Field(8, "init_ms", "float"),
+        _Field(9, "first_inference_ms", "float"),
+        _Field(10, "average_warm_up_ms", "float"),
+    ),
+    "MemoryMetrics": (
+        _Field(1, "init_footprint_kb", "int64"),
+        _Field(2, "overall_footprint_kb", "int64"),
+        _Field(3, "peak_mem_mb", "float"),
+    ),
+    "MiscMetrics": (
+        _Field(1, "model_size_mb", "float"),
+        _Field(2, "num_runs", "int32"),
+        _Field(3, "num_warmup_runs", "int32"),
+        _Field(4, "model_throughput_in_mb_per_sec", "float"),
+    ),
+    # benchmark_model's --op_profiling_output_file.
+    "BenchmarkProfilingData": (
+        _Field(1, "model_name", "string"),
+        _Field(2, "init_profile", "ModelProfilingData"),
+        _Field(3, "runtime_profile", "ModelProfilingData"),
+    ),
+    "ModelProfilingData": (_Field(1, "subgraph_profiles", "SubGraphProfilingData", repeated=True),),
+    "SubGraphProfilingData": (
+        _Field(1, "subgraph_name", "string"),
+        _Field(2, "subgraph_index", "int32"),
+        _Field(3, "per_op_profiles", "OpProfileData", repeated=True),
+    ),
+    "OpProfileData": (
+        _Field(1, "node_type", "string"),
+        _Field(2, "inference_microseconds", "OpProfilingStat"),
+        _Field(3, "mem_kb", "OpProfilingStat"),
+        _Field(4, "times_called", "int64"),
+        _Field(5, "name", "string"),
+        _Field(6, "run_order", "int64"),
+    ),
+    "OpProfilingStat": (
+        _Field(1, "first", "int64"),
+        _Field(2, "last", "int64"),
+        _Field(3, "avg", "int64"),
+        _Field(4, "stddev", "float"),
+        _Field(5, "variance", "float"),
+        _Field(6, "min", "int64"),
+        _Field(7, "max", "int64"),
+        _Field(8, "sum", "int64"),
+        _Field(9, "count", "int64"),
+    ),
+    # benchmark_model's --output_proto_filepath: a tensorflow.Example.
+    "Example": (_Field(1, "features", "Features"),),
+    # This field is a map. On the wire, that is a repeated entry of a key and a value.
+    "Features": (_Field(1, "feature", "FeatureEntry", repeated=True),),
+    "FeatureEntry": (
+        _Field(1, "key", "string"),
+        _Field(2, "value", "Feature"),
+    ),
+    "Feature": (
+        _Field(2, "float_list", "FloatList"),
+        _Field(3, "int64_list", "Int64List"),
+    ),
+    "FloatList": (_Field(1, "value", "float", repeated=True, packed=True),),
+    "Int64List": (_Field(1, "value", "int64", repeated=True, packed=True),),
+    # inference_diff's --output_file_path.
+    "EvaluationStageMetrics": (
+        _Field(1, "num_runs", "int32"),
+        _Field(2, "process_metrics", "ProcessMetrics"),
+    ),
+    "ProcessMetrics": (_Field(5, "inference_profiler_metrics", "InferenceProfilerMetrics"),),
+    "InferenceProfilerMetrics": (
+        _Field(1, "reference_latency", "StageLatency"),
+        _Field(2, "test_latency", "StageLatency"),
+        _Field(3, "output_errors", "AccuracyMetrics", repeated=True),
+    ),
+    "StageLatency": (
+        _Field(1, "last_us", "int64"),
+        _Field(2, "max_us", "int64"),
+        _Field(3, "min_us", "int64"),
+        _Field(4, "sum_us", "int64"),
+        _Field(5, "avg_us", "double"),
+        _Field(6, "std_deviation_us", "int64"),
+    ),
+    "AccuracyMetrics": (
+        _Field(1, "max_value", "float"),
+        _Field(2, "min_value", "float"),
+        _Field(3, "avg_value", "double"),
+        _Field(4, "std_deviation", "float"),
+    ),
 }
 
 
+def write_proto(path: files.PathLike, message: str, fields: Mapping[str, Any]) -> None:
+    """Write the message of this name from nested dicts and lists. A None field is left unset."""
+    from google.protobuf import message_factory  # protobuf is slow to import.
+
+    descriptor = _descriptor_pool().FindMessageTypeByName(message)
+    message_class = message_factory.GetMessageClass(descriptor)
+    files.write(path, message_class(**fields).SerializeToString())
+
+
 @cache
-def _pool() -> Any:
-    kinds: Any = descriptor_pb2.FieldDescriptorProto
+def _descriptor_pool() -> Any:
+    from google.protobuf import descriptor_pb2, descriptor_pool
+
     file = descriptor_pb2.FileDescriptorProto(name="upstream.proto", syntax="proto2")
-    for message, fields in _MESSAGES.items():
-        described = file.message_type.add(name=message)
-        for number, text in enumerate(fields.split(), start=1):
-            if text == "-":
-                continue
-            name, marked = text.split(":")
-            kind = marked.lstrip("*")
-            label = kinds.LABEL_OPTIONAL if kind == marked else kinds.LABEL_REPEATED
-            field = described.field.add(name=name, number=number, label=label)
-            if kind in _MESSAGES:
-                field.type, field.type_name = kinds.TYPE_MESSAGE, f".{kind}"
-            else:
-                field.type = getattr(kinds, f"TYPE_{kind.upper()}")
-            if marked.startswith("**"):
-                field.options.packed = True
+    for name, fields in _MESSAGES.items():
+        file.message_type.add(name=name, field=[_field_descriptor(field) for field in fields])
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
     return pool
 
 
-def encode(message: str, fields: Mapping[str, Any]) -> bytes:
-    """A message from nested dicts and lists. A field that is None is left unset."""
-    kind = message_factory.GetMessageClass(_pool().FindMessageTypeByName(message))
-    return kind(**fields).SerializeToString()
+def _field_descriptor(field: _Field) -> dict[str, Any]:
+    """The contents of a FieldDescriptorProto."""
+    descriptor: dict[str, Any] = {
+        "name": field.name,
+        "number": field.number,
+        "label": "LABEL_REPEATED" if field.repeated else "LABEL_OPTIONAL",
+    }
+    if field.type in _MESSAGES:
+        descriptor["type"] = "TYPE_MESSAGE"
+        descriptor["type_name"] = f".{field.type}"
+    else:
+        descriptor["type"] = f"TYPE_{field.type.upper()}"
+    if field.packed:
+        descriptor["options"] = {"packed": True}
+    return descriptor

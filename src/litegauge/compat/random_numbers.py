@@ -1,4 +1,7 @@
-"""The random numbers of upstream's tools as built with libstdc++, so that the data is equal."""
+"""Clones of libstdc++'s random number generators, so that input data equals upstream's.
+
+The order of the operations and the width of each float are part of the result.
+"""
 
 from functools import cache
 
@@ -6,48 +9,53 @@ import numpy as np
 
 from litegauge.model.dtypes import Array
 
-_MODULUS = 2**31 - 1
-_BLOCK = 2**14
+_MT19937_DEFAULT_SEED = 5489
+# std::minstd_rand0, the default engine, takes a state x to x * multiplier % modulus.
+_MINSTD_MULTIPLIER = 16807
+_MINSTD_MODULUS = 2**31 - 1
+_STEPS_PER_BLOCK = 2**14
 
 
-class Twister:
-    """std::mt19937 and the uniform distributions over it."""
+class MersenneTwister:
+    """std::mt19937, and the uniform distributions over it."""
 
-    def __init__(self, seed: int = 5489) -> None:
-        self._state = np.random.RandomState(seed)  # Its seeding is the standard's.
+    def __init__(self, seed: int = _MT19937_DEFAULT_SEED) -> None:
+        self._engine = np.random.RandomState(seed)  # It is seeded as the C++ standard says.
 
     def words(self, count: int) -> Array:
-        return self._state.randint(0, 2**32, count, np.uint32)
+        """Draw the engine's raw 32-bit outputs."""
+        return self._engine.randint(0, 2**32, count, np.uint32)
 
-    def reals(self, count: int, low: float, high: float, kind: type = np.float32) -> Array:
-        """From `low` to just under `high`. A double takes two words."""
-        if kind is np.float64:
-            words = self.words(2 * count).astype(kind)
-            unit = (words[::2] + words[1::2] * 2.0**32) / 2.0**64
+    def reals(self, count: int, low: float, high: float, dtype: type = np.float32) -> Array:
+        """Draw from std::uniform_real_distribution: from `low` to just under `high`."""
+        if dtype is np.float64:
+            words = self.words(2 * count).astype(dtype)  # A double takes two, the low one first.
+            fractions = (words[::2] + words[1::2] * 2.0**32) / 2.0**64
         else:
-            unit = self.words(count).astype(kind) / kind(2**32)
-        unit = np.minimum(unit, np.nextafter(kind(1), kind(0)))
-        values: Array = unit * (kind(high) - kind(low)) + kind(low)
+            fractions = self.words(count).astype(dtype) / dtype(2**32)
+        just_under_one = np.nextafter(dtype(1), dtype(0))
+        fractions = np.minimum(fractions, just_under_one)
+        values: Array = fractions * (dtype(high) - dtype(low)) + dtype(low)
         return values
 
     def integers(self, count: int, low: int, high: int) -> Array:
-        """From `low` to `high` inclusive, as int64."""
-        span, found = high - low + 1, [np.empty(0, np.int64)]
-        while count:
-            products = self.words(count) * np.full(1, span, np.uint64)
-            kept = products[products.astype(np.uint32) >= 2**32 % span]
-            found.append((kept >> np.uint64(32)).astype(np.int64) + low)
-            count -= len(kept)
-        return np.concatenate(found)
+        """Draw from std::uniform_int_distribution: from `low` to `high` inclusive, as int64.
 
-
-@cache
-def _multipliers() -> Array:
-    """What takes the state of std::minstd_rand0 ahead by 1, 2, ... steps."""
-    powers = np.array([16807], np.int64)
-    while len(powers) < _BLOCK:
-        powers = np.concatenate([powers, powers * powers[-1] % _MODULUS])
-    return powers
+        This is Lemire's method. The high half of word * span is the value, and the draw is
+        rejected if the low half is under a threshold.
+        """
+        span = high - low + 1
+        threshold = 2**32 % span
+        batches = [np.empty(0, np.int64)]
+        missing = count
+        while missing:
+            # With a scalar factor, numpy 1 would keep the product in 32 bits.
+            products = self.words(missing) * np.full(1, span, np.uint64)
+            unbiased = products.astype(np.uint32) >= threshold
+            accepted = products[unbiased]
+            batches.append((accepted >> np.uint64(32)).astype(np.int64) + low)
+            missing -= len(accepted)
+        return np.concatenate(batches)
 
 
 class Gaussian:
@@ -55,25 +63,45 @@ class Gaussian:
 
     def __init__(self) -> None:
         self._state = 1
-        self._spare: Array = np.empty(0, np.float32)
+        self._unused: Array = np.empty(0, np.float32)  # What is left of the last block.
 
     def between(self, count: int, low: float, high: float) -> Array:
-        """As float32, in which upstream scales them."""
-        blocks, held = [self._spare], len(self._spare)
-        while held < count:
-            blocks.append(self._block())
-            held += len(blocks[-1])
-        unit, self._spare = np.split(np.concatenate(blocks), [count])
-        values: Array = np.float32(low) + np.float32(high - low) * unit
+        """Draw values, and scale them from [0, 1) to [low, high) in float32, as upstream does."""
+        blocks = [self._unused]
+        available = len(self._unused)
+        while available < count:
+            blocks.append(self._next_block())
+            available += len(blocks[-1])
+        fractions, self._unused = np.split(np.concatenate(blocks), [count])
+        values: Array = np.float32(low) + np.float32(high - low) * fractions
         return values
 
-    def _block(self) -> Array:
-        draws = self._state * _multipliers() % _MODULUS
-        self._state, span = int(draws[-1]), _MODULUS - 1.0
-        uniform = ((draws[::2] - 1) + (draws[1::2] - 1) * span) / span**2
-        points = 2 * uniform.reshape(-1, 2) - 1
-        squares = np.square(points).sum(1)
-        inside = (squares > 0) & (squares <= 1)
-        scale = np.sqrt(-2 * np.log(squares[inside]) / squares[inside])
-        normal = (points[inside, ::-1] * scale[:, None]).ravel() * (1 / 3) + 0.5
+    def _next_block(self) -> Array:
+        """Advance the engine by a block of steps, and return the values that they give."""
+        states = self._state * _minstd_jumps() % _MINSTD_MODULUS
+        self._state = int(states[-1])
+        # std::generate_canonical makes a double in [0, 1) from two steps.
+        span = _MINSTD_MODULUS - 1.0
+        uniform = ((states[::2] - 1) + (states[1::2] - 1) * span) / span**2
+        normal = _polar_method(uniform) * (1 / 3) + 0.5
         return np.asarray(normal[(normal >= 0) & (normal < 1)], np.float32)
+
+
+def _polar_method(uniform: Array) -> Array:
+    """Turn pairs of uniform values into standard normal ones, by Marsaglia's polar method."""
+    points = 2 * uniform.reshape(-1, 2) - 1
+    squared_radii = np.square(points).sum(1)
+    inside = (squared_radii > 0) & (squared_radii <= 1)
+    scales = np.sqrt(-2 * np.log(squared_radii[inside]) / squared_radii[inside])
+    y_before_x = points[inside, ::-1]  # libstdc++ returns y, and saves x for the next call.
+    normal: Array = (y_before_x * scales[:, None]).ravel()
+    return normal
+
+
+@cache
+def _minstd_jumps() -> Array:
+    """The multipliers that take a state of std::minstd_rand0 ahead by 1, 2, 3... steps."""
+    powers = np.array([_MINSTD_MULTIPLIER], np.int64)
+    while len(powers) < _STEPS_PER_BLOCK:
+        powers = np.concatenate([powers, powers * powers[-1] % _MINSTD_MODULUS])
+    return powers

@@ -1,4 +1,4 @@
-"""How much of the model the first explicit delegate took, which upstream may require to be all."""
+"""Report how much of the model the first explicit delegate took, and fail if all was required."""
 
 from collections.abc import Sequence
 
@@ -13,34 +13,49 @@ from litegauge.session.protocol import LoadedModel, Partitioning
 
 
 def check_delegation(flags: Flags, loaded: LoadedModel, shapes: Sequence[Sequence[int]]) -> None:
-    facts, is_required = loaded.partitioning, flags["require_full_delegation"]
-    name = "EXTERNAL" if flags["external_delegate_path"] else "XNNPACK"
-    if name == "XNNPACK" and not flags["use_xnnpack"]:
+    """Print upstream's line about the delegate, and apply --require_full_delegation.
+
+    A delegate is explicit if a flag asks for it. The XNNPACK that applies by default is not.
+    """
+    is_required = flags["require_full_delegation"]
+    is_external = bool(flags["external_delegate_path"])
+    if not is_external and not flags["use_xnnpack"]:
         if is_required:
             log.warn("--require_full_delegation has no effect without an explicit delegate")
         return
-    if is_required and facts == Partitioning():
-        facts = _as_subgraph_0(loaded, shapes)
-    partitions = facts.partitions or []
-    if name == "EXTERNAL":
-        partitions = partitions[: facts.external]
-    sizes = [len(each) for each in partitions]
+
+    partitioning = loaded.partitioning
+    is_unknown = partitioning == Partitioning()
+    if is_required and is_unknown:
+        partitioning = _partitioning_as_subgraph_0(loaded, shapes)
+    partitions = partitioning.partitions or []
+    if is_external:
+        partitions = partitions[: partitioning.external]
+    op_counts = [len(partition) for partition in partitions]
+
+    name = "EXTERNAL" if is_external else "XNNPACK"
     applied = f"Explicitly applied {name} delegate, and the model graph will be"
-    if facts.complete or sizes == [len(loaded.entry.subgraph.operators)]:
+    if partitioning.complete or op_counts == [len(loaded.entry.subgraph.operators)]:
         log.info(f"{applied} completely executed by the delegate.")
     elif is_required:
-        raise RunError("Disallowed CPU fallback detected.")
-    elif sizes:
-        log.info(f"{applied} partially executed by the delegate w/ {len(sizes)} delegate kernels.")
-    elif facts.partitions is not None:
+        raise RunError("Disallowed CPU fallback detected.", kind="unsupported", phase="load")
+    elif partitions:
+        kernels = f"{len(partitions)} delegate kernels"
+        log.info(f"{applied} partially executed by the delegate w/ {kernels}.")
+    elif partitioning.partitions is not None:
         log.info(
             f"Though {name} delegate is explicitly applied, the model graph will not be executed "
             "by the delegate."
         )
 
 
-def _as_subgraph_0(loaded: LoadedModel, shapes: Sequence[Sequence[int]]) -> Partitioning:
-    """The wheel lists only subgraph 0's nodes. Another worker keeps the copy out of the memory."""
+def _partitioning_as_subgraph_0(
+    loaded: LoadedModel, shapes: Sequence[Sequence[int]]
+) -> Partitioning:
+    """Load a copy of the model whose subgraph 0 is the entry: LiteRT lists the ops of no other.
+
+    The copy gets a session of its own, so that it stays out of the memory figures.
+    """
     entry = loaded.entry
     model = Model.from_graph(edit.rooted(entry.model.graph, entry.subgraph), entry.model.name)
     with open_session(loaded.session.config) as session:

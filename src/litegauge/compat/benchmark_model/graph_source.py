@@ -1,4 +1,4 @@
-"""benchmark_model's --graph and signature flags."""
+"""The model and the signature that benchmark_model's flags name."""
 
 import os
 import re
@@ -10,49 +10,73 @@ from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model
 from litegauge.units import size
 
-_MAX_STREAMED_BYTES = 2**31
-_CHUNK = 2**20
+_BUFFER_SOURCE = re.compile(r"buffer:\w+:\d+")
+_DESCRIPTOR_SOURCE = re.compile(r"(fd|pipe):(\d{1,9}):(-?\d{1,18}):(\d{1,18})")
+_MAX_DESCRIPTOR_BYTES = 2**31
+_CHUNK_BYTES = 2**20
 
 
 def open_graph(source: str) -> Model:
-    """A model as litegauge takes it, or from `fd:FD:OFFSET:SIZE` or `pipe:READ:WRITE:SIZE`."""
+    """Read --graph: anything that `Model` takes, `fd:FD:OFFSET:SIZE` or `pipe:READ:WRITE:SIZE`."""
     if not source:
         raise UsageError("Please specify the name of your TF Lite input file with --graph")
-    if re.fullmatch(r"buffer:\w+:\d+", source):
+    if _BUFFER_SOURCE.fullmatch(source):
         raise UsageError("a model cannot be read from another process's memory", "Use a file.")
-    if not (match := re.fullmatch(r"(fd|pipe):(\d{1,9}):(-?\d{1,18}):(\d{1,18})", source)):
+    match = _DESCRIPTOR_SOURCE.fullmatch(source)
+    if match is None:
         return Model(source)
-    descriptor, second, length = map(int, match.groups()[1:])
-    if length > _MAX_STREAMED_BYTES:
-        raise UsageError(
-            f"{source} is over the limit of {size(_MAX_STREAMED_BYTES)}", "Use a file."
-        )
-    data = bytearray()
+
+    descriptor = int(match[2])
+    length = int(match[4])
+    if length > _MAX_DESCRIPTOR_BYTES:
+        message = f"{source} is over the limit of {size(_MAX_DESCRIPTOR_BYTES)}"
+        raise UsageError(message, "Use a file.")
     try:
-        if match[1] == "pipe" and second >= 0:
-            os.close(second)
-        while wanted := min(length - len(data), _CHUNK):
-            is_pipe, offset = match[1] == "pipe", second + len(data)
-            chunk = os.read(descriptor, wanted) if is_pipe else os.pread(descriptor, wanted, offset)
-            if not chunk:
-                raise UsageError(f"{source} ended after {len(data):,} bytes")
-            data += chunk
+        if match[1] == "pipe":
+            write_end = int(match[3])
+            if write_end >= 0:
+                os.close(write_end)  # While it is open here, a short pipe would never end.
+            data = _read(descriptor, length, offset=None)
+        else:
+            data = _read(descriptor, length, offset=int(match[3]))
     except (OSError, OverflowError) as error:
         raise UsageError(f"cannot read {source}: {getattr(error, 'strerror', error)}") from None
+    if len(data) < length:
+        raise UsageError(f"{source} ended after {len(data):,} bytes")
     return Model(data, name=source)
 
 
+def _read(descriptor: int, length: int, offset: int | None) -> bytearray:
+    """Read `length` bytes, or as many as there are. A pipe has no offset."""
+    data = bytearray()
+    while len(data) < length:
+        wanted = min(length - len(data), _CHUNK_BYTES)
+        if offset is None:
+            chunk = os.read(descriptor, wanted)
+        else:
+            chunk = os.pread(descriptor, wanted, offset + len(data))
+        if not chunk:
+            break
+        data += chunk
+    return data
+
+
 def choose_entry(flags: Flags, model: Model) -> Entry:
-    keys, wanted = (
-        sorted(each.key for each in model.graph.signatures),
-        flags["signature_to_run_for"],
-    )
-    if flags["list_signatures"] or (wanted not in keys if wanted else len(keys) > 1):
-        log.info(f"The Model contains {len(keys)} signature key(s).")
-        for key in keys:
-            log.info(f"-> Signature Key: {key}")
-        if flags["list_signatures"]:
-            raise UsageError("--list_signatures runs nothing")
-        if not wanted:
-            raise UsageError("the model has several signatures", "Give --signature_to_run_for.")
+    """Select the signature to run. List the keys if asked to, or if the flags pick none of them."""
+    keys = sorted(signature.key for signature in model.graph.signatures)
+    wanted = flags["signature_to_run_for"]
+    if flags["list_signatures"]:
+        _list_keys(keys)
+        raise UsageError("--list_signatures runs nothing")
+    if not wanted and len(keys) > 1:
+        _list_keys(keys)
+        raise UsageError("the model has several signatures", "Give --signature_to_run_for.")
+    if wanted and wanted not in keys:
+        _list_keys(keys)  # `select` then refuses the key, and suggests a near miss.
     return select(model, wanted or None)
+
+
+def _list_keys(keys: list[str]) -> None:
+    log.info(f"The Model contains {len(keys)} signature key(s).")
+    for key in keys:
+        log.info(f"-> Signature Key: {key}")

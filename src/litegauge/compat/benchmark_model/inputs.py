@@ -1,151 +1,122 @@
-"""benchmark_model's inputs: the --input_layer flags, and upstream's data where they are silent."""
+"""benchmark_model's input data: from a value file, or else upstream's random values."""
 
 import math
 import os
-import re
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from litegauge import files
 from litegauge.compat import log
-from litegauge.compat.flags import INT_MAX, Flags
-from litegauge.compat.random_numbers import Twister
-from litegauge.errors import UsageError, choices
+from litegauge.compat.benchmark_model.input_layers import InputLayer, parse_layers
+from litegauge.compat.flags import INT32_MAX, Flags
+from litegauge.compat.random_numbers import MersenneTwister
+from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, Port
 from litegauge.tensors.feed import MAX_CASE_BYTES
 from litegauge.units import counted, dims, size
 
-_FLOATS = ("float16", "bfloat16", "float32", "float64", "complex64")
-_INTEGERS = {"int8": (-127, 127), "uint8": (0, 254), "int16": (0, 0), "uint16": (0, 0)}
-_INTEGERS |= dict.fromkeys(("int32", "uint32", "int64"), (0, 99)) | {"bool": (0, 1)}
-_SENTENCE = b"a short line of plain words stands in for the model's real text"
-_BLOCK = 2**20
-
-
-@dataclass
-class _Layer:
-    name: str
-    shape: tuple[int, ...]
-    range: tuple[int, int] | None = None
-    file: str | None = None
+_FLOAT_TYPES = ("float16", "bfloat16", "float32", "float64", "complex64")
+# The range of upstream's random values, for each type that it can generate.
+_DEFAULT_RANGES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(_FLOAT_TYPES, (-0.5, 0.5)),
+    "int8": (-127, 127),
+    "uint8": (0, 254),
+    "int16": (0, 0),
+    "uint16": (0, 0),
+    "int32": (0, 99),
+    "uint32": (0, 99),
+    "int64": (0, 99),
+    "bool": (0, 1),
+}
+_DEFAULT_STRING = b"a short line of plain words stands in for the model's real text"
+_BLOCK_VALUES = 2**20  # Values are drawn in blocks, since drawing takes several times their size.
 
 
 def make_inputs(flags: Flags, entry: Entry) -> list[Array]:
-    """An array for each input, in the shape that it runs with."""
-    layers = _layers(flags)
-    if layers and len(layers) != len(entry.inputs):
+    """Make an array for each input, in the shape that it runs with."""
+    layers = _layers(flags, entry)
+    _check_total_size(entry, layers)
+    twister = MersenneTwister()
+    inputs = []
+    for port, layer in zip(entry.inputs, layers, strict=True):
+        if layer.value_file:
+            values = _read_values(port, layer.shape, layer.value_file)
+        else:
+            values = _random_values(port, layer, twister)
+        inputs.append(values.reshape(layer.shape))
+    return inputs
+
+
+def _layers(flags: Flags, entry: Entry) -> list[InputLayer]:
+    """Return a layer for each input. They pair up by position, whatever their names."""
+    layers = parse_layers(flags)
+    if not layers:
+        layers = [InputLayer(port.tensor.name, port.tensor.shape) for port in entry.inputs]
+    if len(layers) != len(entry.inputs):
         has = counted(len(entry.inputs), "input")
         raise UsageError(f"the model has {has}, but --input_layer names {len(layers)}")
-    layers = layers or [_Layer(port.tensor.name, port.tensor.shape) for port in entry.inputs]
-    pairs = list(zip(entry.inputs, layers, strict=True))
-    for port, layer in pairs:
-        _fit(layer, port)
-    total = sum(math.prod(each.shape) * dtypes.held_bytes(port.tensor.type) for port, each in pairs)
-    if total > MAX_CASE_BYTES:
-        message = f"the inputs would take {size(total)}; the limit is {size(MAX_CASE_BYTES)}"
-        raise UsageError(message, "Give a smaller --input_layer_shape.")
-    twister = Twister()
-    return [
-        (_read(each, port) if each.file else _draw(each, port, twister)).reshape(each.shape)
-        for port, each in pairs
-    ]
+    return [_checked(port, layer) for port, layer in zip(entry.inputs, layers, strict=True)]
 
 
-def _layers(flags: Flags) -> list[_Layer]:
-    names, shapes = _split(flags["input_layer"], ","), _split(flags["input_layer_shape"], ":")
-    if len(names) != len(shapes):
-        raise UsageError(
-            f"--input_layer has {counted(len(names), 'name')}, "
-            f"but --input_layer_shape has {counted(len(shapes), 'shape')}",
-            "Write them like --input_layer=a,b --input_layer_shape=1,224,224,3:1,20.",
-        )
-    layers = [_Layer(name, _shape(text)) for name, text in zip(names, shapes, strict=True)]
-
-    def named(name: str, flag: str) -> _Layer:
-        if name not in names:
-            hint = choices(name, names) if names else "Give --input_layer and its shapes too."
-            raise UsageError(f"--{flag} names '{name}', which is not in --input_layer", hint)
-        return layers[names.index(name)]
-
-    for item in _split(flags["input_layer_value_range"], ":"):
-        name, *words = item.split(",")
-        bounds = _whole(words)
-        if len(bounds) != 2 or bounds[0] > bounds[1]:
-            raise UsageError(
-                f"'{item}' in --input_layer_value_range is not a name, a low and a high",
-                "Write it like a,0,9:b,-1,1, in whole numbers.",
-            )
-        named(name, "input_layer_value_range").range = bounds[0], bounds[1]
-    for item in _split(flags["input_layer_value_files"], ","):
-        # An argument cannot hold NUL, so it can stand for the literal colons.
-        parts = [part.replace("\0", ":") for part in item.replace("::", "\0").split(":")]
-        if len(parts) != 2 or not parts[1]:
-            raise UsageError(
-                f"'{item}' in --input_layer_value_files is not a name and a path",
-                "Write it like a:path,b:path, with :: for a colon in either.",
-            )
-        named(parts[0], "input_layer_value_files").file = parts[1]
-    return layers
-
-
-def _split(text: str, separator: str) -> list[str]:
-    return text.removesuffix(separator).split(separator) if text else []
-
-
-def _whole(words: list[str]) -> list[int]:
-    """The words as 32-bit integers; none if any is something else."""
-    if not all(re.fullmatch(r"\s*[-+]?[0-9]{1,10}\s*", word) for word in words):
-        return []
-    numbers = [int(word) for word in words]
-    return numbers if all(-INT_MAX - 1 <= n <= INT_MAX for n in numbers) else []
-
-
-def _shape(text: str) -> tuple[int, ...]:
-    shape = _whole(_split(text, ","))
-    if text and min(shape, default=-1) < 0:
-        message = f"'{text}' in --input_layer_shape is not a list of sizes"
-        raise UsageError(message, "Write it like 1,224,224,3, with a real size in place of -1.")
-    return tuple(shape)
-
-
-def _fit(layer: _Layer, port: Port) -> None:
+def _checked(port: Port, layer: InputLayer) -> InputLayer:
+    """Check a layer against its input, and return it without what does not apply to that type."""
     tensor = port.tensor
     if layer.name != tensor.name:
         log.warn(f"Tensor # {port.index} is named {tensor.name} but flags call it {layer.name}")
+
     if tensor.type == "string":
-        layer.shape = tensor.shape
-    elif tensor.shape and len(layer.shape) != len(tensor.shape):
+        layer = replace(layer, shape=tensor.shape)
+    if tensor.shape and len(layer.shape) != len(tensor.shape):
         raise UsageError(
             f"{port} has {counted(len(tensor.shape), 'dimension')} ({dims(tensor.shape)}), "
             f"but --input_layer_shape gives {dims(layer.shape)}"
         )
-    if min(layer.shape, default=0) < 0:
+    if any(dimension < 0 for dimension in layer.shape):
         raise UsageError(f"{port} has the shape {dims(layer.shape)}", "Give --input_layer_shape.")
-    if layer.range and layer.file:
+
+    if layer.value_range and layer.value_file:
         log.warn(f"The value range of {layer.name} is ignored, because it has a value file")
-    elif layer.range and tensor.type in ("bool", "string"):
+    elif layer.value_range and tensor.type in ("bool", "string"):
         log.warn(f"The value range of {layer.name} is ignored, because it is a {tensor.type}")
-        layer.range = None
+        layer = replace(layer, value_range=None)
+    return layer
 
 
-def _read(layer: _Layer, port: Port) -> Array:
-    kind, count, path = port.tensor.type, math.prod(layer.shape), str(layer.file)
-    needs = (count * (dtypes.bits(kind) or 0) + 7) // 8
+def _check_total_size(entry: Entry, layers: list[InputLayer]) -> None:
+    total = 0
+    for port, layer in zip(entry.inputs, layers, strict=True):
+        total += math.prod(layer.shape) * dtypes.held_bytes(port.tensor.type)
+    if total > MAX_CASE_BYTES:
+        message = f"the inputs would take {size(total)}; the limit is {size(MAX_CASE_BYTES)}"
+        raise UsageError(message, "Give a smaller --input_layer_shape.")
+
+
+def _read_values(port: Port, shape: tuple[int, ...], path: str) -> Array:
+    """Read a value file, which holds the tensor's raw bytes."""
+    type_name = port.tensor.type
+    count = math.prod(shape)
+    bits_per_value = dtypes.bits(type_name) or 0
+    needed_bytes = (count * bits_per_value + 7) // 8
     with files.reading(path) as file:
         length = os.fstat(file.fileno()).st_size
         if length > MAX_CASE_BYTES:
             raise UsageError(f"{path} holds {size(length)}; the limit is {size(MAX_CASE_BYTES)}")
-        if kind != "string" and length != needs:
+        if type_name != "string" and length != needed_bytes:
             raise UsageError(
-                f"{port} needs {needs:,} bytes ({dims(layer.shape)} {kind}), "
+                f"{port} needs {needed_bytes:,} bytes ({dims(shape)} {type_name}), "
                 f"but {path} holds {length:,}"
             )
         data = file.read()
-    if kind != "string":
-        return dtypes.decode(data, kind, count)
+    if type_name == "string":
+        return _split_strings(port, count, path, data)
+    return dtypes.decode(data, type_name, count)
+
+
+def _split_strings(port: Port, count: int, path: str, data: bytes) -> Array:
+    """A .pb file is one string. In any other file, NUL bytes separate the strings."""
     strings = [data] if path.endswith(".pb") else data.removesuffix(b"\0").split(b"\0")
     if len(strings) != count:
         message = f"{port} needs {counted(count, 'string')}, but {path} holds {len(strings):,}"
@@ -153,23 +124,32 @@ def _read(layer: _Layer, port: Port) -> Array:
     return np.array(strings, object)
 
 
-def _draw(layer: _Layer, port: Port, twister: Twister) -> Array:
-    kind, count = port.tensor.type, math.prod(layer.shape)
-    if kind == "string":
-        return np.array([_SENTENCE] * count, object)
-    if kind not in _FLOATS and kind not in _INTEGERS:
-        message = f"there is no random data for the {kind} {port}"
+def _random_values(port: Port, layer: InputLayer, twister: MersenneTwister) -> Array:
+    type_name = port.tensor.type
+    count = math.prod(layer.shape)
+    if type_name == "string":
+        return np.array([_DEFAULT_STRING] * count, object)
+    if type_name not in _DEFAULT_RANGES:
+        message = f"there is no random data for the {type_name} {port}"
         raise UsageError(message, "Give its bytes with --input_layer_value_files.")
-    values = np.empty(count, dtypes.numpy_type(kind))
-    parts = values.view(np.float32) if kind == "complex64" else values
-    # Upstream keeps the bounds as float32.
-    bounds = layer.range or _INTEGERS.get(kind) or (-0.5, 0.5)
-    low, high = (float(np.float32(n)) for n in bounds)
-    for block in np.split(parts, range(_BLOCK, len(parts), _BLOCK)):
-        if kind in _FLOATS:
-            width = np.float64 if kind == "float64" else np.float32
-            with np.errstate(over="ignore"):
-                block[:] = twister.reals(len(block), low, high, width)
-        else:
-            block[:] = twister.integers(len(block), min(int(low), INT_MAX), min(int(high), INT_MAX))
+
+    low, high = layer.value_range or _DEFAULT_RANGES[type_name]
+    values = np.empty(count, dtypes.numpy_type(type_name))
+    # A complex value takes two draws.
+    scalars = values.view(np.float32) if type_name == "complex64" else values
+    for start in range(0, len(scalars), _BLOCK_VALUES):
+        block = scalars[start : start + _BLOCK_VALUES]
+        with np.errstate(over="ignore"):  # A wide range overflows float16.
+            block[:] = _draw(twister, type_name, len(block), low, high)
     return values
+
+
+def _draw(twister: MersenneTwister, type_name: str, count: int, low: float, high: float) -> Array:
+    # Upstream keeps the bounds as float32, which can round one up past the largest int32.
+    low = float(np.float32(low))
+    high = float(np.float32(high))
+    if type_name == "float64":
+        return twister.reals(count, low, high, np.float64)
+    if type_name in _FLOAT_TYPES:
+        return twister.reals(count, low, high, np.float32)
+    return twister.integers(count, min(int(low), INT32_MAX), min(int(high), INT32_MAX))

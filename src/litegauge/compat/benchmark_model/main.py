@@ -1,20 +1,20 @@
 """benchmark_model: upstream's flags and log lines around one measurement."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from litegauge import files
 from litegauge.compat import delegates, log
-from litegauge.compat.benchmark_model import op_profile
+from litegauge.compat.benchmark_model import log_lines
 from litegauge.compat.benchmark_model.delegation_check import check_delegation
 from litegauge.compat.benchmark_model.flags import FLAGS
 from litegauge.compat.benchmark_model.graph_source import choose_entry, open_graph
+from litegauge.compat.benchmark_model.input_layers import value_file_paths
 from litegauge.compat.benchmark_model.inputs import make_inputs
-from litegauge.compat.benchmark_model.measurement import Measurement, phases, take
-from litegauge.compat.benchmark_model.output_files import OUTPUT_FLAGS, write_files
-from litegauge.compat.benchmark_model.stat_text import phase_text
-from litegauge.compat.fixed_feed import given_feed
-from litegauge.compat.flags import Flags, read
+from litegauge.compat.benchmark_model.measurement import Measurement, measure, plan_phases
+from litegauge.compat.benchmark_model.op_profile import profile_destination, profile_ops
+from litegauge.compat.benchmark_model.output_files import output_paths, wants_outputs, write_files
+from litegauge.compat.flags import Flags, parse_or_print_usage
 from litegauge.errors import LitegaugeError, UsageError
 from litegauge.model.analysis.defects import find_defects
 from litegauge.model.dtypes import Array
@@ -22,24 +22,50 @@ from litegauge.model.file import Model
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
 from litegauge.session.protocol import LoadedModel, Session
-from litegauge.timing.bench.listeners import Audience
-from litegauge.timing.bench.loop import MAX_RUNS, Phase
-from litegauge.timing.profile.op_timing import time_operators
+from litegauge.timing.bench.listeners import Audience, Listener, RunType
 
-_ALWAYS_ECHOED = ("graph", "signature_to_run_for")
+
+@dataclass(frozen=True)
+class Hooks:
+    """Callbacks that follow a benchmark, for the C API. They run outside the timing."""
+
+    on_start: Callable[[], None] | None = None  # The model is loaded and its inputs are set.
+    # With either of these two, runs go one at a time instead of in batches.
+    on_run_start: Callable[[RunType], None] | None = None
+    on_run_end: Callable[[], None] | None = None
+    on_end: Callable[[Measurement], None] | None = None  # It is not called after a failure.
+
+    def audience(self) -> Audience:
+        """The two hooks around each run, in the form that the timing loop takes."""
+        listener = Listener(
+            on_single_run_start=self.on_run_start, on_single_run_end=self.on_run_end
+        )
+        return Audience([listener])
+
+
+_NO_HOOKS = Hooks()
 
 
 def main(arguments: Sequence[str]) -> int:
-    return run_tool("benchmark_model", Flags(FLAGS), arguments, lambda f: benchmark(f, prepare(f)))
+    """Run benchmark_model, and return its exit code."""
+    return run_tool("benchmark_model", Flags(FLAGS), arguments, _benchmark_once)
+
+
+def _benchmark_once(flags: Flags) -> None:
+    benchmark(flags, prepare(flags))
 
 
 def run_tool(
-    name: str, flags: Flags, arguments: Sequence[str], work: Callable[[Flags], object]
+    name: str, defaults: Flags, arguments: Sequence[str], work: Callable[[Flags], None]
 ) -> int:
-    """Do the work between upstream's first and last lines, and return its exit code."""
+    """Parse the arguments and call `work`, between upstream's first and last lines.
+
+    Return the tool's exit code.
+    """
     log.info("STARTING!")
     try:
-        if read(flags, name, arguments):
+        flags = parse_or_print_usage(name, defaults, arguments)
+        if flags is not None:
             work(flags)
             return 0
     except LitegaugeError as error:
@@ -52,121 +78,70 @@ def prepare(flags: Flags) -> Model:
     """Refuse what can be refused before any work, and read the model."""
     flags.check_available()
     model = open_graph(flags["graph"])
-    paths = [flags[name] for name in (*OUTPUT_FLAGS, "result_file_path")]
+    destinations = output_paths(flags)
     if flags["enable_op_profiling"]:
-        paths.append(op_profile.destination(flags)[1])
-    values = (each.replace("::", "\0") for each in flags["input_layer_value_files"].split(","))
-    sources = [each.partition(":")[2].replace("\0", ":") for each in values]
-    for place, path in enumerate(paths):
-        if path:
-            files.check_writable(path, flags["graph"], *sources, *filter(None, paths[:place]))
+        profile_path = profile_destination(flags).path
+        if profile_path:
+            destinations.append(profile_path)
+    in_use = [flags["graph"], *value_file_paths(flags)]
+    for path in destinations:
+        files.check_writable(path, *in_use)
+        in_use.append(path)
     return model
 
 
-def initialize(flags: Flags, model: Model) -> None:
-    """Only check that the model loads."""
+def check_loads(flags: Flags, model: Model) -> None:
+    """Load the model as `benchmark` would, but run nothing."""
     with open_session(_config(flags)) as session:
         _load(flags, model, session)
 
 
-def benchmark(flags: Flags, model: Model, audience: Audience | None = None) -> Measurement:
-    """Measure, print and write. No time is printed before the worker has ended cleanly."""
-    audience = audience or Audience()
-    _echo(flags)
-    config, plan = _config(flags), phases(flags)
+def benchmark(flags: Flags, model: Model, hooks: Hooks = _NO_HOOKS) -> Measurement:
+    """Measure, print and write. No run's time is printed before the session has ended cleanly."""
+    log_lines.print_flags(flags)
+    config = _config(flags)
+    phases = plan_phases(flags)
     if flags["enable_op_profiling"] and config.tuning.get("xnnpack_weight_cache_path"):
         # Each slice is another model, and would read or replace the cached weights.
         raise UsageError("--enable_op_profiling cannot go with a weight cache", "Drop one.")
+
     with open_session(config) as session:
         loaded, inputs = _load(flags, model, session)
-        log.info(f"The input model file size (MB): {model.size_bytes / 1e6:g}")
-        log.info(f"Initialized session in {loaded.startup_ns // 1000 / 1000:g}ms.")
+        log_lines.print_load(model.size_bytes, loaded.startup_ns)
         loaded.set_inputs(inputs)
-        audience.tell("on_benchmark_start", flags)
-        log.info(_announcement(plan[0]))
-        found = take(
-            loaded, inputs, plan, audience, keep_outputs=any(flags[n] for n in OUTPUT_FLAGS)
+        if hooks.on_start:
+            hooks.on_start()
+        log_lines.print_phase_start(phases.warmup)
+        measurement = measure(
+            loaded, inputs, phases, hooks.audience(), keep_outputs=wants_outputs(flags)
         )
-    _summarize(flags, found, plan[1])
+
+    log_lines.print_times(measurement, phases.regular)
+    log_lines.print_memory(measurement, with_peak=flags["report_peak_memory_footprint"])
     if flags["enable_op_profiling"]:
-        timings = None
-        if found.regular_ns.size:
-            feed = given_feed(found.entry, inputs)
-            seconds = min(flags["min_secs"], flags["max_secs"])
-            runs = None if seconds > 0 else min(found.regular_ns.size, 1000)
-            timings = time_operators(feed, config, runs, seconds)
-            for index, reason in timings.refused.items():
-                log.warn(f"Op {index} is not in the profile, as it cannot run alone: {reason}")
-        op_profile.report(flags, found, timings)
-    write_files(flags, found)
-    audience.tell("on_benchmark_end", found)
-    return found
-
-
-def _load(flags: Flags, model: Model, session: Session) -> tuple[LoadedModel, list[Array]]:
-    log.info(f"Loaded model {flags['graph']}")
-    log.notices(find_defects(model.graph))
-    entry = choose_entry(flags, model)
-    inputs = make_inputs(flags, entry)
-    shapes = [each.shape for each in inputs]
-    loaded = session.load(entry, shapes, measure_memory=True)
-    check_delegation(flags, loaded, shapes)
-    return loaded, inputs
-
-
-def _echo(flags: Flags) -> None:
-    log.info(f"Log parameter values verbosely: [{flags['verbose']:d}]")
-    for name, flag in flags.known.items():
-        if flag.label and (flags["verbose"] or name in flags.given or name in _ALWAYS_ECHOED):
-            form = {"bool": "d", "float": "g"}.get(type(flag.default).__name__, "")
-            log.info(f"{flag.label}: [{flags[name]:{form}}]")
+        profile_ops(flags, config, inputs, measurement)
+    write_files(flags, measurement)
+    if hooks.on_end:
+        hooks.on_end(measurement)
+    return measurement
 
 
 def _config(flags: Flags) -> RuntimeConfig:
-    config = delegates.config_of(flags, flags["max_secs"])
+    config = delegates.config_of(flags, timeout=flags["max_secs"])
     if not flags["disable_delegate_clustering"]:
         return config
-    if config.backend == "compiled":
+    if config.tuning:  # Those are XNNPACK's options. They need CompiledModel, which lacks this one.
         raise UsageError("--disable_delegate_clustering cannot go with XNNPACK's options")
     return replace(config, tuning={"experimental_disable_delegate_clustering": True})
 
 
-def _announcement(phase: Phase) -> str:
-    return (
-        f"Running benchmark for at least {phase.min_runs} iterations and at least "
-        f"{phase.min_time:g} seconds but terminate if exceeding {phase.max_time:g} seconds."
-    )
-
-
-def _summarize(flags: Flags, found: Measurement, regular: Phase) -> None:
-    log.info(phase_text(found.warmup_ns))
-    log.plain()
-    log.info(_announcement(regular))
-    log.info(phase_text(found.regular_ns))
-    log.plain()
-    if MAX_RUNS in (found.warmup_ns.size, found.regular_ns.size):
-        log.warn(f"A phase stopped at the limit of {MAX_RUNS:,} runs")
-    warmup = found.warmup
-    log.info(
-        f"Inference timings in us: Init: {found.startup_us}, First inference: {warmup.first}, "
-        f"Warmup (avg): {warmup.avg:g}, Inference (avg): {found.regular.avg:g}"
-    )
-    if (memory := found.memory) is None:
-        return
-    log.info(
-        "Note: these are figures of the worker process, in which Python and the runtime took "
-        f"{memory.baseline_bytes / 2**20:.0f} MB before the model was loaded."
-    )
-    log.info(
-        "Memory footprint delta from the start of the tool (MB): "
-        f"init={memory.load_bytes / 2**20:g} overall={memory.peak_bytes / 2**20:g}"
-    )
-    if not flags["report_peak_memory_footprint"]:
-        return
-    log.info(f"Overall peak memory footprint (MB) via periodic monitoring: {found.peak_mib:g}")
-    if "RssAnon" in (kib := found.status_kib):
-        # The misspellings are upstream's, and parsers match them.
-        log.info("Memory status at the end of exeution:")
-        log.info(f"- VmRSS              : {kib['VmRSS'] // 1024} MB")
-        log.info(f"+ RssAnnon           : {kib['RssAnon'] // 1024} MB")
-        log.info(f"+ RssFile + RssShmem : {(kib['VmRSS'] - kib['RssAnon']) // 1024} MB")
+def _load(flags: Flags, model: Model, session: Session) -> tuple[LoadedModel, list[Array]]:
+    """Make the inputs, and load the model with their shapes."""
+    log.info(f"Loaded model {flags['graph']}")
+    log.warnings(find_defects(model.graph))
+    entry = choose_entry(flags, model)
+    inputs = make_inputs(flags, entry)
+    shapes = [values.shape for values in inputs]
+    loaded = session.load(entry, shapes, measure_memory=True)
+    check_delegation(flags, loaded, shapes)
+    return loaded, inputs

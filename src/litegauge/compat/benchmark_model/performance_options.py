@@ -3,65 +3,87 @@
 import random
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from litegauge.compat import log
 from litegauge.compat.benchmark_model import flags as benchmark_flags
+from litegauge.compat.benchmark_model.log_lines import phase_text
 from litegauge.compat.benchmark_model.main import benchmark, prepare, run_tool
-from litegauge.compat.benchmark_model.measurement import MAX_PAUSE
-from litegauge.compat.benchmark_model.stat_text import phase_text
+from litegauge.compat.benchmark_model.measurement import MAX_PAUSE_SECONDS, Measurement
 from litegauge.compat.flags import Flag, Flags
 from litegauge.errors import UsageError, choices
 
 OWN_FLAGS = (
-    Flag("perf_options_list", "all", status="different", note="all, cpu or none"),
-    Flag("option_benchmark_run_delay", -1.0, note="seconds slept before each option"),
-    Flag("random_shuffle_benchmark_runs", True, note="run the options in a random order"),
+    Flag("perf_options_list", "all", "all, cpu or none", status="different"),
+    Flag("option_benchmark_run_delay", -1.0, "seconds slept before each option"),
+    Flag("random_shuffle_benchmark_runs", True, "run the options in a random order"),
 )
 FLAGS = (*OWN_FLAGS, *benchmark_flags.FLAGS)
+
 _OPTIONS = ("all", "cpu", "none")
-_ACCELERATORS = ("gpu", "nnapi", "coreml", "dsp")
-_TITLE = "Summary of All Runs w/ Different Performance Options"
+_UNAVAILABLE_OPTIONS = ("gpu", "nnapi", "coreml", "dsp")
+_THREAD_COUNTS = (1, 2, 4)
+_TITLE = "==============Summary of All Runs w/ Different Performance Options=============="
+
+
+class _Row(NamedTuple):
+    """A line of the ranking. Rows sort from the fastest to the slowest."""
+
+    mean_us: float
+    text: str
 
 
 def main(arguments: Sequence[str]) -> int:
+    """Run benchmark_model_performance_options, and return its exit code."""
     return run_tool("benchmark_model_performance_options", Flags(FLAGS), arguments, _sweep)
 
 
 def _sweep(flags: Flags) -> None:
-    options, delay = _options(flags), flags["option_benchmark_run_delay"]
-    if delay > MAX_PAUSE:
+    settings = _settings(flags)
+    delay = flags["option_benchmark_run_delay"]
+    if delay > MAX_PAUSE_SECONDS:
         raise UsageError("--option_benchmark_run_delay may be a day at most")
     model = prepare(flags)
     if flags["random_shuffle_benchmark_runs"]:
-        random.shuffle(options)
+        random.shuffle(settings)
+
     rows = []
-    for option in options:
+    for setting in settings:
         time.sleep(max(delay, 0))
-        found = benchmark(option, model)
-        name = f"cpu w/ {max(option['num_threads'], 1)} threads"
-        name += " (xnnpack)" if option["use_xnnpack"] else ""
-        rows.append((found.regular.avg, f"{name:>26}: {phase_text(found.regular_ns)}"))
+        rows.append(_row(setting, benchmark(setting, model)))
     log.info("")
-    log.plain(f"{'=' * 14}{_TITLE}{'=' * 14}")
-    for _, line in sorted(rows):
-        log.info(line)
+    log.plain(_TITLE)
+    for row in sorted(rows):
+        log.info(row.text)
 
 
-def _options(flags: Flags) -> list[Flags]:
-    names = flags["perf_options_list"].split(",")
-    for name in names:
-        if name in _ACCELERATORS:
-            raise UsageError(f"the option '{name}' is not available in litegauge", "Use cpu.")
-        if name not in _OPTIONS:
-            raise UsageError(f"--perf_options_list has no option '{name}'", choices(name, _OPTIONS))
-    if "none" in names:
-        if len(names) > 1:
+def _settings(flags: Flags) -> list[Flags]:
+    """Make the flags of each benchmark that --perf_options_list asks for."""
+    options = flags["perf_options_list"].split(",")
+    for option in options:
+        _check_option(option)
+    if "none" in options:
+        if len(options) > 1:
             raise UsageError("'none' must stand alone in --perf_options_list")
         return [flags]
-    if "all" in names:
+    if "all" in options:
         log.warn("--perf_options_list=all means cpu: no accelerator is available in litegauge")
     return [
-        flags.changed(num_threads=threads, use_xnnpack=xnnpack)
-        for threads in (1, 2, 4)
-        for xnnpack in (False, True)
+        flags.changed(num_threads=threads, use_xnnpack=use_xnnpack)
+        for threads in _THREAD_COUNTS
+        for use_xnnpack in (False, True)
     ]
+
+
+def _check_option(option: str) -> None:
+    if option in _UNAVAILABLE_OPTIONS:
+        raise UsageError(f"the option '{option}' is not available in litegauge", "Use cpu.")
+    if option not in _OPTIONS:
+        raise UsageError(f"--perf_options_list has no option '{option}'", choices(option, _OPTIONS))
+
+
+def _row(setting: Flags, measurement: Measurement) -> _Row:
+    name = f"cpu w/ {max(setting['num_threads'], 1)} threads"
+    if setting["use_xnnpack"]:
+        name += " (xnnpack)"
+    return _Row(measurement.regular.avg, f"{name:>26}: {phase_text(measurement.regular_ns)}")

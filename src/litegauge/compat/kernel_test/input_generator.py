@@ -1,24 +1,31 @@
-"""Inputs in the `name:v,v,v` files of upstream's kernel tests."""
+"""Upstream's InputGenerator: the random inputs of its kernel tests."""
 
-import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from litegauge import files
+from litegauge.compat.kernel_test.named_files import (
+    check_text_size,
+    in_name_order,
+    read_named,
+    rows_of,
+)
 from litegauge.compat.random_numbers import Gaussian
 from litegauge.errors import UsageError, choices
 from litegauge.model.dtypes import Array
-from litegauge.model.entry import Entry, Port, select
+from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model, ModelLike
 from litegauge.tensors import glibc_rand
 from litegauge.tensors.feed import Feed
 from litegauge.tensors.formats import names, text
-from litegauge.tensors.formats.read import Item, read_tensors
-from litegauge.tensors.formats.write import check_capacity
 
-RANGES = {"float32": (-1, 1), "int8": (-128, 127), "uint8": (0, 255)}
+# The types for which upstream generates values, and their ranges.
+VALUE_RANGES = {"float32": (-1, 1), "int8": (-128, 127), "uint8": (0, 255)}
 _DEFAULT_SIGNATURE = "serving_default"
 _DISTRIBUTIONS = ("UNIFORM", "GAUSSIAN")
+_RAND_DEFAULT_SEED = 1
+_RAND_MAX = np.float32(2**31 - 1)
 
 
 class InputGenerator:
@@ -29,6 +36,14 @@ class InputGenerator:
         generator.write_inputs_to_file("inputs.txt")
 
     Generating or reading replaces the inputs that it holds.
+
+    Args:
+        model: A path, "sample:NAME", bytes or a `Model`. Only `generate_input` needs one, and
+            `load_model` can give it later.
+        signature: The key of the model's signature to use, with the default of `load_model`.
+
+    Raises:
+        UsageError: The model cannot be read, or it has no such signature.
     """
 
     def __init__(self, model: ModelLike | None = None, signature: str | None = None) -> None:
@@ -38,76 +53,118 @@ class InputGenerator:
             self.load_model(model, signature)
 
     def load_model(self, model: ModelLike, signature: str | None = None) -> None:
-        """The default is the only signature, or `serving_default`; with none, subgraph 0."""
-        self._entry = default_entry(Model(model), signature)
+        """Choose the model to generate inputs for, and forget the inputs that are held.
+
+        Args:
+            model: A path, "sample:NAME", bytes or a `Model`.
+            signature: The key of the signature to use. The default is the model's only one, or
+                "serving_default" among several. A model without signatures uses subgraph 0.
+
+        Raises:
+            UsageError: The model cannot be read, or it has no such signature.
+        """
+        self._entry = kernel_test_entry(Model(model), signature)
         self._inputs = []
 
     def generate_input(self, distribution: str = "GAUSSIAN", seed: int | None = None) -> None:
-        """Without a seed, float32, int8 and uint8 inputs get the values that upstream gives on
-        Linux. Other types, and all with a seed, get those of `litegauge.inputs`."""
+        """Generate random values for every input of the model.
+
+        Args:
+            distribution: "GAUSSIAN" or "UNIFORM", in either letter case.
+            seed: Without one, float32, int8 and uint8 inputs get the values that upstream gives
+                on Linux. Other types, and all inputs if there is a seed, get the values of
+                `litegauge.inputs`.
+
+        Raises:
+            UsageError: No model is loaded, the distribution or the seed is not valid, or the
+                inputs are too large to hold as text.
+        """
         if self._entry is None:
             raise UsageError("there is no model to generate inputs for", "Call load_model() first.")
-        counts = [(port.tensor.type, port.tensor.count) for port in self._entry.inputs]
-        check_capacity("the inputs' text", "named", counts)
-        found = generate(self._entry, distribution, seed)
-        self._inputs = [(p.name, text.line(found[p.position])) for p in by_name(self._entry.inputs)]
+        check_text_size("the inputs' text", self._entry.inputs)
+        arrays = generate_inputs(self._entry, distribution, seed)
+        ports = in_name_order(self._entry.inputs)
+        self._inputs = [(port.name, text.line(arrays[port.position])) for port in ports]
 
     def read_inputs_from_file(self, path: files.PathLike) -> None:
-        """Take each line's name and values as text. This needs no model."""
-        items = read_named(path)
-        self._inputs = [(str(each.name), row.text.strip()) for each in items for row in rows(each)]
+        """Take each line's name and values from a file, as text. This needs no model.
+
+        Args:
+            path: A file of `name:v,v,v` lines, with any suffix.
+
+        Raises:
+            UsageError: The file cannot be read, or its lines have no names.
+        """
+        inputs = []
+        for item in read_named(path):
+            for row in rows_of(item):
+                inputs.append((str(item.name), row.text.strip()))
+        self._inputs = inputs
 
     def write_inputs_to_file(self, path: files.PathLike) -> None:
+        """Write a `name:v,v,v` line for each input that is held.
+
+        Args:
+            path: The file to create or replace.
+
+        Raises:
+            UsageError: No inputs are held, or the file cannot be written.
+        """
         if not self._inputs:
             raise UsageError("there are no inputs to write", "Generate or read them first.")
-        lines = (f"{names.to_file(name)}:{values}\n" for name, values in self._inputs)
+        lines = [f"{names.to_file(name)}:{values}\n" for name, values in self._inputs]
         files.write(path, "".join(lines))
 
     def get_inputs(self) -> list[tuple[str, str]]:
-        """Each input's name, and its values joined by commas."""
+        """List the inputs that are held.
+
+        Returns:
+            A pair for each input: its name, and its values joined by commas. Generated inputs
+            are sorted by name.
+        """
         return list(self._inputs)
 
 
-def default_entry(model: Model, signature: str | None = None) -> Entry:
+def kernel_test_entry(model: Model, signature: str | None = None) -> Entry:
+    """Select a signature. The default is the only one, or `serving_default`, or else subgraph 0."""
     keys = [each.key for each in model.graph.signatures]
     if signature is None and keys:
         signature = keys[0] if len(keys) == 1 else _DEFAULT_SIGNATURE
     return select(model, signature)
 
 
-def by_name(ports: tuple[Port, ...]) -> list[Port]:
-    return sorted(ports, key=lambda port: port.name)  # The order of code points is UTF-8's too.
+def generate_inputs(entry: Entry, distribution: str, seed: int | None = None) -> list[Array]:
+    """Make an array for each input, in the model's order, as `generate_input` describes."""
+    name = str(distribution).upper()
+    if name not in _DISTRIBUTIONS:
+        raise UsageError(f"Unsupported distribution {distribution}.", choices(name, _DISTRIBUTIONS))
+    signature = entry.signature.key if entry.signature else None
+    arrays = Feed(entry.model, signature=signature, distribution=name, seed=seed).case(0)
+    if seed is not None:
+        return arrays
 
-
-def generate(entry: Entry, distribution: str, seed: int | None = None) -> list[Array]:
-    """An array for each input, in the model's order."""
-    if (kind := str(distribution).upper()) not in _DISTRIBUTIONS:
-        raise UsageError(f"Unsupported distribution {distribution}.", choices(kind, _DISTRIBUTIONS))
-    key = entry.signature.key if entry.signature else None
-    arrays = Feed(entry.model, signature=key, distribution=kind, seed=seed).case(0)
-    ports = [port for port in by_name(entry.inputs) if port.tensor.type in RANGES and seed is None]
-    # One stream of rand() serves all inputs, but each type has a Gaussian engine of its own.
-    engines = {name: Gaussian() for name in RANGES}
-    total = sum(arrays[port.position].size for port in ports)
-    uniform = glibc_rand.rand(1, total if kind == "UNIFORM" else 0).astype(np.float32)
-    for port in ports:
-        (low, high), shape = RANGES[port.tensor.type], arrays[port.position].shape
-        if kind == "UNIFORM":
-            draws, uniform = np.split(uniform, [math.prod(shape)])
-            values = np.float32(low) + np.float32(high - low) * draws / np.float32(2**31)
-        else:
-            values = engines[port.tensor.type].between(math.prod(shape), low, high)
+    ports = [port for port in in_name_order(entry.inputs) if port.tensor.type in VALUE_RANGES]
+    counts = [(port.tensor.type, arrays[port.position].size) for port in ports]
+    drawn = _uniform_values(counts) if name == "UNIFORM" else _gaussian_values(counts)
+    for port, values in zip(ports, drawn, strict=True):
+        shape = arrays[port.position].shape
         arrays[port.position] = values.astype(port.tensor.type).reshape(shape)
     return arrays
 
 
-def read_named(path: files.PathLike) -> list[Item]:
-    """The tensors in a file of `name:v,v,v` lines, whatever its suffix."""
-    items = read_tensors(path, "named")
-    if items[0].name is None or not isinstance(items[0].content, list):
-        raise UsageError(f"Expected <name>:<value> lines in {path}")
-    return items
+def _uniform_values(counts: list[tuple[str, int]]) -> Iterator[Array]:
+    """Yield upstream's values for each type and count. One sequence of rand() serves all types."""
+    total = sum(count for _, count in counts)
+    unused = glibc_rand.rand(_RAND_DEFAULT_SEED, total).astype(np.float32)
+    for type_name, count in counts:
+        low, high = VALUE_RANGES[type_name]
+        draws, unused = np.split(unused, [count])
+        yield np.float32(low) + np.float32(high - low) * draws / _RAND_MAX
 
 
-def rows(item: Item) -> list[text.Row]:
-    return item.content if isinstance(item.content, list) else []
+def _gaussian_values(counts: list[tuple[str, int]]) -> Iterator[Array]:
+    """Yield upstream's values for each type and count. Each type has a generator of its own."""
+    generators = {type_name: Gaussian() for type_name in VALUE_RANGES}
+    for type_name, count in counts:
+        low, high = VALUE_RANGES[type_name]
+        yield generators[type_name].between(count, low, high)

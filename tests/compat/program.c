@@ -1,5 +1,5 @@
-/* A program on the C API, valid as C and as C++. Usage: host GRAPH_FLAG CRASH_FLAG CRASH_FLAG,
- * for a model with 256 bytes of input. It prints the first check that fails. */
+/* A program on the C API, valid as C and as C++. Usage: program GRAPH_FLAG CRASH_FLAG
+ * CRASH_FLAG, for a model with 256 bytes of input. It prints the first check that fails. */
 #define _POSIX_C_SOURCE 200809L
 
 #include "benchmark_c_api.h"
@@ -63,10 +63,10 @@ static void on_end(void *user_data, TfLiteBenchmarkResults *results) {
 
 int main(int argc, char **argv) {
   static char a[] = "a", b[] = "b";
-  const char *first[] = {"host",         argv[1],           "--num_runs=3",
+  const char *first[] = {"program",      argv[1],           "--num_runs=3",
                          "--min_secs=0", "--warmup_runs=2", "--warmup_min_secs=0"};
-  const char *fewer[] = {"host", "--num_runs=2"}, *bad[] = {"host", "--num_runs=x"};
-  const char *crash[] = {"host", argv[2], argv[3]};
+  const char *fewer[] = {"program", "--num_runs=2"}, *bad[] = {"program", "--num_runs=x"};
+  const char *crash[] = {"program", argv[2], argv[3]};
   TfLiteBenchmarkTfLiteModel *model = TfLiteBenchmarkTfLiteModelCreate();
   TfLiteBenchmarkListener *all = TfLiteBenchmarkListenerCreate();
   TfLiteBenchmarkListener *some = TfLiteBenchmarkListenerCreate();
