@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from litegauge import Model
-from litegauge.micro.arena.offline_plan import KEY
+from litegauge.micro.arena.offline_plan import METADATA_KEY
+from litegauge.model.builder import constants
 from litegauge.model.builder.builder import Builder
 
 M4, M4_CMSIS, M55 = TARGETS = ("cortex-m4", "cortex-m4-cmsis", "cortex-m55-cmsis")
@@ -72,7 +73,7 @@ def streaming():
 def planned(model, *offsets, count=None):
     count = len(offsets) if count is None else count
     data = memoryview(struct.pack(f"<{3 + len(offsets)}i", 0, 1, count, *offsets))
-    return Model.from_graph(replace(model.graph, metadata=((KEY, data),)))
+    return Model.from_graph(replace(model.graph, metadata=((METADATA_KEY, data),)))
 
 
 def with_old_codes(model):
@@ -90,3 +91,41 @@ def loop(b, x, step):
     count, value = body.input((1,), "int32"), body.input(x.shape)
     body.output(count + [1], step(body, value))  # noqa: RUF005
     return lambda start: b.while_(start, x, cond_subgraph_index=cond, body_subgraph_index=body)[1]
+
+
+def troubled():
+    b = Builder()
+    x, hybrid = b.input((1, 8)), constants.weights(noise(8, 8), axis=None)
+    x = b.fully_connected(b.relu(b.fully_connected(x, hybrid)), hybrid)
+    x = b.custom("Mystery", b.custom("FlexErf", b.tile(x, [2, 1])))
+    rest = b.floor_mod(b.input((2,), "int32"), [3, 3])
+    padded = b.pad(x, b.input((2, 2), "int32"), shape=(2, 8))
+    return b.build(padded, rest, b.reshape(b.input((2,), "string"), [1, 2]))
+
+
+TROUBLES = [
+    ("hybrid", [0, 2]),
+    ("no-kernel", [3]),
+    ("flex", [4]),
+    ("custom-op", [5]),
+    ("unsupported-type", [6]),
+    ("dynamic-shape", [7]),
+    ("string", [8]),
+]
+
+
+def blockers(result):
+    return [(blocker.code, blocker.operators) for blocker in result.blockers]
+
+
+def stateful_loop():
+    """Its variable has an index that an activation of subgraph 0 has too."""
+
+    def step(body, x):
+        state = body.variable((1, 96 * 3))
+        x = body.svdf(x, noise(96, 96), noise(96, 3), np.zeros(96), state)
+        return layers(body, x, WASTEFUL[1:])
+
+    b = Builder()
+    x = b.relu(b.abs(b.neg(b.tanh(b.input((1, 96))))))
+    return b.build(loop(b, x, step)(b.constant([0], "int32")))

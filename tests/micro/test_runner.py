@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import models
 import numpy as np
 import pytest
 from support import needs_micro
 
 from litegauge import MicroRunner, RunError, UsageError
+from litegauge.backends import BACKENDS, MICRO
 from litegauge.model.builder.builder import Builder
+from litegauge.session.protocol import LoadedModel
 
 pytestmark = needs_micro
 
@@ -77,3 +81,23 @@ def test_a_small_arena_is_an_error_and_not_a_crash_of_ours():
 def test_an_unknown_registerer_is_named():
     with pytest.raises(RunError, match="NoSuchRegisterer"):
         MicroRunner(models.dense(), registerers=["NoSuchRegisterer"])
+
+
+def test_a_profiler_hears_of_every_op_after_each_run():
+    events = []
+    with MicroRunner(models.dense(layers=2), profiler=events.append) as runner:
+        runner.run()
+        runner.set_random_input(1)
+        runner.run()
+    expected = [(0, "FULLY_CONNECTED"), (1, "FULLY_CONNECTED")]
+    assert [(event.index, event.name) for event in events] == expected * 2
+    assert all(event.duration_ns >= 0 for event in events)
+
+
+def test_a_backend_with_a_profiler_of_its_own_is_asked_instead(monkeypatch):
+    monkeypatch.setitem(BACKENDS, MICRO.name, replace(MICRO, has_native_profiler=True))
+    monkeypatch.setattr(LoadedModel, "profile", lambda _: (100, np.array([30, 60])))
+    events = []
+    with MicroRunner(models.dense(layers=2), profiler=events.append) as runner:
+        assert runner.run() == 100
+    assert events == [(0, "FULLY_CONNECTED", 30), (1, "FULLY_CONNECTED", 60)]

@@ -1,1 +1,1 @@
-"""Will it fit: TFLite Micro on the host, and what it needs on a microcontroller."""
+"""Will it fit: what TFLite Micro needs on a microcontroller, and how it runs on this machine."""

@@ -1,4 +1,4 @@
-"""The arena breakdown, which the micro wheel gives only as text in its log."""
+"""What a loaded model uses of its arena, which the tflite-micro package tells only in its log."""
 
 import re
 
@@ -12,6 +12,8 @@ _CATEGORY = re.compile(r"'(.+)' used (\d+) bytes .*requested (\d+) bytes for (\d
 
 
 class Allocation(Record, frozen=True):
+    """One category of the arena's tail, such as "TfLiteEvalTensor data", with `count` items."""
+
     name: str
     used_bytes: int  # With alignment.
     requested_bytes: int
@@ -19,9 +21,10 @@ class Allocation(Record, frozen=True):
 
 
 class Allocations(Record, frozen=True):
-    """Bytes used on this machine. An arena must be larger to work, and a 32-bit target differs.
+    """The arena bytes that a model uses on the machine that runs it.
 
-    `str()` gives the text of upstream's PrintAllocations.
+    An arena must be larger than this to work, and a 32-bit target has other figures.
+    `str()` gives the text of TFLite Micro's PrintAllocations.
     """
 
     total_bytes: int
@@ -35,9 +38,13 @@ class Allocations(Record, frozen=True):
 
 
 def read_allocations(loaded: LoadedModel) -> Allocations:
+    """Have the runtime print its allocations, and parse them. Raises RunError if it does not."""
     text = "\n".join(line for line in loaded.allocation_log() if line.startswith(_PREFIX))
-    sections = {name: int(count) for name, count in _SECTION.findall(text)}
-    if len(sections) != 3:
+    sections = {name: int(size) for name, size in _SECTION.findall(text)}
+    if sections.keys() != {"total", "head", "tail"}:
         raise RunError("TFLite Micro did not print its allocations", "Check the wheel's version.")
-    categories = [Allocation(name, *map(int, rest)) for name, *rest in _CATEGORY.findall(text)]
+    categories = [
+        Allocation(name, int(used), int(requested), int(count))
+        for name, used, requested, count in _CATEGORY.findall(text)
+    ]
     return Allocations(sections["total"], sections["head"], sections["tail"], categories, text)

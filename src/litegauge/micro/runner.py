@@ -1,17 +1,18 @@
-"""Drive TFLite Micro one step at a time, as upstream's MicroBenchmarkRunner does."""
+"""Drive TFLite Micro one step at a time, as its own MicroBenchmarkRunner does."""
 
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from types import TracebackType
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from litegauge.backends import MICRO
 from litegauge.errors import UsageError
 from litegauge.files import PathLike
 from litegauge.micro.allocations import Allocations, read_allocations
+from litegauge.micro.op_events import OpEvent, SliceProfiler, op_events
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, find, select
@@ -19,20 +20,13 @@ from litegauge.model.file import Model, ModelLike
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.limits import MAX_ARENA_BYTES
 from litegauge.session.opening import open_session
-from litegauge.session.slice_timing import SliceTimer
 from litegauge.tensors import glibc_rand
 from litegauge.tensors.feed import Feed
 from litegauge.tensors.formats.bind import bind
 from litegauge.tensors.formats.read import Item
 from litegauge.units import parse_bytes
 
-
-class OpEvent(NamedTuple):
-    """One op of one run. Of ops that share a resource, the first has the time of them all."""
-
-    index: int  # type: ignore[assignment]
-    name: str
-    duration_ns: int | None
+_RAND_TYPES = ("int8", "uint8", "int16", "uint16")  # What MicroBenchmarkRunner can fill.
 
 
 class MicroRunner:
@@ -43,10 +37,22 @@ class MicroRunner:
             nanoseconds = runner.run()
             print(runner.output(), runner.allocations())
 
-    Without `arena_bytes` the arena is ample. `registerers` are C functions of the wheel that add
-    custom ops. Inputs start as zeros, and are written again before each run. After each run,
-    `profiler` is called with an OpEvent for each op. The wheel has no hook for that, so the op is
-    timed as a slice on the same inputs, outside the run's own time.
+    Inputs start as zeros. They are written again before each run, as an invoke may overwrite them.
+
+    Args:
+        model: A path, "sample:NAME", flatbuffer bytes or a Model.
+        arena_bytes: The size of the arena, as bytes or as text like "64KiB". By default, ample.
+        profiler: A function that is called after each run, once for each op, with an event that
+            has the op's `index`, `name` and `duration_ns`. The tflite-micro package has no hook
+            for that, so each op is timed as a slice on the same inputs, outside the run's time.
+        registerers: The names of C functions in the tflite-micro package that add custom ops.
+        python: The Python interpreter whose tflite-micro package runs the model.
+        host: The ssh address of another machine to run on.
+        timeout: The limit for one load or one invoke, in seconds or as text like "500ms".
+
+    Raises:
+        UsageError: An argument is bad, or the tflite-micro package is not installed.
+        RunError: TFLite Micro cannot load the model, for instance because the arena is too small.
     """
 
     def __init__(
@@ -61,15 +67,13 @@ class MicroRunner:
         timeout: float | str | None = None,
     ) -> None:
         self._entry = select(Model(model))
-        arena = None if arena_bytes is None else parse_bytes(arena_bytes)
-        if arena is not None and not 0 < arena <= MAX_ARENA_BYTES:
-            raise UsageError(f"an arena must have 1 to {MAX_ARENA_BYTES:,} bytes, not {arena:,}")
-        options = {"backend": "micro", "python": python, "host": host, "timeout": timeout}
+        arena_size = None if arena_bytes is None else _arena_size(arena_bytes)
+        options = {"backend": MICRO.name, "python": python, "host": host, "timeout": timeout}
         config = replace(RuntimeConfig.of(options), tuning={"registerers": list(registerers)})
         self._session = open_session(config)
         weakref.finalize(self, self._session.kill)
         try:
-            self._loaded = self._session.load(self._entry, arena_bytes=arena)
+            self._loaded = self._session.load(self._entry, arena_bytes=arena_size)
             self._inputs = [
                 np.zeros(port.tensor.shape, dtypes.numpy_type(port.tensor.type))
                 for port in self._entry.inputs
@@ -77,70 +81,126 @@ class MicroRunner:
         except BaseException:
             self._session.kill()
             raise
-        self._is_held = self._has_run = False
+        self._has_new_inputs = True  # Which the runtime has not been sent yet.
+        self._has_outputs = False
         self._profiler = profiler
-        self._parts: SliceTimer | None = None
+        self._slice_profiler = SliceProfiler(self._loaded)
 
     @property
     def num_inputs(self) -> int:
+        """The number of the model's inputs."""
         return len(self._entry.inputs)
 
     @property
     def num_outputs(self) -> int:
+        """The number of the model's outputs."""
         return len(self._entry.outputs)
 
     def set_input(self, data: ArrayLike | bytes, index: int | str = 0) -> None:
-        """Set an input, by position or name, from its stored values or its raw bytes."""
+        """Set one input for the runs that follow.
+
+        Args:
+            data: The values as the tensor stores them, so already quantized, or their raw bytes.
+            index: The input's position or name.
+
+        Raises:
+            UsageError: There is no such input, or `data` is not one case of it.
+        """
         port = find(self._entry.inputs, index, "set_input")
         is_raw = isinstance(data, bytes | bytearray | memoryview)
         content = bytes(data) if is_raw else (np.asarray(data),)  # type: ignore[arg-type]
         cases = bind(Item("the given data", None, content), port, port.tensor.shape, quantize=False)
         if len(cases) != 1:
             raise UsageError(f"{port} takes one case, but the given data holds {len(cases):,}")
-        self._set(port, cases[0, ...])
+        self._store_input(port, cases[0, ...])
 
     def set_random_input(self, seed: int, index: int | str = 0) -> None:
-        """Fill an input. 8- and 16-bit integers get the values that upstream's runner gets on
-        glibc. Upstream cannot fill other types, so they are generated as for `inputs`."""
+        """Fill one input with random values for the runs that follow.
+
+        8- and 16-bit integers get the values that MicroBenchmarkRunner gets on glibc. It cannot
+        fill other types, so those are generated as by `litegauge.inputs`.
+
+        Args:
+            seed: The same seed gives the same values.
+            index: The input's position or name.
+
+        Raises:
+            UsageError: There is no such input.
+        """
         port = find(self._entry.inputs, index, "set_random_input")
         tensor = port.tensor
-        if tensor.type in ("int8", "uint8", "int16", "uint16"):
+        if tensor.type in _RAND_TYPES:
             # rand() modulo the type's range, wrapped into the type, is its low bits.
-            self._set(port, glibc_rand.rand(seed, tensor.count).astype(tensor.type))
+            values = glibc_rand.rand(seed, tensor.count).astype(tensor.type)
         else:
-            self._set(port, Feed(self._entry.model, seed=seed).case(0)[port.position])
+            values = Feed(self._entry.model, seed=seed).case(0)[port.position]
+        self._store_input(port, values)
 
     def run(self) -> int:
-        """Invoke once, and return the nanoseconds that it took."""
-        if is_new := not self._is_held:
+        """Invoke the model once, and then call the profiler if there is one.
+
+        Returns:
+            The nanoseconds that the invoke took.
+
+        Raises:
+            RunError: The invoke failed, crashed or timed out.
+        """
+        are_inputs_new = self._has_new_inputs
+        if are_inputs_new:
             self._loaded.set_inputs(self._inputs)
-        self._is_held, self._has_run = True, False
-        elapsed = int(self._loaded.time(1)[0])
-        self._has_run = True
+            self._has_new_inputs = False
+        self._has_outputs = False
+        if self._profiler and self._session.config.capabilities.has_native_profiler:
+            elapsed, op_times = self._loaded.profile()
+            durations = dict(enumerate(op_times.tolist()))
+        else:
+            elapsed = int(self._loaded.time(1)[0])
+            durations = None
+        self._has_outputs = True
         if self._profiler:
-            for event in self._events(is_new):
+            if durations is None:
+                durations = self._slice_profiler.durations_ns(self._inputs, are_new=are_inputs_new)
+            for event in op_events(self._entry, durations):
                 self._profiler(event)
         return elapsed
 
     def outputs(self) -> list[Array]:
-        if not self._has_run:
+        """Return all outputs of the last run, as their tensors store them.
+
+        Raises:
+            UsageError: No run has succeeded since the load, the last reset or the last failure.
+        """
+        if not self._has_outputs:
             raise UsageError("there are no outputs yet", "Call run() first.")
         return self._loaded.outputs()
 
     def output(self, index: int | str = 0) -> Array:
-        return self.outputs()[find(self._entry.outputs, index, "output").position]
+        """Return one output of the last run, as its tensor stores it.
+
+        Args:
+            index: The output's position or name.
+
+        Raises:
+            UsageError: There is no such output, or there are no outputs yet.
+        """
+        outputs = self.outputs()
+        return outputs[find(self._entry.outputs, index, "output").position]
 
     def reset(self) -> None:
         """Return variable tensors, resource variables and ops to their state at load."""
         self._loaded.reset()
-        self._has_run = False
+        self._has_outputs = False
 
     def allocations(self) -> Allocations:
-        """The arena's bytes in use on this machine. `str()` of it is upstream's text."""
+        """Return the arena's bytes in use. `str()` of them is the text of PrintAllocations."""
         return read_allocations(self._loaded)
 
     def close(self) -> None:
-        """End the process. This raises RunError if it turns out to have corrupted its memory."""
+        """End the process.
+
+        Raises:
+            RunError: The process turns out to have corrupted its memory.
+        """
         self._session.close()
 
     def __enter__(self) -> "MicroRunner":
@@ -151,18 +211,13 @@ class MicroRunner:
     ) -> None:
         self._session.__exit__(kind, error, trace)
 
-    def _events(self, is_new: bool) -> list[OpEvent]:
-        if self._parts is None:
-            self._parts = SliceTimer(self._loaded)
-            self._parts.load(self._inputs)
-        elif is_new:
-            self._parts.set_inputs(self._inputs)
-        *times, floor = (int(each[-1]) for each in self._parts.time(2, 0.002, with_whole=False))
-        firsts = (part.indices[0] for part in self._parts.slices)
-        found = {index: max(ns - floor, 0) for index, ns in zip(firsts, times, strict=True)}
-        operators = self._entry.subgraph.operators
-        return [OpEvent(index, op.name, found.get(index)) for index, op in enumerate(operators)]
-
-    def _set(self, port: Port, values: Array) -> None:
+    def _store_input(self, port: Port, values: Array) -> None:
         self._inputs[port.position] = np.array(values, order="C").reshape(port.tensor.shape)
-        self._is_held = False
+        self._has_new_inputs = True
+
+
+def _arena_size(asked: int | str) -> int:
+    size = parse_bytes(asked)
+    if not 0 < size <= MAX_ARENA_BYTES:
+        raise UsageError(f"an arena must have 1 to {MAX_ARENA_BYTES:,} bytes, not {size:,}")
+    return size

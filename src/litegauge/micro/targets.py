@@ -1,10 +1,14 @@
-"""The microcontroller builds whose arenas litegauge computes."""
+"""The microcontroller builds whose arenas litegauge computes.
 
-from dataclasses import dataclass
+The command line reads this module for its help, so it must import nothing heavy.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from litegauge.errors import UsageError, choices
+from litegauge.micro.struct_sizes import ARM_EABI, MemoryLayout
 
-ALIGNMENT = 16
 BASIS = (
     "The figures hold for tflite-micro 90b983c2b and CMSIS-NN 4ab83cc3, built with "
     "arm-none-eabi GCC 12.2.1, and a 16-byte aligned arena. They were checked under emulation "
@@ -13,34 +17,74 @@ BASIS = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class KernelLibrary:
+    """The kernels that a build has in place of some of TFLite Micro's reference kernels."""
+
+    is_cmsis_nn: bool = False
+    has_helium: bool = False  # With Arm's vector extension, CMSIS-NN takes other code paths.
+    # By the name of a reference kernel's struct: the size of what this library keeps instead.
+    replaced_structs: Mapping[str, int] = field(default_factory=dict)
+
+
+REFERENCE_KERNELS = KernelLibrary()
+CMSIS_NN = KernelLibrary(
+    is_cmsis_nn=True,
+    # Each is the OpData of the kernel's file in kernels/cmsis_nn/, unless it is named here.
+    replaced_structs={
+        "OpDataBatchMatmul": 36,
+        "OpDataConv": 60,
+        "OpDataFullyConnected": 72,
+        "OpDataLSTM": 912,
+        "OpDataPooling": 36,
+        "OpDataSvdf": 40,  # CmsisNnOpDataSvdf
+        "SoftmaxParams": 64,  # CMSISNNSoftmaxParams
+        "transpose_conv.cc OpData": 76,
+    },
+)
+CMSIS_NN_HELIUM = replace(CMSIS_NN, has_helium=True)
+
+
+@dataclass(frozen=True, eq=False)
 class Target:
-    """A core with a kernel library. The per-op facts ask for these traits, never for the name."""
+    """A build of TFLite Micro. Rules ask for its layout and its kernels, never for its name."""
 
     name: str
-    cmsis: bool = False  # CMSIS-NN kernels in place of the reference ones.
-    helium: bool = False  # With Arm's vector extension, CMSIS-NN takes other code paths.
+    layout: MemoryLayout
+    kernels: KernelLibrary
+
+    def sizeof(self, type_name: str) -> int:
+        """The bytes of a type in `struct_sizes`, or of what the kernels keep in its place."""
+        return self.kernels.replaced_structs.get(type_name, self.layout.sizes[type_name])
 
 
-TARGETS = {
-    mcu.name: mcu
-    for mcu in (
-        Target("cortex-m4"),
-        Target("cortex-m4-cmsis", cmsis=True),
-        Target("cortex-m55-cmsis", cmsis=True, helium=True),
-    )
-}
+# What fit, shrink and export judge without --target. Never add to these: one more could fail a
+# user's gate, and change the files that shrink and export write.
+DEFAULT_TARGETS = (
+    Target("cortex-m4", ARM_EABI, REFERENCE_KERNELS),
+    Target("cortex-m4-cmsis", ARM_EABI, CMSIS_NN),
+    Target("cortex-m55-cmsis", ARM_EABI, CMSIS_NN_HELIUM),
+)
+# All that --target can name. A new target goes here.
+TARGETS = {target.name: target for target in DEFAULT_TARGETS}
 
 
-def chosen(target: str | None) -> list[str]:
-    """The names that a --target option stands for: all of them if it is left out."""
+@dataclass(frozen=True)
+class TargetChoice:
+    """What a --target option stands for."""
+
+    name: str | None  # As `TARGETS` spells it. None if the option is left out.
+    judged: tuple[Target, ...]  # The named target, or else the default ones.
+    computed: tuple[Target, ...]  # The default targets, and the named one if it is another.
+
+
+def chosen(target: str | None) -> TargetChoice:
+    """Read a --target option. Raises UsageError if it names no target."""
     if target is None:
-        return list(TARGETS)
-    if (name := str(target).strip().lower()) not in TARGETS:
+        return TargetChoice(None, judged=DEFAULT_TARGETS, computed=DEFAULT_TARGETS)
+    named = TARGETS.get(str(target).strip().lower())
+    if named is None:
         # A near miss such as cortex-m7 is another chip, not a typing error.
         raise UsageError(f"there are no figures for target '{target}'", choices("", TARGETS))
-    return [name]
-
-
-def up(size: int, alignment: int = ALIGNMENT) -> int:
-    return -(-size // alignment) * alignment
+    computed = DEFAULT_TARGETS if named in DEFAULT_TARGETS else (*DEFAULT_TARGETS, named)
+    return TargetChoice(named.name, judged=(named,), computed=computed)

@@ -1,16 +1,13 @@
-import io
-import zipfile
-
 import models
 import numpy as np
 import pytest
 from micro import networks
-from micro.networks import M4, M55, TARGETS, WASTEFUL, layers, noise, planned, wasteful
-from support import HAS_MICRO, needs_micro
+from micro.networks import M4, M55, TARGETS, layers, planned, stateful_loop, wasteful
+from support import HAS_MICRO, codes, needs_micro
 
 import litegauge
 from litegauge import Model
-from litegauge.micro.arena.offline_plan import KEY, read_plan, with_plan
+from litegauge.micro.arena.offline_plan import METADATA_KEY, with_plan
 from litegauge.micro.shrink import command
 from litegauge.model.builder.builder import Builder
 
@@ -49,10 +46,10 @@ def test_the_real_runtimes_take_the_plan(out):
     np.testing.assert_equal(before, after)
 
 
-def test_it_works_without_the_wheel(no_wheel, out):
+def test_it_works_without_the_package(no_wheel, out):
     result = litegauge.shrink(wasteful(), out)
     assert (result.changed, result.identical, result.cases) == (True, None, 0)
-    assert [warning.code for warning in result.warnings] == ["no-micro-wheel"]
+    assert codes(result) == ["no-micro-wheel"]
 
 
 def test_with_nothing_to_gain_it_says_so_and_copies(cli, saved, out):
@@ -82,19 +79,6 @@ def test_no_target_gets_worse_for_its_scratch_buffers(seed, target, out):
     assert litegauge.fit(out, no_run=True).warnings == []
 
 
-def stateful_loop():
-    """Its variable has an index that an activation of subgraph 0 has too."""
-
-    def step(body, x):
-        state = body.variable((1, 96 * 3))
-        x = body.svdf(x, noise(96, 96), noise(96, 3), np.zeros(96), state)
-        return layers(body, x, WASTEFUL[1:])
-
-    b = Builder()
-    x = b.relu(b.abs(b.neg(b.tanh(b.input((1, 96))))))
-    return b.build(networks.loop(b, x, step)(b.constant([0], "int32")))
-
-
 @needs_micro
 @pytest.mark.parametrize("build", [stateful_loop, networks.streaming])
 def test_state_and_control_flow_survive(build, out):
@@ -106,15 +90,18 @@ def test_state_and_control_flow_survive(build, out):
     assert litegauge.fit(out, no_run=True).blockers == []
 
 
-def test_a_plan_that_strands_a_variable_is_a_blocker():
-    (blocker,) = litegauge.fit(with_plan(stateful_loop(), {(0, 4): 0}), no_run=True).blockers
-    assert "without memory" in blocker.message
+def test_a_plan_for_one_target_warns_of_those_that_it_harms(out):
+    model = networks.tangle(2, 6)
+    result = litegauge.shrink(model, out, target=M55)
+    assert codes(result)[-1] == "other-targets"
+    assert f"is for {M55}, and makes the arena of {M4} larger." in result.warnings[-1].message
+    assert arenas(out)[M4] > arenas(model)[M4]
 
 
 def test_a_broken_plan_is_replaced(out):
     result = litegauge.shrink(planned(wasteful(), 0, 0), out)
     assert (result.changed, result.warnings[0].code) == (True, "plan-replaced")
-    assert [name for name, _ in Model(out).graph.metadata] == [KEY]
+    assert [name for name, _ in Model(out).graph.metadata] == [METADATA_KEY]
     assert litegauge.fit(out, no_run=True).targets[M4].layout.head_bytes == 640
 
 
@@ -134,22 +121,6 @@ def test_a_blocked_model_is_not_written(cli, saved, out):
 def test_the_model_is_never_overwritten(cli, saved):
     path = saved(wasteful())
     assert (cli("shrink", path, "-o", path).code, path.read_bytes()) == (2, bytes(wasteful()))
-
-
-@pytest.mark.parametrize("padding", [0, 5])
-def test_the_rest_of_the_file_is_kept(padding):
-    b = Builder()
-    y = layers(b, b.input((1, 4)), [4])
-    file = io.BytesIO(bytes(b.build(y, signature="go", metadata={"a": "b"})) + bytes(padding))
-    with zipfile.ZipFile(file, "a") as archive:
-        archive.writestr("labels.txt", "cat")
-    old = Model(file.getvalue())
-    new = with_plan(old, {(0, 3): 48})
-    assert bytes(new).endswith(bytes(old))
-    assert (new.size_bytes - old.size_bytes) % 64 == 0
-    assert zipfile.ZipFile(io.BytesIO(bytes(new))).read("labels.txt") == b"cat"
-    assert (read_plan(new.graph), new.graph.signatures) == ({(0, 3): 48}, old.graph.signatures)
-    assert (new.graph.version, new.graph.metadata[0]) == (3, old.graph.metadata[0])
 
 
 def test_visual_wake_words(shared, out):

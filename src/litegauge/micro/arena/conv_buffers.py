@@ -1,137 +1,205 @@
-"""The buffers that convolutions and FULLY_CONNECTED ask for. In each, the first match applies."""
+"""The buffers of the convolutions and of FULLY_CONNECTED, which differ most between targets.
 
-from litegauge.micro.arena.placed_ops import Node, scale_count
-from litegauge.micro.targets import Target, up
+Each rule returns the bytes of each allocation, in the order in which the kernel makes them.
+"""
+
+from litegauge.micro.arena.placed_ops import PlacedOp, scale_count
+from litegauge.micro.struct_sizes import INT16_BYTES, INT32_BYTES, INT64_BYTES, align_up
+from litegauge.micro.targets import Target
+
+# CMSIS-NN's constants, under its own names.
+_CH_IN_BLOCK_MVE = 124  # The channels that a depthwise convolution takes at a time on Helium.
+_REVERSE_TCOL_EFFICIENT_THRESHOLD = 16  # With more channels, TRANSPOSE_CONV runs as a CONV_2D.
+
+# CMSIS-NN gathers a few patches of the input at a time (im2col), and pads each to whole vectors.
+_DSP_PATCHES = 2
+_HELIUM_PATCHES = 4
+_HELIUM_VECTOR_BYTES = 16
+_WORD_BYTES = 4
 
 
-class _Window:
-    """The geometry of a convolution."""
+class _Geometry:
+    """The dimensions, strides and padding of a convolution."""
 
-    def __init__(self, node: Node) -> None:
-        option = node.op.option
-        self.batch, self.height, self.width, self.depth = node.x.shape
-        _, self.rows, self.columns, filter_depth = node.w.shape
-        self.out_width, self.out_depth = node.y.shape[2:]
-        self.stride_h: int = option("strideH")
-        self.stride_w: int = option("strideW")
-        self.dilation_w: int = option("dilationWFactor", 1)
-        self.dilated = self.dilation_w != 1 or option("dilationHFactor", 1) != 1
-        self.taps = self.rows * self.columns * self.depth
-        self.grouped = filter_depth != self.depth
-        self.pointwise = self.rows == self.columns == 1 and not self.dilated
-        # Negative if the last window stops short of the input's end.
-        self.overhang = (self.out_width - 1) * self.stride_w + self.columns - self.width
-        self.left = max(0, self.overhang) // 2
+    def __init__(self, op: PlacedOp) -> None:
+        self.batch, self.height, self.width, self.depth = op.data_input.shape
+        _, self.filter_height, self.filter_width, filter_depth = op.weights.shape
+        self.output_width, self.output_depth = op.output.shape[2:]
+        self.stride_height: int = op.option("strideH")
+        self.stride_width: int = op.option("strideW")
+        self.is_width_dilated = op.option("dilationWFactor", 1) != 1
+        self.is_dilated = self.is_width_dilated or op.option("dilationHFactor", 1) != 1
+        self.patch_elements = self.filter_height * self.filter_width * self.depth
+        self.is_grouped = filter_depth != self.depth
+        self.is_pointwise = self.filter_height == self.filter_width == 1 and not self.is_dilated
+        self.is_one_row = self.height == self.filter_height == 1
+        # How far the last window reaches beyond the input. It is negative if it stops short.
+        self.overhang = (self.output_width - 1) * self.stride_width + self.filter_width - self.width
+        self.left_padding = max(0, self.overhang) // 2
+        self.right_padding = max(0, self.overhang) - self.left_padding
 
     @property
-    def is_row(self) -> bool:
-        """Whether CMSIS-NN takes its kernel for a single row."""
-        if self.grouped or self.pointwise or (self.height, self.rows, self.dilation_w) != (1, 1, 1):
+    def takes_row_kernel(self) -> bool:
+        """Whether CMSIS-NN runs it with arm_convolve_1_x_n_s8."""
+        if self.is_grouped or self.is_pointwise or self.is_width_dilated or not self.is_one_row:
             return False
-        sides = (self.left, max(0, self.overhang) - self.left)
-        padded = sum(-(-side // self.stride_w) for side in sides)
-        return self.stride_w * self.depth % 4 == 0 and padded <= self.out_width
+        stride = self.stride_width
+        padding = align_up(self.left_padding, stride) + align_up(self.right_padding, stride)
+        padded_outputs = padding // stride
+        return stride * self.depth % _WORD_BYTES == 0 and padded_outputs <= self.output_width
 
-    def patches(self, mcu: Target) -> int:
-        """The buffer into which CMSIS-NN's general int8 kernel gathers its input."""
-        return 4 * up(self.taps, 16 if mcu.helium else 4)
+    def int8_patch_bytes(self, target: Target) -> int:
+        """The im2col buffer of CMSIS-NN's general int8 kernel. Without Helium it holds int16."""
+        if target.kernels.has_helium:
+            return _HELIUM_PATCHES * align_up(self.patch_elements, _HELIUM_VECTOR_BYTES)
+        return _DSP_PATCHES * INT16_BYTES * align_up(self.patch_elements, _WORD_BYTES)
+
+    def int16_patch_bytes(self, target: Target) -> int:
+        """The im2col buffer of CMSIS-NN's int16 kernel."""
+        patch_bytes = INT16_BYTES * self.patch_elements
+        if target.kernels.has_helium:
+            return _HELIUM_PATCHES * align_up(patch_bytes, _HELIUM_VECTOR_BYTES)
+        return _DSP_PATCHES * patch_bytes
 
 
-def _unpacked(node: Node) -> list[int]:
-    """The reference kernels widen int4 weights on every invoke."""
-    return [node.w.count] if node.w.type == "int4" else []
+def _unpacked_weights(op: PlacedOp) -> list[int]:
+    """The reference kernels widen int4 weights to int8 on every invoke."""
+    return [op.weights.count] if op.weights.type == "int4" else []
 
 
-def multipliers(node: Node, mcu: Target) -> list[int]:
-    skipped = mcu.cmsis and node.x.type == "float32" and node.op.name != "TRANSPOSE_CONV"
-    return [] if skipped else [4 * node.y.shape[-1]] * 2
+def multipliers_and_shifts(op: PlacedOp, target: Target) -> list[int]:
+    """A convolution's int32 multiplier and shift for each output channel, even if it is float.
 
-
-def conv(node: Node, mcu: Target) -> list[int]:
-    if not mcu.cmsis or not node.quantized:
-        return _unpacked(node) if node.int8 else []
-    window = _Window(node)
-    if not node.int8:
-        return [8 * up(window.taps, 8) if mcu.helium else 4 * window.taps]
-    if window.pointwise and not window.grouped:
+    Only CMSIS-NN's CONV_2D and DEPTHWISE_CONV_2D leave them out for floats.
+    """
+    is_cmsis_float = target.kernels.is_cmsis_nn and op.data_input.type == "float32"
+    if is_cmsis_float and op.name != "TRANSPOSE_CONV":
         return []
-    if mcu.helium and window.is_row:
-        return [(window.columns + window.left) * window.depth]
-    return [window.patches(mcu)]
+    per_channel = INT32_BYTES * op.output.shape[-1]
+    return [per_channel, per_channel]
 
 
-def depthwise(node: Node, mcu: Target) -> list[int]:
-    if not mcu.cmsis or not node.int8:
-        return _unpacked(node) if node.int8 else []
-    window = _Window(node)
-    if mcu.helium and _runs_as_conv(node, window):
-        return [node.w.count + (0 if window.pointwise else window.patches(mcu))]
-    if window.depth != window.out_depth or window.batch > 1 or window.dilated:
+def conv_scratch(op: PlacedOp, target: Target) -> list[int]:
+    """The scratch of CONV_2D."""
+    if not target.kernels.is_cmsis_nn or not op.is_quantized:
+        return _unpacked_weights(op) if op.is_int8 else []
+    conv = _Geometry(op)
+    if not op.is_int8:
+        return [conv.int16_patch_bytes(target)]
+    if conv.is_pointwise and not conv.is_grouped:
         return []
-    if mcu.helium:
-        return [496 * window.rows * window.columns]
-    return [] if node.w.type == "int8" and window.rows == window.columns == 3 else [2 * window.taps]
+    if target.kernels.has_helium and conv.takes_row_kernel:
+        return [(conv.filter_width + conv.left_padding) * conv.depth]
+    return [conv.int8_patch_bytes(target)]
 
 
-def _runs_as_conv(node: Node, window: _Window) -> bool:
-    return node.int8 and node.w.type == "int8" and window.depth == 1 < window.out_depth
+def has_unsafe_minimum(op: PlacedOp, target: Target) -> bool:
+    """Whether the op is a CONV_2D on Helium's row kernel whose last window stops short.
 
-
-def is_indeterminate(node: Node, mcu: Target) -> bool:
-    """CMSIS-NN sizes this scratch from an uninitialised stride. `depthwise` gives the larger."""
-    if not mcu.helium or node.op.name != "DEPTHWISE_CONV_2D" or not node.int8:
+    One such convolution was seen to give outputs that depend on the arena's size.
+    """
+    if not target.kernels.has_helium or op.name != "CONV_2D" or not op.is_int8:
         return False
-    window = _Window(node)
-    return _runs_as_conv(node, window) and window.height == window.rows == 1
+    conv = _Geometry(op)
+    return conv.takes_row_kernel and conv.overhang < 0
 
 
-def is_short_row(node: Node, mcu: Target) -> bool:
-    """One such convolution was seen to give outputs that depend on the arena's size."""
-    if not mcu.helium or node.op.name != "CONV_2D" or not node.int8:
+def depthwise_scratch(op: PlacedOp, target: Target) -> list[int]:
+    """The scratch of DEPTHWISE_CONV_2D."""
+    if not op.is_int8:
+        return []
+    if not target.kernels.is_cmsis_nn:
+        return _unpacked_weights(op)
+    conv = _Geometry(op)
+    if target.kernels.has_helium and _depthwise_runs_as_conv(op, conv):
+        patch_bytes = 0 if conv.is_pointwise else conv.int8_patch_bytes(target)
+        return [op.weights.count + patch_bytes]  # It transposes the weights.
+    if conv.depth != conv.output_depth or conv.batch > 1 or conv.is_dilated:
+        return []
+    if target.kernels.has_helium:
+        return [_HELIUM_PATCHES * _CH_IN_BLOCK_MVE * conv.filter_height * conv.filter_width]
+    if op.weights.type == "int8" and conv.filter_height == conv.filter_width == 3:
+        return []
+    return [INT16_BYTES * conv.patch_elements]
+
+
+def _depthwise_runs_as_conv(op: PlacedOp, conv: _Geometry) -> bool:
+    """Whether Helium treats an int8 depthwise convolution of one input channel as a plain one."""
+    return op.weights.type == "int8" and conv.depth == 1 and conv.output_depth > 1
+
+
+def has_indeterminate_scratch(op: PlacedOp, target: Target) -> bool:
+    """Whether CMSIS-NN sizes the op's scratch from an uninitialised stride.
+
+    It may then ask for one of two sizes. `depthwise_scratch` gives the larger.
+    """
+    if not target.kernels.has_helium or op.name != "DEPTHWISE_CONV_2D" or not op.is_int8:
         return False
-    window = _Window(node)
-    return window.is_row and window.overhang < 0
+    conv = _Geometry(op)
+    return _depthwise_runs_as_conv(op, conv) and conv.is_one_row
 
 
-def transposed(node: Node, mcu: Target) -> list[int]:
-    if node.x.type == "int16":
-        bias = node.optional(3)
-        return [8 * node.y.count] + ([8 * bias.count] if bias and bias.type == "int16" else [])
-    if not mcu.cmsis or not node.int8:
-        return [4 * node.y.count] if node.int8 else []
-    window = _Window(node)
-    if window.depth > 16 and max(window.stride_h, window.stride_w) <= 2:
-        return [window.patches(mcu), node.w.count]
+def transpose_conv_scratch(op: PlacedOp, target: Target) -> list[int]:
+    """The scratch of TRANSPOSE_CONV, which is mostly accumulators."""
+    if op.data_input.type == "int16":
+        sizes = [INT64_BYTES * op.output.count]
+        bias = op.optional(3)
+        if bias and bias.type == "int16":
+            sizes.append(INT64_BYTES * bias.count)
+        return sizes
+    if not op.is_int8:
+        return []
+    if not target.kernels.is_cmsis_nn:
+        return [INT32_BYTES * op.output.count]
+    conv = _Geometry(op)
+    has_small_strides = max(conv.stride_height, conv.stride_width) <= 2
+    if conv.depth > _REVERSE_TCOL_EFFICIENT_THRESHOLD and has_small_strides:
+        return [conv.int8_patch_bytes(target), op.weights.count]
     # The height's stride in the width is CMSIS-NN's own doing, as is the empty request.
-    width = (window.width - 1) * window.stride_w + max(window.columns, window.stride_h)
-    return [4 * window.out_depth * width * max(window.rows, window.stride_h), 0]
+    width = (conv.width - 1) * conv.stride_width + max(conv.filter_width, conv.stride_height)
+    height = max(conv.filter_height, conv.stride_height)
+    return [INT32_BYTES * conv.output_depth * width * height, 0]
 
 
-def dense_buffers(node: Node, mcu: Target) -> list[int]:
-    scales = scale_count(node.w)
-    sizes = [4 * scales] * 2 if node.quantized and scales > 1 else []
-    if _sums_rows(node, mcu) and _has_fixed_weights(node):
-        sizes.append(4 * node.y.shape[-1])
+def fully_connected_buffers(op: PlacedOp, target: Target) -> list[int]:
+    """A multiplier and a shift for each of several weight scales, and sums of constant weights."""
+    sizes = []
+    scales = scale_count(op.weights)
+    if op.is_quantized and scales > 1:
+        sizes += [INT32_BYTES * scales, INT32_BYTES * scales]
+    if _needs_row_sums(op, target) and _has_constant_weights(op):
+        sizes.append(INT32_BYTES * op.output.shape[-1])
     return sizes
 
 
-def dense(node: Node, mcu: Target) -> list[int]:
-    if not mcu.cmsis:
-        return _unpacked(node)
-    if _runs_as_pointwise(node):
-        return [] if scale_count(node.w) > 1 else [8 * node.y.shape[-1]]
-    return [4 * node.y.shape[-1]] if _sums_rows(node, mcu) and not _has_fixed_weights(node) else []
+def fully_connected_scratch(op: PlacedOp, target: Target) -> list[int]:
+    """The scratch of FULLY_CONNECTED."""
+    if not target.kernels.is_cmsis_nn:
+        return _unpacked_weights(op)
+    if _runs_as_pointwise_conv(op):
+        # A convolution needs a multiplier and a shift for each channel. Several scales bring them.
+        return [] if scale_count(op.weights) > 1 else [2 * INT32_BYTES * op.output.shape[-1]]
+    if _needs_row_sums(op, target) and not _has_constant_weights(op):
+        return [INT32_BYTES * op.output.shape[-1]]
+    return []
 
 
-def _runs_as_pointwise(node: Node) -> bool:
-    is_int8 = node.int8 and node.w.type != "int4"
-    return is_int8 and len(node.y.shape) > 2 and node.w.shape[-1] % 4 == 0
+def _is_int8_throughout(op: PlacedOp) -> bool:
+    return op.is_int8 and op.weights.type != "int4"
 
 
-def _sums_rows(node: Node, mcu: Target) -> bool:
-    """Helium needs the sum of each row of weights: kept if they are fixed, else made each run."""
-    return mcu.helium and node.int8 and node.w.type != "int4" and not _runs_as_pointwise(node)
+def _runs_as_pointwise_conv(op: PlacedOp) -> bool:
+    """Whether CMSIS-NN runs a FULLY_CONNECTED as a 1x1 convolution."""
+    if not _is_int8_throughout(op):
+        return False
+    return len(op.output.shape) > 2 and op.weights.shape[-1] % _WORD_BYTES == 0
 
 
-def _has_fixed_weights(node: Node) -> bool:
-    return all(tensor.constant for tensor in node.inputs[1:3] if tensor)
+def _needs_row_sums(op: PlacedOp, target: Target) -> bool:
+    """Helium needs the sum of each row of weights: kept for constants, else made at each run."""
+    return target.kernels.has_helium and _is_int8_throughout(op) and not _runs_as_pointwise_conv(op)
+
+
+def _has_constant_weights(op: PlacedOp) -> bool:
+    weights_and_bias = op.inputs[1:3]
+    return all(tensor.constant for tensor in weights_and_bias if tensor)

@@ -1,188 +1,230 @@
-"""The table of TFLite Micro's kernels: what each one allocates on a 32-bit Arm core, in bytes."""
+"""The table of TFLite Micro's kernels: what each one takes from the arena.
+
+The C++ types that it names have their sizes in `struct_sizes`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Final, Literal, TypeAlias, TypeVar
 
-from litegauge.micro.arena import conv_buffers, op_buffers
-from litegauge.micro.arena.placed_ops import Node
+from litegauge.micro.arena import conv_buffers, custom_buffers, op_buffers
+from litegauge.micro.arena.placed_ops import PlacedOp
 from litegauge.micro.targets import Target
 from litegauge.model.graph import Operator
 
-Sizes: TypeAlias = Callable[[Node, Target], list[int]]  # One size for each allocation.
+SizeRule: TypeAlias = Callable[[PlacedOp, Target], list[int]]  # Gives a size for each allocation.
+# Tensors of an op, repeats included: an input by its position, its first output, or all operands.
+Operands: TypeAlias = tuple[int | Literal["output", "all"], ...]
+OUTPUT: Final = "output"
+ALL: Final = "all"
+
+_Row = TypeVar("_Row")
 
 
-def _none(node: Node, mcu: Target) -> list[int]:
+def by_op_name(table: dict[str, _Row]) -> dict[str, _Row]:
+    """Spread a table whose keys list several ops, with spaces between, to a row for each op."""
+    return {name: row for names, row in table.items() for name in names.split()}
+
+
+def _nothing(op: PlacedOp, target: Target) -> list[int]:
     return []
-
-
-def _by_library(reference: int, cmsis: int) -> Sizes:
-    return lambda _, mcu: [cmsis if mcu.cmsis else reference]
-
-
-def _only(kind: str, *sizes: int) -> Sizes:
-    return lambda node, _: list(sizes) if node.x.type == kind else []
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """`temps` lists the tensors that the kernel describes in full while it prepares, repeats
-    included: an input by its position, output 0 as 'o', and every operand as 'all'."""
+    """The allocations of one kernel, in the order in which TFLite Micro makes them."""
 
-    options: tuple[int, int] | None = None  # Size and alignment of the parsed options.
-    data: int | Sizes = _none  # Kept from its Init.
-    temps: str | Callable[[Node, Target], str] = "all"
-    buffers: Sizes = _none  # Kept from its Prepare.
-    scratch: Sizes = _none  # Planned with the activations, for as long as the op runs.
-
-
-def _reduce_temps(node: Node, mcu: Target) -> str:
-    return "0 1 o 0 1" + " o" * node.int8
+    options: str | None = None  # The struct that holds the op's parsed options.
+    data: str | None = None  # The struct that its Init allocates.
+    init_buffers: SizeRule = _nothing  # What else its Init allocates.
+    # The operands for which its Prepare holds a temporary TfLiteTensor.
+    temps: Operands | Callable[[PlacedOp, Target], Operands] = (ALL,)
+    buffers: SizeRule = _nothing  # What its Prepare allocates for good.
+    scratch: SizeRule = _nothing  # Planned with the activations, for as long as the op runs.
 
 
-_POOL, _CONV, _CONV_TEMPS = _by_library(32, 36), _by_library(56, 60), "0 1 o 0 1 2 o"
-_BUILTIN = {
-    "FLOOR LOGICAL_AND LOGICAL_OR MAXIMUM MINIMUM NEG": Kernel(temps=""),
-    """BROADCAST_ARGS BROADCAST_TO CEIL COS DYNAMIC_UPDATE_SLICE EXP EXPAND_DIMS FILL FLOOR_DIV
-    FLOOR_MOD LOG LOGICAL_NOT REVERSE_V2 ROUND SIN SLICE SQRT SQUARE TRANSPOSE
-    ZEROS_LIKE""": Kernel(),
-    "ABS PRELU RELU RSQRT": Kernel(data=28),
-    "ADD": Kernel((2, 1), 60),
-    "ADD_N": Kernel(buffers=_only("int8", 40), scratch=lambda n, _: [4 * len(n.inputs)]),
-    "ARG_MAX ARG_MIN SHAPE": Kernel((1, 1), temps=""),
-    "ASSIGN_VARIABLE": Kernel(temps="1"),  # The first one also allocates the variable.
+def _average_pool_temps(op: PlacedOp, target: Target) -> Operands:
+    return (ALL, ALL) if target.kernels.is_cmsis_nn else (ALL,)
+
+
+def _reduce_temps(op: PlacedOp, target: Target) -> Operands:
+    temps: Operands = (0, 1, OUTPUT, 0, 1)
+    return (*temps, OUTPUT) if op.is_int8 else temps
+
+
+def _transpose_conv_temps(op: PlacedOp, target: Target) -> Operands:
+    temps: Operands = (1, 2, OUTPUT)
+    return (*temps, 1, 2, 3, OUTPUT) if op.is_quantized else temps
+
+
+_CONV_TEMPS: Operands = (0, 1, OUTPUT, 0, 1, 2, OUTPUT)
+
+_BUILTIN_KERNELS = {
+    "FLOOR LOGICAL_AND LOGICAL_OR MAXIMUM MINIMUM NEG": Kernel(temps=()),
+    "BROADCAST_ARGS BROADCAST_TO CEIL COS DYNAMIC_UPDATE_SLICE EXP EXPAND_DIMS FILL": Kernel(),
+    "FLOOR_DIV FLOOR_MOD LOG LOGICAL_NOT REVERSE_V2 ROUND SIN SLICE SQRT SQUARE": Kernel(),
+    "TRANSPOSE ZEROS_LIKE": Kernel(),
+    "ABS RSQRT": Kernel(data="OpDataAbsRsqrt"),
+    "ADD": Kernel("TfLiteAddParams", "OpDataAdd"),
+    "ADD_N": Kernel(
+        buffers=op_buffers.if_int8("add_n.cc OpData"), scratch=op_buffers.input_pointers
+    ),
+    "ARG_MAX": Kernel("TfLiteArgMaxParams", temps=()),
+    "ARG_MIN": Kernel("TfLiteArgMinParams", temps=()),
+    "ASSIGN_VARIABLE": Kernel(temps=(1,)),  # The first one also allocates the variable.
     "AVERAGE_POOL_2D": Kernel(
-        (40, 4),
-        _POOL,
-        lambda _, mcu: "all all" if mcu.cmsis else "all",
-        scratch=op_buffers.pool_sums,
+        "TfLitePoolParams", "OpDataPooling", temps=_average_pool_temps, scratch=op_buffers.pool_sums
     ),
     "BATCH_MATMUL": Kernel(
-        (3, 1),
-        _by_library(16, 36),
+        "TfLiteBatchMatMulParams",
+        "OpDataBatchMatmul",
         buffers=op_buffers.matmul_copies,
-        scratch=lambda n, mcu: [4 * n.y.shape[-1]] if mcu.helium and n.int8 else [],
+        scratch=op_buffers.matmul_sums,
     ),
-    "BATCH_TO_SPACE_ND": Kernel(temps="0 o"),
-    "CALL_ONCE": Kernel((4, 4), 8, ""),
-    "CAST RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR": Kernel((2, 1)),
-    "CONCATENATION": Kernel((8, 4), 24, "all 0"),
-    "CONV_2D": Kernel((28, 4), _CONV, _CONV_TEMPS, conv_buffers.multipliers, conv_buffers.conv),
-    "CUMSUM": Kernel((2, 1), buffers=_only("int8", 36)),
+    "BATCH_TO_SPACE_ND": Kernel(temps=(0, OUTPUT)),
+    "CALL_ONCE": Kernel("TfLiteCallOnceParams", "call_once.cc OpData", temps=()),
+    "CAST": Kernel("TfLiteCastParams"),
+    "CONCATENATION": Kernel("TfLiteConcatenationParams", "concatenation.cc OpData", temps=(ALL, 0)),
+    "CONV_2D": Kernel(
+        "TfLiteConvParams",
+        "OpDataConv",
+        temps=_CONV_TEMPS,
+        buffers=conv_buffers.multipliers_and_shifts,
+        scratch=conv_buffers.conv_scratch,
+    ),
+    "CUMSUM": Kernel("TfLiteCumsumParams", buffers=op_buffers.if_int8("cumsum.cc OpData")),
     "DEPTHWISE_CONV_2D": Kernel(
-        (28, 4), _CONV, _CONV_TEMPS, conv_buffers.multipliers, conv_buffers.depthwise
+        "TfLiteDepthwiseConvParams",
+        "OpDataConv",
+        temps=_CONV_TEMPS,
+        buffers=conv_buffers.multipliers_and_shifts,
+        scratch=conv_buffers.depthwise_scratch,
     ),
-    "DEPTH_TO_SPACE SPACE_TO_DEPTH": Kernel((4, 4), buffers=op_buffers.dims),
-    "DEQUANTIZE QUANTIZE": Kernel(data=32),
-    "DIV": Kernel((1, 1), 28),
-    "ELU": Kernel(data=256),
-    "EMBEDDING_LOOKUP": Kernel(buffers=lambda n, mcu: [*op_buffers.dims(n, mcu), 8]),
-    "EQUAL GREATER GREATER_EQUAL LESS LESS_EQUAL NOT_EQUAL": Kernel(data=32, temps="0 1"),
+    "DEPTH_TO_SPACE": Kernel("TfLiteDepthToSpaceParams", buffers=op_buffers.output_dims),
+    "DEQUANTIZE": Kernel(data="DequantizeOpData"),
+    "DIV": Kernel("TfLiteDivParams", "OpDataDiv"),
+    "ELU": Kernel(data="elu.cc OpData"),
+    "EMBEDDING_LOOKUP": Kernel(buffers=op_buffers.embedding_buffers),
+    "EQUAL GREATER GREATER_EQUAL LESS LESS_EQUAL NOT_EQUAL": Kernel(
+        data="comparisons.cc OpData", temps=(0, 1)
+    ),
     "FULLY_CONNECTED": Kernel(
-        (5, 1), _by_library(48, 72), buffers=conv_buffers.dense_buffers, scratch=conv_buffers.dense
+        "TfLiteFullyConnectedParams",
+        "OpDataFullyConnected",
+        buffers=conv_buffers.fully_connected_buffers,
+        scratch=conv_buffers.fully_connected_scratch,
     ),
-    "GATHER": Kernel((8, 4), buffers=op_buffers.dims),
-    "GATHER_ND": Kernel(buffers=op_buffers.dims),
-    "HARD_SWISH": Kernel(data=20),
-    "IF": Kernel((8, 4), 8, "0"),
-    "L2_NORMALIZATION": Kernel((1, 1), 4),
-    "L2_POOL_2D": Kernel((40, 4), buffers=op_buffers.dims),
-    "LEAKY_RELU": Kernel((4, 4), 24),
-    "LOGISTIC": Kernel(data=16),
-    "LOG_SOFTMAX": Kernel(buffers=_only("int8", 28)),
-    "MAX_POOL_2D": Kernel((40, 4), _POOL),
-    "MEAN SUM": Kernel((1, 1), 44, _reduce_temps, scratch=op_buffers.sums),
-    "MIRROR_PAD": Kernel((1, 1), 20, scratch=lambda n, _: [4 * len(n.x.shape)] * 2),
-    "MUL": Kernel((1, 1), 36),
-    "PACK UNPACK": Kernel((8, 4), temps=""),
-    "PAD PADV2": Kernel(data=56),
-    "READ_VARIABLE": Kernel(temps="0"),
-    "REDUCE_ALL REDUCE_MAX REDUCE_MIN": Kernel((1, 1), 44, _reduce_temps, scratch=op_buffers.axes),
-    "RELU6": Kernel(data=8, temps="0"),
-    "RESHAPE": Kernel(
-        (36, 4), temps="0 o", buffers=lambda n, mcu: op_buffers.dims(n, mcu) if n.resolved else []
+    "GATHER": Kernel("TfLiteGatherParams", buffers=op_buffers.output_dims),
+    "GATHER_ND": Kernel(buffers=op_buffers.output_dims),
+    "HARD_SWISH": Kernel(data="HardSwishParams"),
+    "IF": Kernel("TfLiteIfParams", "if.cc OpData", temps=(0,)),
+    "L2_NORMALIZATION": Kernel("TfLiteL2NormParams", "L2NormalizationParams"),
+    "L2_POOL_2D": Kernel("TfLitePoolParams", buffers=op_buffers.output_dims),
+    "LEAKY_RELU": Kernel("TfLiteLeakyReluParams", "LeakyReluOpData"),
+    "LOGISTIC": Kernel(data="OpDataLogistic"),
+    "LOG_SOFTMAX": Kernel(buffers=op_buffers.if_int8("LogSoftmaxOpData")),
+    "MAX_POOL_2D": Kernel("TfLitePoolParams", "OpDataPooling"),
+    "MEAN SUM": Kernel(
+        "TfLiteReducerParams", "OpDataReduce", temps=_reduce_temps, scratch=op_buffers.reduce_sums
     ),
-    "SELECT_V2": Kernel(data=1),
-    "SOFTMAX": Kernel((4, 4), _by_library(56, 64), buffers=_only("int16", 1026, 1026)),
-    "SPACE_TO_BATCH_ND": Kernel(data=4, temps="0 o"),
-    "SPLIT": Kernel((4, 4), temps="0"),
-    "SPLIT_V": Kernel((4, 4), temps="2"),
-    "SQUARED_DIFFERENCE": Kernel(data=112),
-    "SQUEEZE": Kernel((36, 4), temps="0 o"),
-    "STRIDED_SLICE": Kernel((24, 4), 84),
-    "SUB": Kernel((2, 1), 52),
+    "MIRROR_PAD": Kernel(
+        "TfLiteMirrorPaddingParams", "OpDataMirrorPad", scratch=op_buffers.mirror_pad_strides
+    ),
+    "MUL": Kernel("TfLiteMulParams", "OpDataMul"),
+    "PACK": Kernel("TfLitePackParams", temps=()),
+    "PAD PADV2": Kernel(data="pad.h OpData"),
+    "PRELU": Kernel(data="PreluParams"),
+    "QUANTIZE": Kernel(data="OpDataQuantizeReference"),
+    "READ_VARIABLE": Kernel(temps=(0,)),
+    "REDUCE_ALL REDUCE_MAX REDUCE_MIN": Kernel(
+        "TfLiteReducerParams",
+        "OpDataReduce",
+        temps=_reduce_temps,
+        scratch=op_buffers.reduce_indices,
+    ),
+    "RELU": Kernel(data="ReluOpData"),
+    "RELU6": Kernel(data="Relu6OpData", temps=(0,)),
+    "RESHAPE": Kernel("TfLiteReshapeParams", temps=(0, OUTPUT), buffers=op_buffers.reshape_dims),
+    "RESIZE_BILINEAR": Kernel("TfLiteResizeBilinearParams"),
+    "RESIZE_NEAREST_NEIGHBOR": Kernel("TfLiteResizeNearestNeighborParams"),
+    "SELECT_V2": Kernel(data="select.cc OpData"),
+    "SHAPE": Kernel("TfLiteShapeParams", temps=()),
+    "SOFTMAX": Kernel("TfLiteSoftmaxParams", "SoftmaxParams", buffers=op_buffers.softmax_tables),
+    "SPACE_TO_BATCH_ND": Kernel(data="SpaceToBatchParams", temps=(0, OUTPUT)),
+    "SPACE_TO_DEPTH": Kernel("TfLiteSpaceToDepthParams", buffers=op_buffers.output_dims),
+    "SPLIT": Kernel("TfLiteSplitParams", temps=(0,)),
+    "SPLIT_V": Kernel("TfLiteSplitVParams", temps=(2,)),
+    "SQUARED_DIFFERENCE": Kernel(data="squared_difference.cc OpData"),
+    "SQUEEZE": Kernel("TfLiteSqueezeParams", temps=(0, OUTPUT)),
+    "STRIDED_SLICE": Kernel("TfLiteStridedSliceParams", "StridedSliceParams"),
+    "SUB": Kernel("TfLiteSubParams", "OpDataSub"),
     "SVDF": Kernel(
-        (8, 4),
-        _by_library(36, 40),
-        buffers=lambda n, mcu: [4 * n.w.shape[0]] if mcu.helium and n.int8 else [],
-        scratch=op_buffers.svdf,
+        "TfLiteSVDFParams",
+        "OpDataSvdf",
+        buffers=op_buffers.svdf_sums,
+        scratch=op_buffers.svdf_scratch,
     ),
-    "TANH": Kernel(data=16, temps="0 0 o"),
+    "TANH": Kernel(data="tanh.cc OpData", temps=(0, 0, OUTPUT)),
     "TRANSPOSE_CONV": Kernel(
-        (16, 4),
-        _by_library(72, 76),
-        lambda n, _: "1 2 o" + " 1 2 3 o" * n.quantized,
-        conv_buffers.multipliers,
-        conv_buffers.transposed,
+        "TfLiteTransposeConvParams",
+        "transpose_conv.cc OpData",
+        temps=_transpose_conv_temps,
+        buffers=conv_buffers.multipliers_and_shifts,
+        scratch=conv_buffers.transpose_conv_scratch,
     ),
     "UNIDIRECTIONAL_SEQUENCE_LSTM": Kernel(
-        (16, 4),
-        _by_library(688, 912),
+        "TfLiteUnidirectionalSequenceLSTMParams",
+        "OpDataLSTM",
         buffers=op_buffers.lstm_biases,
         scratch=op_buffers.lstm_gates,
     ),
-    "VAR_HANDLE": Kernel((8, 4), 4, ""),
-    "WHILE": Kernel((8, 4), 8, ""),
-}
-_CUSTOM = {
-    "SignalFftAutoScale SignalFilterBankSquareRoot": Kernel(),
-    "SignalPCAN": Kernel(data=4),
-    "CIRCULAR_BUFFER SignalEnergy SignalFilterBankLog SignalWindow": Kernel(data=8),
-    "SignalDelay": Kernel(data=20, buffers=op_buffers.delay),
-    "SignalFramer": Kernel(data=28, buffers=op_buffers.framer),
-    "SignalOverlapAdd": Kernel(data=24, buffers=op_buffers.overlap_add),
-    "SignalStacker": Kernel(data=op_buffers.stacker),
-    "SignalFilterBank": Kernel(data=lambda n, _: [36, 8 * (n.setting("num_channels") + 1)]),
-    "SignalFilterBankSpectralSubtraction": Kernel(
-        data=lambda n, _: [44, 4 * n.setting("num_channels")]
-    ),
-    "SignalRfft": Kernel(
-        data=lambda n, _: [32, op_buffers.fft_state(n)], scratch=op_buffers.fft_input
-    ),
-    "SignalIrfft": Kernel(
-        data=lambda n, _: [24, op_buffers.fft_state(n) + 8 * (n.x.type == "float32")]
-    ),
-    "TFLite_Detection_PostProcess": Kernel(data=112, temps="0 1 2", scratch=op_buffers.detection),
-    "TFLM_DECODE": Kernel(buffers=op_buffers.decoders),
-}
-# By name, and by whether the op is custom: a custom op may be named like a builtin.
-KERNELS = {
-    (name, custom): kernel
-    for custom, table in ((False, _BUILTIN), (True, _CUSTOM))
-    for names, kernel in table.items()
-    for name in names.split()
+    "UNPACK": Kernel("TfLiteUnpackParams", temps=()),
+    "VAR_HANDLE": Kernel("TfLiteVarHandleParams", "var_handle.cc OpData", temps=()),
+    "WHILE": Kernel("TfLiteWhileParams", "while.cc OpData", temps=()),
 }
 
-_METHODS = {
-    "BATCH_MATMUL": "AddBatchMatMul",
-    "CUMSUM": "AddCumSum",
-    "PADV2": "AddPadV2",
-    "UNIDIRECTIONAL_SEQUENCE_LSTM": "AddUnidirectionalSequenceLSTM",
-    "TFLM_DECODE": "AddDecode",
-    "TFLite_Detection_PostProcess": "AddDetectionPostprocess",
+_CUSTOM_KERNELS = {
+    "CIRCULAR_BUFFER": Kernel(data="OpDataCircularBuffer"),
+    "SignalDelay": Kernel(data="TFLMSignalFrontendDelayParams", buffers=custom_buffers.delay_rings),
+    "SignalEnergy": Kernel(data="TFLMSignalEnergyParams"),
+    "SignalFftAutoScale SignalFilterBankSquareRoot": Kernel(),
+    "SignalFilterBank": Kernel(
+        data="TFLMSignalFilterBankParams", init_buffers=custom_buffers.filter_bank_work_area
+    ),
+    "SignalFilterBankLog": Kernel(data="TFLMSignalLogParams"),
+    "SignalFilterBankSpectralSubtraction": Kernel(
+        data="TFLMSignalSpectralSubtractionParams", init_buffers=custom_buffers.noise_estimate
+    ),
+    "SignalFramer": Kernel(data="TFLMSignalFramerParams", buffers=custom_buffers.framer_rings),
+    "SignalIrfft": Kernel(
+        data="TfLiteAudioFrontendIrfftParams", init_buffers=custom_buffers.irfft_state
+    ),
+    "SignalOverlapAdd": Kernel(
+        data="TFLMSignalOverlapAddParams", buffers=custom_buffers.overlap_add_frames
+    ),
+    "SignalPCAN": Kernel(data="TfLitePcanParams"),
+    "SignalRfft": Kernel(
+        data="TfLiteAudioFrontendRfftParams",
+        init_buffers=custom_buffers.rfft_state,
+        scratch=custom_buffers.rfft_input,
+    ),
+    "SignalStacker": Kernel(
+        data="TFLMSignalStackerParams", init_buffers=custom_buffers.stacker_ring
+    ),
+    "SignalWindow": Kernel(data="TFLMSignalWindowParams"),
+    "TFLite_Detection_PostProcess": Kernel(
+        data="detection_postprocess.cc OpData",
+        temps=(0, 1, 2),
+        scratch=custom_buffers.detection_scratch,
+    ),
+    "TFLM_DECODE": Kernel(buffers=custom_buffers.decode_states),
 }
-ETHOS_U = "ethos-u"
+
+BUILTIN_KERNELS = by_op_name(_BUILTIN_KERNELS)
+CUSTOM_KERNELS = by_op_name(_CUSTOM_KERNELS)
 
 
 def kernel_of(op: Operator) -> Kernel | None:
-    return KERNELS.get((op.name, op.custom))
-
-
-def resolver_method(op: Operator) -> str | None:
-    """The method of MicroMutableOpResolver that registers an op, if there is one."""
-    if kernel_of(op) is None:
-        return "AddEthosU" if op.name == ETHOS_U else None
-    if op.name.startswith("Signal"):
-        return op.name.replace("Signal", "Add")
-    words = (word if word[0].isdigit() else word.capitalize() for word in op.name.split("_"))
-    return _METHODS.get(op.name, "Add" + "".join(words))
+    """TFLite Micro's kernel for an op, or None. A custom op never gets a builtin's kernel."""
+    kernels = CUSTOM_KERNELS if op.custom else BUILTIN_KERNELS
+    return kernels.get(op.name)

@@ -1,6 +1,10 @@
-"""When each tensor is alive, on the clock of TFLite Micro's planner."""
+"""When each tensor is alive, on the clock of TFLite Micro's planner.
 
-from dataclasses import dataclass, field
+The clock starts at 0. It ticks for each op, and on entering a subgraph that an op calls.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from litegauge.errors import UsageError
 from litegauge.micro.arena.placed_ops import Place
@@ -11,58 +15,89 @@ MAX_DEPTH = 200
 MAX_STEPS = 1_000_000
 
 
-@dataclass
-class Lifetimes:
-    """The clock ticks for each op, and on entering a called subgraph. Spans include both ends."""
+class Span(NamedTuple):
+    """A stretch of time that includes both its ends."""
 
-    born: dict[Place, int] = field(default_factory=dict)
-    used: dict[Place, int] = field(default_factory=dict)
-    running: dict[Place, tuple[int, int]] = field(default_factory=dict)  # The span of each op.
-    steps: list[tuple[int, Place]] = field(default_factory=list)  # Each op's start, in order.
-    now: int = 0
-
-    def tensor(self, place: Place) -> tuple[int, int]:
-        return self.born.get(place, NEVER), self.used.get(place, NEVER)
-
-    def op(self, place: Place) -> tuple[int, int]:
-        return self.running.get(place, (NEVER, NEVER))
+    first: int
+    last: int
 
 
-def walked(op: Operator) -> list[int]:
+class Visit(NamedTuple):
+    """The planner's arrival at an op."""
+
+    time: int
+    op: Place
+
+
+def planned_subgraphs(op: Operator) -> list[int]:
     """The subgraphs that the planner visits from an op. It reads only the newer op code field."""
     is_known = op.name in ("IF", "WHILE", "CALL_ONCE") and not op.old_code_only
     return op.subgraphs if is_known else []
 
 
-def lifetimes(graph: Graph) -> Lifetimes:
-    """A subgraph that is walked twice keeps its first births and its last uses."""
-    times = Lifetimes()
+def hides_subgraphs(op: Operator) -> bool:
+    """Whether the op calls subgraphs that the planner does not visit from it."""
+    return bool(op.subgraphs) and not planned_subgraphs(op)
 
-    def touch(number: int, born: tuple[int, ...], used: tuple[int, ...]) -> None:
-        for index in born:
-            times.born.setdefault((number, index), times.now)
-        times.used.update(((number, index), times.now) for index in used if index != ABSENT)
 
-    def walk(number: int, depth: int) -> None:
-        if depth > MAX_DEPTH or times.now > MAX_STEPS:
+class Lifetimes:
+    """Walks a graph as the planner does. Raises UsageError if its calls unfold without end.
+
+    In a subgraph that is visited twice, each span runs from the first visit to the last.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self.visits: list[Visit] = []
+        self.end = 0  # The time on the clock, which is final once the walk is over.
+        self._graph = graph
+        self._births: dict[Place, int] = {}
+        self._last_uses: dict[Place, int] = {}
+        self._op_spans: dict[Place, Span] = {}
+        self._walk(0, depth=0)
+
+    def of_tensor(self, place: Place) -> Span:
+        """The time from a tensor's birth to its last use."""
+        return Span(self._births.get(place, NEVER), self._last_uses.get(place, NEVER))
+
+    def of_op(self, place: Place) -> Span:
+        """The time for which an op runs, with the subgraphs that it calls."""
+        return self._op_spans.get(place, Span(NEVER, NEVER))
+
+    def is_visited(self, op: Place) -> bool:
+        """Whether the planner ever comes to this op."""
+        return op in self._op_spans
+
+    def _walk(self, number: int, depth: int) -> None:
+        if depth > MAX_DEPTH or self.end > MAX_STEPS:
             raise UsageError(
                 f"subgraph {number} calls itself, or calls nest over {MAX_DEPTH} deep or unfold "
                 f"to over {MAX_STEPS:,} ops",
                 "TFLite Micro unfolds every call to plan its arena. Flatten the control flow.",
             )
-        subgraph = graph.subgraphs[number]
-        touch(number, subgraph.inputs, subgraph.inputs)
+        subgraph = self._graph.subgraphs[number]
+        self._mark_born(number, subgraph.inputs)
+        self._mark_used(number, subgraph.inputs)
         for index, op in enumerate(subgraph.operators):
-            times.now += 1
-            place, start = (number, index), times.now
-            times.steps.append((start, place))
-            touch(number, op.outputs, ())
-            for called in walked(op):
-                times.now += 1
-                walk(called, depth + 1)
-            touch(number, (), (*op.inputs, *op.outputs))
-            times.running[place] = (times.running.get(place, (start,))[0], times.now)
-        touch(number, subgraph.outputs, subgraph.outputs)
+            self._visit(Place(number, index), op, depth)
+        self._mark_born(number, subgraph.outputs)
+        self._mark_used(number, subgraph.outputs)
 
-    walk(0, 0)
-    return times
+    def _visit(self, place: Place, op: Operator, depth: int) -> None:
+        self.end += 1
+        self.visits.append(Visit(self.end, place))
+        first = self._op_spans[place].first if place in self._op_spans else self.end
+        self._mark_born(place.subgraph, op.outputs)
+        for called in planned_subgraphs(op):
+            self.end += 1
+            self._walk(called, depth + 1)
+        self._mark_used(place.subgraph, (*op.inputs, *op.outputs))
+        self._op_spans[place] = Span(first, self.end)
+
+    def _mark_born(self, subgraph: int, tensors: Iterable[int]) -> None:
+        for index in tensors:
+            self._births.setdefault(Place(subgraph, index), self.end)
+
+    def _mark_used(self, subgraph: int, tensors: Iterable[int]) -> None:
+        for index in tensors:
+            if index != ABSENT:
+                self._last_uses[Place(subgraph, index)] = self.end

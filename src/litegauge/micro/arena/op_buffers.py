@@ -1,114 +1,134 @@
-"""The allocations of kernels whose sizes follow from an op's operands, other than convolutions."""
+"""The buffers of builtin kernels other than convolutions and FULLY_CONNECTED.
 
-import math
+Each rule returns the bytes of each allocation, in the order in which the kernel makes them.
+"""
 
-from litegauge.micro.arena.placed_ops import (
-    Malformed,
-    Node,
-    arena_bytes,
-    element_bytes,
-    scale_count,
-)
-from litegauge.micro.targets import Target, up
+from collections.abc import Callable
 
+from litegauge.micro.arena.placed_ops import PlacedOp, arena_bytes
+from litegauge.micro.struct_sizes import INT16_BYTES, INT32_BYTES, INT64_BYTES, POINTER_BYTES
+from litegauge.micro.targets import Target
+from litegauge.model.graph import Tensor
 
-def dims(node: Node, mcu: Target) -> list[int]:
-    """A writable copy of the output's shape."""
-    return [4 + 4 * len(node.y.shape)]
+_INT16_LUT_ENTRIES = 513  # kInt16LUTArraySize
+_LSTM_CELL_STATE = 19  # kLstmCellStateTensor: the position of that input.
+_LSTM_GATES = 4
 
 
-def pool_sums(node: Node, mcu: Target) -> list[int]:
-    return [4 * node.x.shape[-1]] if mcu.cmsis and not mcu.helium and node.quantized else []
+def if_int8(type_name: str) -> Callable[[PlacedOp, Target], list[int]]:
+    """Make the rule of a kernel that allocates this struct for int8 data, and otherwise nothing."""
+
+    def rule(op: PlacedOp, target: Target) -> list[int]:
+        return [target.sizeof(type_name)] if op.is_int8 else []
+
+    return rule
 
 
-def matmul_copies(node: Node, mcu: Target) -> list[int]:
-    """The kernel keeps a transposed copy of an operand for good, even of a constant."""
-    sizes = [28] if node.quantized else []
-    for tensor, is_copied in (
-        (node.x, node.op.option("adjX")),
-        (node.w, not node.op.option("adjY")),
-    ):
-        if is_copied:
-            sizes += [12, 4 + 4 * len(tensor.shape), arena_bytes(tensor)]
-    return sizes + dims(node, mcu)
+def _dims_bytes(tensor: Tensor, target: Target) -> int:
+    return target.sizeof("TfLiteIntArray") + INT32_BYTES * len(tensor.shape)
 
 
-def axes(node: Node, mcu: Target) -> list[int]:
-    return [4 * len(node.x.shape), 4 * node.input(1).count]
+def output_dims(op: PlacedOp, target: Target) -> list[int]:
+    """A writable copy of the output's shape, for a kernel that computes it."""
+    return [_dims_bytes(op.output, target)]
 
 
-def sums(node: Node, mcu: Target) -> list[int]:
-    return ([4 * node.y.count] if node.quantized else []) + axes(node, mcu)
+def reshape_dims(op: PlacedOp, target: Target) -> list[int]:
+    """RESHAPE copies its output's shape only to fill in a -1."""
+    return output_dims(op, target) if op.resolves_shape else []
 
 
-def svdf(node: Node, mcu: Target) -> list[int]:
-    return [4 * node.x.shape[0] * node.w.shape[0]] + ([4 * node.y.count] if node.int8 else [])
+def embedding_buffers(op: PlacedOp, target: Target) -> list[int]:
+    """EMBEDDING_LOOKUP copies its output's shape, and allocates its struct only after that."""
+    return [*output_dims(op, target), target.sizeof("embedding_lookup.cc OpData")]
 
 
-def lstm_biases(node: Node, mcu: Target) -> list[int]:
-    width = 4 if node.int8 else 8
-    return [width * node.y.shape[-1]] * 8 if mcu.cmsis and node.quantized else []
+def input_pointers(op: PlacedOp, target: Target) -> list[int]:
+    """ADD_N's array with a pointer to each input."""
+    return [POINTER_BYTES * len(op.inputs)]
 
 
-def lstm_gates(node: Node, mcu: Target) -> list[int]:
-    return [arena_bytes(node.input(19))] * (3 if mcu.cmsis and node.quantized else 4)
+def mirror_pad_strides(op: PlacedOp, target: Target) -> list[int]:
+    """MIRROR_PAD's stride for each dimension of its output, and of its input."""
+    strides = INT32_BYTES * len(op.data_input.shape)
+    return [strides, strides]
 
 
-def _ring(capacity: int) -> int:
-    return 24 + 4 * capacity
+def softmax_tables(op: PlacedOp, target: Target) -> list[int]:
+    """An int16 SOFTMAX's lookup tables for exp(x) and for 1 / (1 + x)."""
+    table = INT16_BYTES * _INT16_LUT_ENTRIES
+    return [table, table] if op.data_input.type == "int16" else []
 
 
-def _per_row(node: Node, ring: int) -> list[int]:
-    rows = math.prod(node.x.shape[:-1])
-    return [4 * rows, 4 * rows, rows * up(ring)]
+def pool_sums(op: PlacedOp, target: Target) -> list[int]:
+    """The sum for each channel that CMSIS-NN's AVERAGE_POOL_2D needs, unless it has Helium."""
+    kernels = target.kernels
+    if kernels.is_cmsis_nn and not kernels.has_helium and op.is_quantized:
+        return [INT32_BYTES * op.data_input.shape[-1]]
+    return []
 
 
-def delay(node: Node, mcu: Target) -> list[int]:
-    return _per_row(node, _ring(node.x.shape[-1] + node.setting("delay_length")))
+def matmul_copies(op: PlacedOp, target: Target) -> list[int]:
+    """BATCH_MATMUL keeps room for a transposed copy of an operand for good, even of a constant."""
+    sizes = [target.sizeof("QuantizationOpDataBatchMatmul")] if op.is_quantized else []
+    left = _copy_sizes(op.data_input, target)
+    right = _copy_sizes(op.weights, target)
+    if op.option("adjX"):
+        sizes += left
+    if not op.option("adjY"):
+        sizes += right
+    return sizes + output_dims(op, target)
 
 
-def framer(node: Node, mcu: Target) -> list[int]:
-    return _per_row(node, _ring(up(node.setting("frame_size"), node.setting("frame_step"))))
+def _copy_sizes(tensor: Tensor, target: Target) -> list[int]:
+    return [target.sizeof("TfLiteEvalTensor"), _dims_bytes(tensor, target), arena_bytes(tensor)]
 
 
-def overlap_add(node: Node, mcu: Target) -> list[int]:
-    rows = math.prod(node.x.shape[:-2])
-    return [4 * rows, rows * up(node.x.shape[-1] * element_bytes(node.x))]
+def matmul_sums(op: PlacedOp, target: Target) -> list[int]:
+    """The sum of each column of the right-hand matrix, which an int8 Helium kernel needs."""
+    if target.kernels.has_helium and op.is_int8:
+        return [INT32_BYTES * op.output.shape[-1]]
+    return []
 
 
-def stacker(node: Node, mcu: Target) -> list[int]:
-    frames = node.setting("stacker_left_context") + node.setting("stacker_right_context") + 1
-    return [36, _ring(node.setting("num_channels") * frames)]
+def reduce_indices(op: PlacedOp, target: Target) -> list[int]:
+    """A reduction's position in its input, and its resolved axes."""
+    return [INT32_BYTES * len(op.data_input.shape), INT32_BYTES * op.input(1).count]
 
 
-def fft_state(node: Node) -> int:
-    half = node.setting("fft_length") // 2
-    return 276 + 2 * element_bytes(node.x) * (half + 3 * half // 2)
+def reduce_sums(op: PlacedOp, target: Target) -> list[int]:
+    """A quantized MEAN or SUM has an accumulator for each output, besides its indices."""
+    accumulators = [INT32_BYTES * op.output.count] if op.is_quantized else []
+    return accumulators + reduce_indices(op, target)
 
 
-def fft_input(node: Node, mcu: Target) -> list[int]:
-    return [node.setting("fft_length") * element_bytes(node.x)]
+def svdf_sums(op: PlacedOp, target: Target) -> list[int]:
+    """The sum of each filter's weights, which an int8 Helium kernel needs."""
+    if target.kernels.has_helium and op.is_int8:
+        return [INT32_BYTES * op.weights.shape[0]]
+    return []
 
 
-def detection(node: Node, mcu: Target) -> list[int]:
-    boxes, most = node.x.shape[1], node.setting("max_detections")
-    _, scored, classes = node.input(1).shape
-    widths = [4, 4, 4 * most, 4 * most, 4, 4 * most]
-    widths += [4 * max(node.setting("num_classes"), most), 4 * min(boxes, most)]
-    return [boxes, 16 * boxes, 4 * scored * classes, *(boxes * width for width in widths)]
-
-
-_DECODERS = {0: 36, 1: 28, 2: 40}  # Lookup table, Huffman, pruning.
-
-
-def decoders(node: Node, mcu: Target) -> list[int]:
-    sizes = [4 * len(node.outputs)]
-    for position, output in enumerate(node.outputs):
-        table = node.input(2 * position + 1).data
-        if not table or table[0] not in _DECODERS:
-            raise Malformed(f"input {2 * position + 1} names no known decoder")
-        sizes.append(_DECODERS[table[0]])
-        q = output.quantization
-        if table[0] == 2 and q and scale_count(output) > 1 and any(q.zero_points):
-            sizes.append(scale_count(output))
+def svdf_scratch(op: PlacedOp, target: Target) -> list[int]:
+    """SVDF's int32 or float for each batch and filter, and for int8 one for each output too."""
+    batches = op.data_input.shape[0]
+    filters = op.weights.shape[0]
+    sizes = [INT32_BYTES * batches * filters]
+    if op.is_int8:
+        sizes.append(INT32_BYTES * op.output.count)
     return sizes
+
+
+def lstm_biases(op: PlacedOp, target: Target) -> list[int]:
+    """CMSIS-NN's effective biases: for each gate, one for the input and one for the state."""
+    bias_bytes = INT32_BYTES if op.is_int8 else INT64_BYTES
+    if target.kernels.is_cmsis_nn and op.is_quantized:
+        return [bias_bytes * op.output.shape[-1]] * (2 * _LSTM_GATES)
+    return []
+
+
+def lstm_gates(op: PlacedOp, target: Target) -> list[int]:
+    """An LSTM works in four buffers like its cell state. A quantized CMSIS-NN one needs three."""
+    state_bytes = arena_bytes(op.input(_LSTM_CELL_STATE))
+    count = 3 if target.kernels.is_cmsis_nn and op.is_quantized else 4
+    return [state_bytes] * count

@@ -10,91 +10,128 @@ from litegauge.micro.arena.placed_ops import Place
 
 
 class Buffer(NamedTuple):
-    size: int  # A multiple of 16.
+    """A block of the head that is alive from time `first` to time `last`, both included."""
+
+    size: int  # A multiple of the arena's alignment.
     first: int
     last: int
     owner: Place  # The tensor, or the op whose scratch this is.
-    scratch: bool = False
-    fixed: int | None = None  # Its offset in an offline plan.
+    is_scratch: bool = False
+    fixed_offset: int | None = None  # From an offline plan.
 
 
-class Space:
-    """The bytes that are taken at each time.
+class Occupancy:
+    """The bytes of the head that are taken at each time.
 
-    Comparing each buffer with all others would take quadratic time. So time is a binary tree, and
-    a node holds merged byte ranges, as a sorted list of their starts and ends.
+    Comparing each buffer with all others would take quadratic time. So time is a binary tree, in
+    which interval 1 is all time, and interval n has the halves 2n and 2n + 1. Each interval holds
+    merged byte ranges as a sorted list of edges: a start at each even position, and then its end.
+
+    Args:
+        buffers: All that may be taken later. They decide how much time the tree spans.
     """
 
     def __init__(self, buffers: Sequence[Buffer]) -> None:
         end = max((buffer.last for buffer in buffers), default=0)
-        self._zero = (1 << (end + 1).bit_length()) + 1  # The leaf of time 0; time -1 is before it.
-        self._throughout: defaultdict[int, list[int]] = defaultdict(list)
-        self._sometime: defaultdict[int, list[int]] = defaultdict(list)
+        first_leaf = 1 << (end + 1).bit_length()  # It stands for time -1.
+        self._leaf_of_time_0 = first_leaf + 1
+        self._taken_throughout: defaultdict[int, list[int]] = defaultdict(list)
+        self._taken_sometime: defaultdict[int, list[int]] = defaultdict(list)
 
     def first_fit(self, buffer: Buffer, offset: int = 0) -> int:
         """The lowest offset from `offset` on at which the buffer is clear of all that is taken."""
-        inside, above = self._nodes(buffer)
-        taken = [edges for node in inside if (edges := self._sometime.get(node))]
-        taken += [edges for node in above if (edges := self._throughout.get(node))]
-        tried = None
-        while tried != offset and buffer.size:
-            tried = offset
-            for edges in taken:
-                start = bisect_right(edges, offset) & ~1  # Of the first range that ends later.
+        if not buffer.size:
+            return offset
+        inside, above = self._intervals(buffer)
+        candidates = [self._taken_sometime.get(interval) for interval in inside]
+        candidates += [self._taken_throughout.get(interval) for interval in above]
+        edge_lists = [edges for edges in candidates if edges]
+        previous = None
+        while offset != previous:
+            previous = offset
+            for edges in edge_lists:
+                # The position of the first range that ends after the offset.
+                start = bisect_right(edges, offset) // 2 * 2
                 while start < len(edges) and edges[start] < offset + buffer.size:
                     offset = edges[start + 1]
                     start += 2
         return offset
 
     def take(self, buffer: Buffer, offset: int) -> None:
+        """Mark the buffer's bytes at `offset` as taken for its lifetime."""
         if not buffer.size:
             return
-        inside, above = self._nodes(buffer)
-        span = [offset, offset + buffer.size]
-        lists = [self._throughout[node] for node in inside]
-        for edges in lists + [self._sometime[node] for node in above.union(inside)]:
-            low, high = bisect_left(edges, offset), bisect_right(edges, span[1])
-            # An edge that falls within a range, at an odd position, merges with it.
-            edges[low:high] = span[low & 1 : 2 - (high & 1)]
+        inside, above = self._intervals(buffer)
+        end = offset + buffer.size
+        for interval in inside:
+            _merge_range(self._taken_throughout[interval], offset, end)
+        for interval in above.union(inside):
+            _merge_range(self._taken_sometime[interval], offset, end)
 
-    def _nodes(self, buffer: Buffer) -> tuple[list[int], set[int]]:
-        """The nodes that tile the buffer's lifetime, and the nodes above its two ends."""
-        low, high = self._zero + buffer.first, self._zero + buffer.last
+    def _intervals(self, buffer: Buffer) -> tuple[list[int], set[int]]:
+        """The intervals that tile the buffer's lifetime, and those that hold one of its ends."""
+        low = self._leaf_of_time_0 + buffer.first
+        high = self._leaf_of_time_0 + buffer.last
         above = {leaf >> level for leaf in (low, high) for level in range(leaf.bit_length())}
         inside = []
         while low <= high:
-            if low & 1:
+            # An interval whose other half lies outside the lifetime cannot merge into its parent.
+            if low % 2 == 1:
                 inside.append(low)
-            if not high & 1:
+            if high % 2 == 0:
                 inside.append(high)
-            low, high = (low + 1) >> 1, (high - 1) >> 1
+            low = (low + 1) // 2
+            high = (high - 1) // 2
         return inside, above
 
 
-def place(buffers: Sequence[Buffer], order: Iterable[int]) -> list[int]:
-    """Each buffer's offset, when those of an offline plan go first and the rest go in `order`."""
-    space, offsets = Space(buffers), [0] * len(buffers)
-    for index in sorted(order, key=lambda i: buffers[i].fixed is None):
+def _merge_range(edges: list[int], start: int, end: int) -> None:
+    """Add a range to a list of edges. An edge that falls within a range merges with that range."""
+    low = bisect_left(edges, start)
+    high = bisect_right(edges, end)
+    new_edges = []
+    if low % 2 == 0:
+        new_edges.append(start)
+    if high % 2 == 0:
+        new_edges.append(end)
+    edges[low:high] = new_edges
+
+
+def place_in_order(buffers: Sequence[Buffer], order: Iterable[int]) -> list[int]:
+    """Return each buffer's offset: fixed ones go first, and the rest by first fit in `order`."""
+    occupancy = Occupancy(buffers)
+    offsets = [0] * len(buffers)
+    for index in sorted(order, key=lambda index: buffers[index].fixed_offset is None):
         buffer = buffers[index]
-        offsets[index] = space.first_fit(buffer) if buffer.fixed is None else buffer.fixed
-        space.take(buffer, offsets[index])
+        offset = buffer.fixed_offset
+        if offset is None:
+            offset = occupancy.first_fit(buffer)
+        occupancy.take(buffer, offset)
+        offsets[index] = offset
     return offsets
 
 
-def greedy(buffers: Sequence[Buffer]) -> list[int]:
-    """TFLite Micro's own plan: the largest first, and of equals the later one."""
-    return place(buffers, sorted(range(len(buffers)), key=lambda i: (-buffers[i].size, -i)))
+def greedy_offsets(buffers: Sequence[Buffer]) -> list[int]:
+    """Plan as GreedyMemoryPlanner does: the largest buffer first, and of equals the later one."""
+    order = sorted(range(len(buffers)), key=lambda index: (-buffers[index].size, -index))
+    return place_in_order(buffers, order)
 
 
-def height(buffers: Sequence[Buffer], offsets: Sequence[int]) -> int:
-    return max((at + each.size for each, at in zip(buffers, offsets, strict=True)), default=0)
+def head_bytes(buffers: Sequence[Buffer], offsets: Sequence[int]) -> int:
+    """The size of the head that holds the buffers at these offsets."""
+    ends = (offset + buffer.size for buffer, offset in zip(buffers, offsets, strict=True))
+    return max(ends, default=0)
 
 
-def loads(buffers: Sequence[Buffer], end: int) -> list[int]:
-    """The bytes alive at each time up to `end`. The last item, at index -1, is for time -1."""
+def live_bytes(buffers: Sequence[Buffer], end: int) -> list[int]:
+    """The bytes that are alive at each time up to `end`.
+
+    Any time is an index into the list, even -1: the last item is for that time.
+    """
+    # The change at each time from -1 to end + 1, so at the index time + 1.
     changes = [0] * (end + 3)
     for buffer in buffers:
         changes[buffer.first + 1] += buffer.size
         changes[buffer.last + 2] -= buffer.size
-    before, *rest = accumulate(changes[:-1])
-    return [*rest, before]
+    totals = list(accumulate(changes[:-1]))
+    return totals[1:] + totals[:1]

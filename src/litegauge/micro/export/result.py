@@ -5,7 +5,11 @@ from litegauge.results.records import Record, Result
 
 
 class SelfTest(Record, frozen=True, kw_only=True):
-    """`backend` made the expected outputs. Tolerances are absolute, in each one's stored values."""
+    """The exported self-test, which runs one input on the device and checks the outputs.
+
+    `backend` made the expected outputs. `tolerances` are absolute, in each output's stored values.
+    `size_bytes` is the flash that the input and the expected outputs take.
+    """
 
     backend: str
     tolerances: dict[str, float]
@@ -13,8 +17,9 @@ class SelfTest(Record, frozen=True, kw_only=True):
 
 
 class ExportResult(Result, frozen=True, kw_only=True):
-    """`files` is empty if the model is blocked. `name` starts each identifier in them.
+    """The source files that were written for firmware, and what they say.
 
+    `files` is empty if the model is blocked. `name` starts each identifier in them.
     The arena figures are those of `fit` for `target`.
     """
 
@@ -31,4 +36,5 @@ class ExportResult(Result, frozen=True, kw_only=True):
 
     @property
     def exit_code(self) -> int:
+        """0 if the files were written, and else 1."""
         return 0 if self.files else 1

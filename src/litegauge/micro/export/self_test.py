@@ -1,76 +1,74 @@
-"""A self-test vector: one input, what the model makes of it, and how far a device may differ."""
+"""Decide whether an export gets a self-test, and on which runtime its values are made."""
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import islice
-
-import numpy as np
+from dataclasses import dataclass, field
 
 from litegauge.errors import RunError
-from litegauge.micro import invokes
-from litegauge.model.dtypes import Array
-from litegauge.model.entry import Entry, Port
-from litegauge.numerics.output_tolerances import on_device
+from litegauge.micro.export.self_test_values import (
+    CANDIDATE_CASES,
+    SelfTestValues,
+    values_from_litert,
+    values_from_micro,
+)
+from litegauge.micro.firmware_feed import firmware_feed
+from litegauge.model.entry import select
+from litegauge.model.file import Model
+from litegauge.options.keywords import InputOptions
+from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.opening import open_session
 from litegauge.tensors.feed import Feed
+from litegauge.units import listed, size
 
-CANDIDATES = 16  # Generated cases, of which the steadiest is taken where there is no micro wheel.
-_SPREAD_FACTOR = 2
+MAX_SELF_TEST_BYTES = 8 * 2**20  # Of its inputs and its expected outputs.
+
+_ESTIMATED_TOLERANCE = Notice(
+    "estimated-tolerance",
+    "The self-test's outputs come from LiteRT, which rounds unlike TFLite Micro, so its "
+    "tolerance is an estimate. For a strict one, export where the micro wheel is installed.",
+)
 
 
 @dataclass(frozen=True)
-class Vector:
-    backend: str
-    inputs: list[Array]
-    expected: list[Array]
-    tolerances: list[float]  # Absolute, in each output's stored values.
-    invokes: int = 1
+class SelfTestOutcome:
+    """The self-test's values, or a warning that says why there are none."""
 
-    @property
-    def is_weak(self) -> bool:
-        """Whether a device that wrote one value all over each output could pass."""
-        return not any(
-            values.size == 1 or float(np.ptp(_numbers(values))) > 2 * tolerance
-            for values, tolerance in zip(self.expected, self.tolerances, strict=True)
-            if values.size
+    values: SelfTestValues | None = None
+    warnings: list[Notice] = field(default_factory=list)
+    feed: Feed | None = None  # If it got as far as making inputs.
+
+
+def make_self_test(
+    model: Model, options: InputOptions, config: RuntimeConfig, *, is_blocked: bool, on_micro: bool
+) -> SelfTestOutcome:
+    """Run the model for its self-test: `on_micro` if that can run it here, and else on LiteRT.
+
+    Raises RunError if TFLite Micro fails. A failure of LiteRT is only a warning, as it lacks some
+    of the kernels that a device has.
+    """
+    entry = select(model)
+    port_bytes = sum(port.tensor.nbytes for port in (*entry.inputs, *entry.outputs))
+    if port_bytes > MAX_SELF_TEST_BYTES:
+        limit = size(MAX_SELF_TEST_BYTES)
+        return _none_because(f"it would take {size(port_bytes)}, and the limit is {limit}")
+    if is_blocked:
+        return _none_because("the model is blocked")
+
+    feed = firmware_feed(model, options, CANDIDATE_CASES)
+    try:
+        values = values_from_micro(config, feed) if on_micro else values_from_litert(config, feed)
+    except RunError as error:
+        if on_micro:
+            raise feed.explain(error) from None
+        return _none_because(error.message, feed)
+    warnings = [] if on_micro else [_ESTIMATED_TOLERANCE]
+    if values.is_weak:
+        message = (
+            f"For this input, the values of {listed(feed.entry.outputs, 3)} are all alike, so the "
+            "self-test shows little. Give a real input with --inputs."
         )
+        warnings.append(Notice("weak-self-test", message))
+    return SelfTestOutcome(values, warnings, feed)
 
 
-def on_micro(config: RuntimeConfig, feed: Feed) -> Vector:
-    case = feed.case(0)
-    with open_session(config) as session:
-        ((count, values),) = invokes.outputs(session.load(feed.entry), [case])
-    pairs = zip(feed.entry.outputs, values, strict=True)
-    return Vector("micro", case, values, [_rounding(feed.entry, *pair) for pair in pairs], count)
-
-
-def on_litert(config: RuntimeConfig, feed: Feed) -> Vector:
-    """No LiteRT backend rounds as micro does. How far they are from one another on an input
-    shows how much rounding matters for it, so that sets the tolerance."""
-    cases = list(islice(feed, CANDIDATES if not feed.files else 1))
-
-    def run(backend: str) -> list[list[Array]]:
-        with open_session(replace(config, backend=backend)) as session:
-            return session.load(feed.entry).run(cases)
-
-    runs = [run("reference")]
-    for backend in ("builtin", "xnnpack"):
-        with suppress(RunError):  # Each refuses some models that the reference kernels run.
-            runs.append(run(backend))
-    vectors = []
-    for case, *results in zip(cases, *runs, strict=True):
-        tolerances = []
-        for port, *values in zip(feed.entry.outputs, *results, strict=True):
-            spread = np.ptp([_numbers(each) for each in values], axis=0).max(initial=0)
-            tolerances.append(_rounding(feed.entry, port, values[0]) + _SPREAD_FACTOR * spread)
-        vectors.append(Vector("reference", case, results[0], list(map(float, tolerances))))
-    return min(vectors, key=lambda vector: (vector.is_weak, sum(vector.tolerances)))
-
-
-def _rounding(entry: Entry, port: Port, values: Array) -> float:
-    return on_device(entry.subgraph, port.index, values).atol
-
-
-def _numbers(values: Array) -> Array:
-    return np.nan_to_num(values.real.astype(np.float64).ravel(), nan=0, posinf=0, neginf=0)
+def _none_because(reason: str, feed: Feed | None = None) -> SelfTestOutcome:
+    warning = Notice("no-self-test", f"There is no self-test: {reason}.")
+    return SelfTestOutcome(None, [warning], feed)

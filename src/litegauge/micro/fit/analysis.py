@@ -1,114 +1,135 @@
 """What `fit`, `export` and `shrink` all ask first: what stops this model, and what does it need?"""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
+from litegauge.backends import MICRO
+from litegauge.errors import UsageError
 from litegauge.micro.arena.allocator import Allocator
-from litegauge.micro.fit import caveats
-from litegauge.micro.fit.arena_search import Wheel
-from litegauge.micro.fit.blockers import Fault, find_faults
-from litegauge.micro.fit.layout import layout
-from litegauge.micro.fit.local_check import Trial
+from litegauge.micro.fit.blocker_rules import find_blockers
+from litegauge.micro.fit.blockers import SingleBlocker, grouped
+from litegauge.micro.fit.caveats import find_caveats
+from litegauge.micro.fit.layout import describe_arena
+from litegauge.micro.fit.local_check import check_locally
 from litegauge.micro.fit.result import Blocker, TargetFit
-from litegauge.micro.targets import TARGETS, chosen, up
+from litegauge.micro.fit.warnings import find_warnings
+from litegauge.micro.struct_sizes import align_up
+from litegauge.micro.targets import Target
 from litegauge.model.file import Model
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
+from litegauge.session.opening import RestartingSession
 from litegauge.units import listed, size
 
+# The recommended arena is this much above the minimum, rounded up to a multiple of the step.
 MARGIN_PERCENT = 10
-MARGIN_STEP = 256
+_MARGIN_STEP_BYTES = 256
 MAX_RUN_BYTES = 256 * 2**20  # Of a model, and of any one of its tensors.
+
+_NO_PACKAGE = Notice(
+    "no-micro-wheel",
+    "The model was not run on TFLite Micro, whose wheel is not installed (it exists only "
+    "for Linux on x86-64). The arena figures do not need it, but a kernel may refuse "
+    "options or shapes that litegauge does not check.",
+)
 
 
 @dataclass(frozen=True)
-class Survey:
+class Analysis:
+    """A model's blockers, warnings and arenas on the targets of its allocator."""
+
     allocator: Allocator
-    blockers: list[Blocker]
+    blockers: list[SingleBlocker]
     warnings: list[Notice]
-    on_wheel: bool = False  # Whether there is a micro wheel, and no blocker stops it.
-    host_minimum: int | None = None
+    runs_locally: bool = False  # The tflite-micro package is installed, and no blocker stops it.
+    local_min_arena_bytes: int | None = None
 
-    def stopping(self, targets: list[str]) -> list[Blocker]:
-        return [blocker for blocker in self.blockers if set(blocker.targets) & set(targets)]
+    def blockers_on(self, targets: Sequence[Target]) -> list[Blocker]:
+        """The blockers that stop any of these targets, as a result lists them."""
+        stopping = [each for each in self.blockers if any(map(each.stops, targets))]
+        return grouped(stopping, self.allocator.targets)
 
-    def usable(self, target: str | None) -> list[str]:
-        """The targets that a --target option stands for, less those that are blocked."""
-        return [name for name in chosen(target) if not self.stopping([name])]
+    def unblocked(self, targets: Iterable[Target]) -> list[Target]:
+        """Those of the targets that no blocker stops."""
+        return [target for target in targets if not self._stopping(target)]
 
-    def target(self, name: str, budget: int | None = None) -> TargetFit:
+    def target_fit(self, target: Target, budget: int | None = None) -> TargetFit:
+        """Compute a target's arena, and by how much it exceeds the budget if there is one."""
         allocator = self.allocator
         if allocator.unsized:
             reason = f"The memory that {listed(allocator.unsized, 3)} would take is unknown."
             return TargetFit(min_arena_bytes=None, exact=False, reasons=[reason])
-        arena = allocator.arena(name)
-        reasons = list(caveats.doubts(allocator, name, arena))
-        if allocator.plan_fault:
-            reasons.append("This is the figure without the model's offline plan.")
-        if any(_stops_allocation(blocker) for blocker in self.stopping([name])):
-            reasons.append("A blocker stops the allocation, and its fix will change the figure.")
-        padded = -(-arena.minimum * (100 + MARGIN_PERCENT) // 100)
+        arena = allocator.arena(target)
+        caveats = find_caveats(allocator, target, arena)
+        if allocator.plan_defect:
+            caveats.append("This is the figure without the model's offline plan.")
+        if any(blocker.stops_allocation for blocker in self._stopping(target)):
+            caveats.append("A blocker stops the allocation, and its fix will change the figure.")
         return TargetFit(
             min_arena_bytes=arena.minimum,
-            exact=not reasons,
-            reasons=reasons,
-            recommended_arena_bytes=up(padded, MARGIN_STEP),
+            exact=not caveats,
+            reasons=caveats,
+            recommended_arena_bytes=_with_margin(arena.minimum),
             shortfall_bytes=None if budget is None else max(0, arena.minimum - budget),
-            layout=layout(allocator, arena),
+            layout=describe_arena(allocator, arena),
         )
 
-
-def survey(model: Model, config: RuntimeConfig | None, *, search: bool = False) -> Survey:
-    """Without a `runtime`, nothing runs. With `search`, the host's minimum arena is found too."""
-    allocator = Allocator(model.graph)
-    faults, warnings = find_faults(model, allocator), list(caveats.hazards(allocator))
-    sizes = (abs(tensor.nbytes) for each in model.graph.subgraphs for tensor in each.tensors)
-    if config and (largest := max([model.size_bytes, *sizes])) > MAX_RUN_BYTES:
-        message = (
-            f"The model or one of its tensors takes {size(largest)}, so it was not run on this "
-            f"machine. The limit is {size(MAX_RUN_BYTES)}."
-        )
-        warnings.append(Notice("not-run", message))
-    elif config:
-        with Wheel(config) as wheel:
-            if wheel.is_present:
-                trial = Trial(wheel, model, allocator, faults, config.timeout)
-                trial.hold(search=search)
-                blockers, warnings = list(_grouped(trial.faults)), warnings + trial.warnings
-                return Survey(allocator, blockers, warnings, not trial.is_blocked, trial.minimum)
-        message = (
-            "The model was not run on TFLite Micro, whose wheel is not installed (it exists only "
-            "for Linux on x86-64). The arena figures do not need it, but a kernel may refuse "
-            "options or shapes that litegauge does not check."
-        )
-        warnings.append(Notice("no-micro-wheel", message))
-    return Survey(allocator, list(_grouped(faults)), warnings)
+    def _stopping(self, target: Target) -> list[SingleBlocker]:
+        return [blocker for blocker in self.blockers if blocker.stops(target)]
 
 
-def _stops_allocation(blocker: Blocker) -> bool:
-    """Most kernels refuse a type only when invoked, after their memory has been measured."""
-    return blocker.code in ("hybrid", "crash") or len(blocker.targets) < len(TARGETS)
+def micro_config(timeout: float | str | None) -> RuntimeConfig:
+    """The config of the tflite-micro package on this machine, with a --timeout option."""
+    return RuntimeConfig.of({"backend": MICRO.name, "timeout": timeout})
 
 
-def _grouped(faults: list[Fault]) -> Iterator[Blocker]:
-    """One blocker for each problem in each subgraph, in the order of their first ops."""
-    groups = defaultdict(list)
-    for fault in sorted(faults, key=lambda fault: fault.node.place if fault.node else (-1, -1)):
-        number = fault.node.place[0] if fault.node else 0
-        groups[number, fault.code, fault.problem, fault.fix, fault.targets].append(fault)
-    for (number, code, problem, fix, targets), group in groups.items():
-        nodes = [fault.node for fault in group if fault.node]
-        indices = [node.place[1] for node in nodes]
-        names = listed(dict.fromkeys(node.op.name for node in nodes), 3)
-        where = f"op{'s' * (len(nodes) > 1)} {listed(indices, 12)} ({names})"
-        where += f" of subgraph {number}" if number else ""
-        yield Blocker(
-            code=code,
-            message=f"{where}: {problem}" if nodes else problem,
-            fix=fix,
-            subgraph=number,
-            operators=indices,
-            targets=list(targets),
-            confirmed=all(fault.confirmed for fault in group),
-        )
+def analyze(
+    model: Model, targets: Sequence[Target], config: RuntimeConfig | None, *, search: bool = False
+) -> Analysis:
+    """Apply the rules to a model, and check them on the tflite-micro package if that is possible.
+
+    Without a `config`, nothing runs. With `search`, this machine's smallest arena is found too.
+    """
+    allocator = Allocator(model.graph, targets)
+    predicted = Analysis(allocator, find_blockers(model, allocator), find_warnings(allocator))
+    if config is None:
+        return predicted
+    too_large = _too_large_to_run(model)
+    if too_large:
+        return replace(predicted, warnings=[*predicted.warnings, too_large])
+    with RestartingSession(config) as sessions:
+        if not _has_package(sessions):
+            return replace(predicted, warnings=[*predicted.warnings, _NO_PACKAGE])
+        check = check_locally(sessions, model, allocator, predicted.blockers, search=search)
+    return Analysis(
+        allocator,
+        check.blockers,
+        [*predicted.warnings, *check.warnings],
+        runs_locally=not check.is_blocked,
+        local_min_arena_bytes=check.min_arena_bytes,
+    )
+
+
+def _too_large_to_run(model: Model) -> Notice | None:
+    tensor_sizes = [abs(tensor.nbytes) for each in model.graph.subgraphs for tensor in each.tensors]
+    largest = max([model.size_bytes, *tensor_sizes])
+    if largest <= MAX_RUN_BYTES:
+        return None
+    return Notice(
+        "not-run",
+        f"The model or one of its tensors takes {size(largest)}, so it was not run on this "
+        f"machine. The limit is {size(MAX_RUN_BYTES)}.",
+    )
+
+
+def _has_package(sessions: RestartingSession) -> bool:
+    try:
+        sessions.current()
+    except UsageError:
+        return False
+    return True
+
+
+def _with_margin(minimum: int) -> int:
+    hundredths = minimum * (100 + MARGIN_PERCENT)
+    return align_up(hundredths, 100 * _MARGIN_STEP_BYTES) // 100

@@ -1,54 +1,37 @@
-"""Try models on the micro wheel, which may crash on any of them."""
+"""Try models on the tflite-micro package, which may crash on any, and find their smallest arena."""
 
 from collections.abc import Sequence
-from types import TracebackType
 
-from litegauge.errors import LitegaugeError, RunError, UsageError
+from litegauge.errors import RunError
 from litegauge.micro.allocations import read_allocations
-from litegauge.micro.targets import ALIGNMENT, up
+from litegauge.micro.struct_sizes import ARENA_ALIGNMENT, align_up
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.progress import progress
-from litegauge.session.config import RuntimeConfig
 from litegauge.session.limits import ample_arena
-from litegauge.session.opening import open_session
+from litegauge.session.opening import RestartingSession
 from litegauge.session.protocol import Session
 
-
-class TimedOut(LitegaugeError):
-    """An attempt that says nothing of the model but that it is slow or never ends."""
+_SMALLEST_STEP = 256  # By which an arena that is too small grows.
 
 
-class Wheel:
-    """A worker that is replaced whenever it dies."""
+class Prober:
+    """Finds out whether models run, in a session that is replaced whenever one of them kills it.
 
-    def __init__(self, config: RuntimeConfig) -> None:
-        self._config = config
-        self._session = open_session(config)
-        self._is_fresh = True
+    A timeout says only that a model is slow or never ends, so every method raises that RunError.
+    """
 
-    def __enter__(self) -> "Wheel":
-        return self
+    def __init__(self, sessions: RestartingSession) -> None:
+        self._sessions = sessions
+        self._used_session: Session | None = None
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
-    ) -> None:
-        self._session.kill()
-
-    @property
-    def is_present(self) -> bool:
-        try:
-            self._session.ready()
-        except UsageError:
-            return False
-        return True
-
-    def attempt(
-        self, entry: Entry, inputs: Sequence[Array] | None = None, arena_bytes: int | None = None
+    def failure(
+        self, entry: Entry, inputs: Sequence[Array] | None, arena_bytes: int | None = None
     ) -> RunError | None:
         """Load a model, invoke it once if there are inputs, and return what went wrong."""
-        session = self._alive()
-        was_fresh, self._is_fresh = self._is_fresh, False
+        session = self._sessions.current()
+        is_fresh = session is not self._used_session
+        self._used_session = session
         try:
             loaded = session.load(entry, arena_bytes=arena_bytes)
             if inputs is not None:
@@ -57,55 +40,59 @@ class Wheel:
             loaded.unload()
         except RunError as error:
             if error.kind == "timeout":
-                raise TimedOut(error.message, error.hint) from None
-            if session.alive or was_fresh:
+                raise
+            if session.alive or is_fresh:
                 return error
-            # An earlier attempt may have damaged the heap, so the crash must happen again.
-            return self.attempt(entry, inputs, arena_bytes)
+            # An earlier model may have damaged the heap, so the crash must happen again.
+            return self.failure(entry, inputs, arena_bytes)
         return None
 
-    def minimum(self, entry: Entry, inputs: Sequence[Array]) -> int | None:
-        """The multiple of 16 in which a model runs while it does not in 16 bytes fewer."""
-        loaded = self._alive().load(entry)
-        used = up(read_allocations(loaded).total_bytes)
+    def smallest_arena(self, entry: Entry, inputs: Sequence[Array]) -> int | None:
+        """Find the aligned size at which a model runs, while it does not at the next one below.
+
+        Returns None if no size up to an ample one works.
+        """
+        loaded = self._sessions.current().load(entry)
+        bytes_in_use = align_up(read_allocations(loaded).total_bytes)
         loaded.unload()
-        size = self._smallest(entry, None, used)
-        while size and not self._proves(entry, inputs, size):
-            size = self._smallest(entry, inputs, size + ALIGNMENT, low=size)
+        # Search by loading alone, which is quicker, and invoke only if the answer does not hold.
+        size = self._search(entry, None, too_small=0, guess=bytes_in_use)
+        while size and not self._runs_cleanly(entry, inputs, size):
+            size = self._search(entry, inputs, too_small=size, guess=size + ARENA_ALIGNMENT)
         return size
 
-    def _smallest(
-        self, entry: Entry, inputs: Sequence[Array] | None, high: int, low: int = 0
+    def _search(
+        self, entry: Entry, inputs: Sequence[Array] | None, *, too_small: int, guess: int
     ) -> int | None:
-        """Gallop up from a guess, then bisect. `low` always fails; in the end, `high` works."""
-        guess, step = high, max(16 * ALIGNMENT, up(high // 4))
-        while self.attempt(entry, inputs, high):
-            low, high, step = high, high + step, 2 * step
-            if high > ample_arena(entry.model.graph):
+        """Go up from a guess in doubling steps until a size works, and then bisect."""
+        enough = guess
+        step = max(_SMALLEST_STEP, align_up(guess // 4))
+        while self.failure(entry, inputs, enough):
+            too_small = enough
+            enough += step
+            step *= 2
+            if enough > ample_arena(entry.model.graph):
                 return None
-        while high - low > ALIGNMENT:
-            progress("finding the host's minimum arena", 2 * ALIGNMENT, high - low)
-            # The bytes in use are nearly always a floor, so just below them is the first try.
-            middle = high - ALIGNMENT if high == guess else up((low + high) // 2)
-            if self.attempt(entry, inputs, middle):
-                low = middle
+        while enough - too_small > ARENA_ALIGNMENT:
+            progress("finding the host's minimum arena", 2 * ARENA_ALIGNMENT, enough - too_small)
+            if enough == guess:
+                # A guess that works is nearly always the answer, which one try can show.
+                size = enough - ARENA_ALIGNMENT
             else:
-                high = middle
-        return high
+                size = align_up((too_small + enough) // 2)
+            if self.failure(entry, inputs, size):
+                too_small = size
+            else:
+                enough = size
+        return enough
 
-    def _proves(self, entry: Entry, inputs: Sequence[Array], size: int) -> bool:
+    def _runs_cleanly(self, entry: Entry, inputs: Sequence[Array], arena_bytes: int) -> bool:
         """Only a clean exit of a fresh process shows that nothing was overwritten."""
-        self._session.kill()
-        if self.attempt(entry, inputs, size):
+        self._sessions.kill()
+        if self.failure(entry, inputs, arena_bytes):
             return False
         try:
-            self._session.close()
+            self._sessions.close()
         except RunError:
             return False
         return True
-
-    def _alive(self) -> Session:
-        if not self._session.alive:
-            self._session.kill()
-            self._session, self._is_fresh = open_session(self._config), True
-        return self._session

@@ -1,13 +1,12 @@
 """fit: will this model run on a microcontroller, and in what arena?"""
 
-from litegauge.micro.arena.kernel_table import resolver_method
-from litegauge.micro.fit import layout
-from litegauge.micro.fit.analysis import MARGIN_PERCENT, survey
+from litegauge.micro.fit.analysis import MARGIN_PERCENT, analyze, micro_config
+from litegauge.micro.fit.layout import planning_steps
 from litegauge.micro.fit.result import FitResult
-from litegauge.micro.targets import BASIS, TARGETS, chosen
+from litegauge.micro.resolver import registrations
+from litegauge.micro.targets import BASIS, chosen
 from litegauge.model.analysis.state import resource_variables
 from litegauge.model.file import Model, ModelLike
-from litegauge.session.config import RuntimeConfig
 from litegauge.session.machine import local_machine
 from litegauge.units import parse_bytes
 
@@ -20,33 +19,48 @@ def fit(
     no_run: bool = False,
     timeout: float | str | None = None,
 ) -> FitResult:
-    """List all that stops a model on TFLite Micro, and compute each target's smallest arena.
+    """List all that stops a model on TFLite Micro, and compute its smallest arena on each target.
 
-    `exit_code` is 1 if `target` (by default, any target) is blocked or needs over `max_arena`.
-    With `no_run`, the answer comes from the model alone, as it does without the micro wheel.
+    If the tflite-micro package is installed, the model also runs on this machine. That confirms
+    the blockers, and finds those that no rule predicts.
+
+    Args:
+        model: A path, "sample:NAME", flatbuffer bytes or a Model.
+        target: The one microcontroller build to judge. By default, cortex-m4, cortex-m4-cmsis and
+            cortex-m55-cmsis are all judged. The result has the figures of those three either way.
+        max_arena: The budget for the arena, as bytes or as text like "64KiB".
+        no_run: Answer from the model alone, as happens without the tflite-micro package.
+        timeout: The limit for one load or one invoke, in seconds or as text like "500ms".
+
+    Returns:
+        The blockers and the arenas. Its `exit_code` is 1 if a judged target is blocked, or is not
+        known to stay within `max_arena`.
+
+    Raises:
+        UsageError: An argument is bad, or the model cannot be read.
+        RunError: The process for TFLite Micro cannot be started.
     """
-    target = None if target is None else chosen(target)[0]
+    targets = chosen(target)
     budget = None if max_arena is None else parse_bytes(max_arena)
-    config = RuntimeConfig.of({"backend": "micro", "timeout": timeout})
+    config = micro_config(timeout)
     model = Model(model)
-    found = survey(model, None if no_run else config, search=True)
-    methods = {resolver_method(node.op) for node in found.allocator.nodes}
+    analysis = analyze(model, targets.computed, None if no_run else config, search=True)
     return FitResult(
         model=model.info,
         settings={
-            "target": target,
+            "target": targets.name,
             "max_arena_bytes": budget,
             "no_run": no_run,
             "timeout_s": config.timeout,
         },
         host=local_machine(),
-        warnings=found.warnings,
-        blockers=found.blockers,
-        targets={name: found.target(name, budget) for name in TARGETS},
+        warnings=analysis.warnings,
+        blockers=analysis.blockers_on(targets.computed),
+        targets={each.name: analysis.target_fit(each, budget) for each in targets.computed},
         margin_percent=MARGIN_PERCENT,
         basis=BASIS,
-        host_min_arena_bytes=found.host_minimum,
-        registrations=sorted(filter(None, methods)),
+        host_min_arena_bytes=analysis.local_min_arena_bytes,
+        registrations=registrations(model.graph),
         resource_variables=resource_variables(model.graph),
-        operators=layout.steps(found.allocator),
+        operators=planning_steps(analysis.allocator),
     )

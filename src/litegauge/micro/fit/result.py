@@ -1,11 +1,14 @@
-"""The parts of what `fit` returns."""
+"""What `fit` returns."""
 
 from litegauge.results.records import Record, Result
 
 
 class Blocker(Record, frozen=True, kw_only=True):
-    """A reason why the model cannot run. `operators` are indices in `subgraph`, and are empty
-    for a fault of the whole model. `confirmed` says that the micro wheel failed on it too."""
+    """A reason why the model cannot run on the listed `targets`, and its `fix`.
+
+    `operators` are indices in `subgraph`, and are empty for a blocker of the whole model.
+    `confirmed` says that TFLite Micro failed on it on this machine too.
+    """
 
     code: str
     message: str
@@ -63,8 +66,10 @@ class Layout(Record, frozen=True, kw_only=True):
 
 
 class TargetFit(Record, frozen=True, kw_only=True):
-    """One target's arena. Unless it is `exact`, `reasons` say why the figure is only a safe one,
-    or why there is none. `shortfall_bytes` is by how much it exceeds --max-arena, if that is set.
+    """The smallest arena in which the model runs on one target.
+
+    Unless the figure is `exact`, `reasons` say why it is only a safe one, or why there is none.
+    `shortfall_bytes` is by how much it exceeds --max-arena, if that is set.
     """
 
     min_arena_bytes: int | None
@@ -76,16 +81,17 @@ class TargetFit(Record, frozen=True, kw_only=True):
 
 
 class FitResult(Result, frozen=True, kw_only=True):
-    """Every target's figures, whichever one `settings` names: that decides only the exit code.
+    """What stops a model on TFLite Micro, and the arena that it needs on each target.
 
-    The flash that the model takes is `model.size_bytes`.
+    `targets` has the three default targets, and the one in `settings` if that is another. Naming
+    a target leaves the exit code to that one alone. The model takes `model.size_bytes` of flash.
     """
 
     blockers: list[Blocker]
     targets: dict[str, TargetFit]
     margin_percent: int  # Of each recommended size over the minimum, at least.
     basis: str  # What the figures hold for.
-    host_min_arena_bytes: int | None  # Proven on this machine's micro wheel.
+    host_min_arena_bytes: int | None  # The smallest in which it ran on this machine.
     registrations: list[str]  # The MicroMutableOpResolver methods to call.
     resource_variables: int
     operators: list[Step]
@@ -93,14 +99,17 @@ class FitResult(Result, frozen=True, kw_only=True):
     @property
     def judged(self) -> list[str]:
         """The targets that decide the exit code."""
-        return [name for name in self.targets if self.settings.get("target") in (None, name)]
+        named = self.settings.get("target")
+        return [name for name in self.targets if named is None or name == named]
 
     def fits(self, target: str) -> bool:
         """Whether nothing blocks the target, and its arena is known to be within any budget."""
-        is_gated = self.settings.get("max_arena_bytes") is not None
-        is_blocked = any(target in blocker.targets for blocker in self.blockers)
-        return not is_blocked and (not is_gated or self.targets[target].shortfall_bytes == 0)
+        if any(target in blocker.targets for blocker in self.blockers):
+            return False
+        has_budget = self.settings.get("max_arena_bytes") is not None
+        return not has_budget or self.targets[target].shortfall_bytes == 0
 
     @property
     def exit_code(self) -> int:
-        return 0 if all(map(self.fits, self.judged)) else 1
+        """0 if the model fits every judged target, and else 1."""
+        return 0 if all(self.fits(target) for target in self.judged) else 1

@@ -1,35 +1,30 @@
 """shrink: store a memory plan that is tighter than the one TFLite Micro would make."""
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from litegauge import files
-from litegauge.errors import RunError, UsageError
-from litegauge.files import path_text
-from litegauge.micro import invokes
+from litegauge.errors import UsageError
 from litegauge.micro.arena.allocator import Allocator
-from litegauge.micro.arena.lifetimes import walked
-from litegauge.micro.arena.offline_plan import with_plan
-from litegauge.micro.fit import caveats
-from litegauge.micro.fit.analysis import MAX_RUN_BYTES, survey
-from litegauge.micro.shrink import packing
+from litegauge.micro.arena.offline_plan import BadPlan, read_plan, with_plan
+from litegauge.micro.firmware_feed import firmware_feed
+from litegauge.micro.fit.analysis import MAX_RUN_BYTES, Analysis, analyze, micro_config
 from litegauge.micro.shrink.plan_search import best_plan
-from litegauge.micro.shrink.result import Saving, ShrinkResult
-from litegauge.micro.targets import TARGETS, chosen, up
-from litegauge.model.entry import select
+from litegauge.micro.shrink.result import ShrinkResult
+from litegauge.micro.shrink.savings import harm_to_others, saving_on
+from litegauge.micro.shrink.verification import has_same_outputs
+from litegauge.micro.targets import Target, chosen
 from litegauge.model.file import Model, ModelLike
 from litegauge.options.keywords import InputOptions
 from litegauge.options.signature import shared_options
-from litegauge.results.records import Notice
-from litegauge.session.config import RuntimeConfig
+from litegauge.results.records import ModelInfo, Notice
 from litegauge.session.machine import local_machine
-from litegauge.session.opening import open_session
-from litegauge.tensors.feed import Feed
-from litegauge.units import listed, size
+from litegauge.units import size
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_CASES = 4
+_DEFAULT_CASES = 4  # On which the outputs are compared.
 
 
 @shared_options(InputOptions)
@@ -41,82 +36,101 @@ def shrink(
     timeout: float | str | None = None,
     **options: "Unpack[InputOptions]",
 ) -> ShrinkResult:
-    """Write the model with the offline plan that gives `target` the smallest arena found.
+    """Write the model with the offline memory plan that gives the smallest arena found.
 
-    By default one plan serves every target that runs the model, and makes none of them worse.
+    If the tflite-micro package is installed, the outputs must stay the same to the byte. If no
+    plan saves anything, a copy is written.
+
+    Args:
+        model: A path, "sample:NAME", flatbuffer bytes or a Model.
+        output: The file to write. It may not be the model's own.
+        target: The one microcontroller build to plan for. By default, one plan serves those of
+            cortex-m4, cortex-m4-cmsis and cortex-m55-cmsis that run the model, and makes none of
+            them worse.
+        timeout: The limit for one load or one invoke, in seconds or as text like "500ms".
+
+    Returns:
+        Each target's arena before and after. If the model is blocked, or its outputs change,
+        nothing is written and its `exit_code` is 1.
+
+    Raises:
+        UsageError: An argument is bad, or a file cannot be read or written.
+        RunError: TFLite Micro fails on the inputs for the comparison.
     """
-    target = None if target is None else chosen(target)[0]
-    config, source = RuntimeConfig.of({"backend": "micro", "timeout": timeout}), model
-    original = model = Model(source)
-    files.check_writable(output, source, model.path)
+    choice = chosen(target)
+    config = micro_config(timeout)
+    original = Model(model)
+    files.check_writable(output, model, original.path)
+    _check_size(original)
+    sound, plan_warnings = _without_bad_plan(original)
+    analysis = analyze(sound, choice.computed, config)
+    targets = analysis.unblocked(choice.judged)
+    feed = firmware_feed(sound, options, _DEFAULT_CASES) if targets else None
+
+    planned = _search(sound, analysis, targets)
+    identical = None
+    if feed and planned.model is not sound:
+        files.check_writable(output, *feed.files)
+        if analysis.runs_locally:
+            identical = has_same_outputs(planned.model, feed, config)
+    written = None
+    if targets and identical is not False:
+        written = _write(planned.model, output)
+
+    settings = {"target": choice.name, "timeout_s": config.timeout}
+    savings = {
+        each.name: saving_on(each, analysis.allocator, planned.allocator) for each in targets
+    }
+    return ShrinkResult(
+        model=original.info,
+        settings=settings | feed.settings if feed else settings,
+        host=local_machine(),
+        warnings=[*plan_warnings, *analysis.warnings, *planned.warnings],
+        written=written,
+        changed=written is not None and planned.model is not original,
+        identical=identical,
+        cases=feed.count if feed and identical is not None else 0,
+        targets=savings,
+        blockers=analysis.blockers_on(choice.judged),
+    )
+
+
+def _check_size(model: Model) -> None:
     if model.size_bytes > MAX_RUN_BYTES:
         limit = size(MAX_RUN_BYTES)
         raise UsageError(f"{model.name} is {size(model.size_bytes)}; the limit is {limit}")
-    warnings = []
-    if fault := Allocator(model.graph).plan_fault:
-        model = with_plan(model, {})
-        warnings.append(Notice("plan-replaced", f"The old plan {fault}, so it was dropped."))
-    found = survey(model, config)
-    allocator, targets = found.allocator, found.usable(target)
-    warnings += found.warnings
-    feed = invokes.firmware_feed(model, options, _CASES) if targets else None
-
-    # The planner knows no lifetimes in a subgraph that it skips, so such a model works by luck.
-    is_safe = all(walked(node.op) or not node.op.subgraphs for node in allocator.nodes)
-    plan = best_plan(allocator, targets) if targets and is_safe else None
-    result = model if plan is None else with_plan(model, plan)
-    after = allocator if plan is None else Allocator(result.graph)
-    identical = None
-    if feed and plan is not None:
-        files.check_writable(output, *feed.files)
-        if found.on_wheel:
-            identical = _agree(config, feed, result)
-        others = [name for name in found.usable(None) if name not in targets]
-        if worse := [n for n in others if after.arena(n).minimum > allocator.arena(n).minimum]:
-            message = f"This plan is for {target}, and makes the arena of {listed(worse)} larger."
-            warnings.append(Notice("other-targets", f"{message} Leave out --target to suit all."))
-    written = None
-    if targets and identical is not False:
-        result.save(output)
-        written = Model(result, name=path_text(output)).info
-    return ShrinkResult(
-        model=original.info,
-        settings={"target": target, "timeout_s": config.timeout} | (feed.settings if feed else {}),
-        host=local_machine(),
-        warnings=warnings,
-        written=written,
-        changed=written is not None and result is not original,
-        identical=identical,
-        cases=feed.count if feed and identical is not None else 0,
-        targets={name: _saving(allocator, after, name) for name in TARGETS if name in targets},
-        blockers=found.stopping(chosen(target)),
-    )
 
 
-def _saving(before: Allocator, after: Allocator, target: str) -> Saving:
-    old, new, bare = before.arena(target), after.arena(target), before.arena(target, {})
-    head = packing.lower_bound(bare.buffers)
-    floor = max((bare.peaks | {"running": up(head + sum(bare.tail.values()))}).values())
-    return Saving(
-        arena_before_bytes=old.minimum,
-        arena_after_bytes=new.minimum,
-        # A plan that came with the model may beat the bound, by letting live tensors overlap.
-        arena_bound_bytes=min(floor, new.minimum),
-        head_before_bytes=old.head,
-        head_after_bytes=new.head,
-        head_bound_bytes=min(head, new.head),
-        exact=not any(caveats.doubts(after, target, new)),
-    )
+def _without_bad_plan(model: Model) -> tuple[Model, list[Notice]]:
+    """A plan that TFLite Micro would refuse is a blocker, but one that a new plan cures."""
+    try:
+        read_plan(model.graph)
+    except BadPlan as defect:
+        warning = Notice("plan-replaced", f"The old plan {defect}, so it was dropped.")
+        return with_plan(model, {}), [warning]
+    return model, []
 
 
-def _agree(config: RuntimeConfig, feed: Feed, planned: Model) -> bool:
-    with open_session(config) as session:
-        sides = (invokes.outputs(session.load(e), feed) for e in (feed.entry, select(planned)))
-        try:
-            return all(
-                a.tobytes() == b.tobytes()
-                for (_, old), (_, new) in zip(*sides, strict=True)
-                for a, b in zip(old, new, strict=True)
-            )
-        except RunError as error:
-            raise feed.explain(error) from None
+@dataclass(frozen=True)
+class _Planned:
+    """The model with its best plan. That is the very model that was given, if none is better."""
+
+    model: Model
+    allocator: Allocator
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def _search(model: Model, analysis: Analysis, targets: list[Target]) -> _Planned:
+    before = analysis.allocator
+    plan = best_plan(before, targets) if targets else None
+    if plan is None:
+        return _Planned(model, before)
+    planned = with_plan(model, plan)
+    after = Allocator(planned.graph, before.targets)
+    runnable = analysis.unblocked(before.targets)
+    return _Planned(planned, after, harm_to_others(targets, runnable, before, after))
+
+
+def _write(model: Model, output: files.PathLike) -> ModelInfo:
+    model.save(output)
+    return Model(model, name=files.path_text(output)).info

@@ -1,4 +1,4 @@
-"""Search for offsets that pack buffers lower than TFLite Micro's greedy planner does.
+"""Search for offsets that pack buffers into a smaller head than TFLite Micro's planner does.
 
 First fit in the right order reaches any packing, so the search is over orders.
 """
@@ -7,113 +7,103 @@ import random
 from collections.abc import Iterator, Sequence
 
 from litegauge.micro.arena import planner
-from litegauge.micro.arena.planner import Buffer
+from litegauge.micro.arena.planner import Buffer, Occupancy
 
 # The effort is counted in placements, not seconds, so that a model always gets the same plan.
-_PLACEMENTS = 100_000
-_PATIENCE = 100  # Rounds without a gain, after which the search starts from another order.
+MAX_PLACEMENTS = 100_000
+_MIN_PLACEMENTS_PER_TRY = 50  # Fewer buffers count as this many.
+_FIXED_ORDERS = 4  # These are tried however many buffers there are.
+_PATIENCE = 100  # Repairs without a gain, after which the search starts from another order.
 
 
 def lower_bound(buffers: Sequence[Buffer]) -> int:
-    """No plan is lower than the most bytes that are alive at once."""
-    return max(planner.loads(buffers, max((each.last for each in buffers), default=0)))
+    """The most bytes that are alive at once. No plan has a smaller head."""
+    end = max((buffer.last for buffer in buffers), default=0)
+    return max(planner.live_bytes(buffers, end))
 
 
-def tightest(buffers: Sequence[Buffer]) -> list[int]:
-    """The lowest packing found. The search ends at the lower bound, or when its effort is spent."""
-    bound, best = lower_bound(buffers), planner.greedy(buffers)
-    lowest, packings = planner.height(buffers, best), _packings(buffers, bound)
-    for _ in range(max(4, _PLACEMENTS // max(len(buffers), 50))):
-        if lowest == bound:
+def tightest_offsets(buffers: Sequence[Buffer]) -> list[int]:
+    """The best packing found. The search ends at the lower bound, or when its effort is spent."""
+    bound = lower_bound(buffers)
+    best = planner.greedy_offsets(buffers)
+    best_head = planner.head_bytes(buffers, best)
+    packings = _packings(buffers, bound)
+    tries = MAX_PLACEMENTS // max(len(buffers), _MIN_PLACEMENTS_PER_TRY)
+    for _ in range(max(_FIXED_ORDERS, tries)):
+        if best_head == bound:
             break
         offsets = next(packings)
-        if (height := planner.height(buffers, offsets)) < lowest:
-            best, lowest = offsets, height
-    return best
-
-
-def compromise(
-    problems: Sequence[Sequence[Buffer]], starts: list[list[int]], limits: Sequence[int]
-) -> list[int]:
-    """Offsets for the tensors with which all the problems begin, when each problem then places
-    its own scratch buffers greedily. They keep within `limits` if they can, and low in sum."""
-    tensors = [each for each in problems[0] if not each.scratch]
-    bounds, chance = [lower_bound(buffers) for buffers in problems], random.Random(0)
-
-    def judge(offsets: list[int]) -> tuple[tuple[int, int], set[int]]:
-        """The cost, and the times at which something sticks out."""
-        fixed = [each._replace(fixed=at) for each, at in zip(tensors, offsets, strict=True)]
-        over, total, times = 0, 0, set()
-        for buffers, bound, limit in zip(problems, bounds, limits, strict=True):
-            placed = planner.greedy([*fixed, *buffers[len(fixed) :]])
-            height = planner.height(buffers, placed)
-            over, total = over + max(0, height - limit), total + height
-            times |= {b.first for b, at in zip(buffers, placed, strict=True) if at + b.size > bound}
-        return (over, total), times
-
-    (cost, times), best = min(((judge(each), each) for each in starts), key=lambda x: x[0][0])
-    for _ in range(_PLACEMENTS // max(sum(map(len, problems)), 200)):
-        if not times:
-            break
-        # Shuffle the ranks of the tensors around one such time, and keep what is no worse.
-        time, reach = chance.choice(sorted(times)), chance.randrange(4)
-        ranks: list[float] = list(best)
-        for index, each in enumerate(tensors):
-            if each.first - reach <= time <= each.last + reach and chance.random() < 0.5:
-                ranks[index] = chance.uniform(-0.5, 1) * min(bounds)
-        offsets = planner.place(tensors, sorted(range(len(tensors)), key=ranks.__getitem__))
-        if (verdict := judge(offsets))[0] <= cost:
-            (cost, times), best = verdict, offsets
+        head = planner.head_bytes(buffers, offsets)
+        if head < best_head:
+            best = offsets
+            best_head = head
     return best
 
 
 def _packings(buffers: Sequence[Buffer], bound: int) -> Iterator[list[int]]:
-    """First the plain orders, and then without end those that mend them."""
-    loads = planner.loads(buffers, max(each.last for each in buffers))
+    """Yield packings for a few fixed orders, then for random repairs of those orders, forever."""
+    orders = _fixed_orders(buffers, bound)
+    for order in orders:
+        yield planner.place_in_order(buffers, order)
+    rng = random.Random(0)
+    while True:
+        for order in orders:
+            yield from _repairs(buffers, order, bound, rng)
+
+
+def _fixed_orders(buffers: Sequence[Buffer], bound: int) -> list[list[int]]:
+    live = planner.live_bytes(buffers, max(buffer.last for buffer in buffers))
+    crowding = [max(live[buffer.first], live[buffer.last]) for buffer in buffers]
+    area = [buffer.size * (buffer.last - buffer.first + 1) for buffer in buffers]
     indices = range(len(buffers))
-    forwards = sorted(indices, key=lambda i: (buffers[i].first, buffers[i].scratch))
-    backwards = sorted(indices, key=lambda i: (-buffers[i].last, buffers[i].scratch))
-    crowding = [max(loads[each.first], loads[each.last]) for each in buffers]
-    area = [each.size * (each.last - each.first + 1) for each in buffers]
-    starts = [
+    forwards = sorted(indices, key=lambda i: (buffers[i].first, buffers[i].is_scratch))
+    backwards = sorted(indices, key=lambda i: (-buffers[i].last, buffers[i].is_scratch))
+    return [
         _from_both_ends(buffers, forwards, bound),
         _from_both_ends(buffers, backwards, bound),
         sorted(indices, key=lambda i: (-crowding[i], -area[i])),
         sorted(indices, key=lambda i: -area[i]),
     ]
-    for order in starts:
-        yield planner.place(buffers, order)
-    chance = random.Random(0)
-    while True:
-        for order in starts:
-            yield from _mended(buffers, order, bound, chance)
 
 
-def _from_both_ends(buffers: Sequence[Buffer], order: list[int], ceiling: int) -> list[int]:
-    """The order from low to high when each buffer hugs the floor or the ceiling, whichever it gets
-    closer to. In a chain of ops the tensors then take turns, which reaches the lower bound."""
-    upright, flipped = planner.Space(buffers), planner.Space(buffers)
+def _from_both_ends(buffers: Sequence[Buffer], order: list[int], top: int) -> list[int]:
+    """Put each buffer as near to offset 0 or to `top` as it gets, and order them by those offsets.
+
+    In a chain of ops the tensors then take turns at the two ends, which reaches the lower bound.
+    """
+    from_bottom = Occupancy(buffers)
+    from_top = Occupancy(buffers)  # The same bytes, with offsets counted down from `top`.
     offsets = {}
     for index in order:
         buffer = buffers[index]
-        low, high = upright.first_fit(buffer), flipped.first_fit(buffer)
-        hangs = high < low and high + buffer.size <= ceiling
-        offsets[index] = ceiling - high - buffer.size if hangs else low
-        upright.take(buffer, offsets[index])
-        flipped.take(buffer, ceiling - offsets[index] - buffer.size)
+        gap_below = from_bottom.first_fit(buffer)
+        gap_above = from_top.first_fit(buffer)
+        goes_on_top = gap_above < gap_below and gap_above + buffer.size <= top
+        offset = top - gap_above - buffer.size if goes_on_top else gap_below
+        from_bottom.take(buffer, offset)
+        from_top.take(buffer, top - offset - buffer.size)
+        offsets[index] = offset
     return sorted(order, key=offsets.__getitem__)
 
 
-def _mended(
-    buffers: Sequence[Buffer], order: list[int], bound: int, chance: random.Random
+def _repairs(
+    buffers: Sequence[Buffer], order: list[int], bound: int, rng: random.Random
 ) -> Iterator[list[int]]:
-    """Let each buffer that sticks out above the bound go earlier, again and again."""
-    least, idle = None, 0
-    while idle < _PATIENCE:
-        yield (offsets := planner.place(buffers, order))
-        excess = [max(0, at + b.size - bound) for b, at in zip(buffers, offsets, strict=True)]
-        least, idle = (
-            (sum(excess), 0) if least is None or sum(excess) < least else (least, idle + 1)
-        )
-        ranks = {i: rank * (chance.random() if excess[i] else 1) for rank, i in enumerate(order)}
+    """Yield a packing, move each buffer that ends above the bound up the order, and repeat."""
+    least_excess = None
+    tries_without_gain = 0
+    while tries_without_gain < _PATIENCE:
+        offsets = planner.place_in_order(buffers, order)
+        yield offsets
+        pairs = zip(buffers, offsets, strict=True)
+        excess = [max(0, offset + buffer.size - bound) for buffer, offset in pairs]
+        if least_excess is None or sum(excess) < least_excess:
+            least_excess = sum(excess)
+            tries_without_gain = 0
+        else:
+            tries_without_gain += 1
+        ranks = {
+            index: rank * rng.random() if excess[index] else rank
+            for rank, index in enumerate(order)
+        }
         order = sorted(order, key=ranks.__getitem__)

@@ -1,62 +1,83 @@
 """Choose the offline plan that makes the targets' whole arenas smallest."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from litegauge.micro.arena.allocator import Allocator
-from litegauge.micro.arena.offline_plan import Plan, stand_in
+from litegauge.micro.arena.lifetimes import hides_subgraphs
+from litegauge.micro.arena.offline_plan import Plan, deciding_tensor
+from litegauge.micro.arena.placed_ops import placed_tensors
 from litegauge.micro.arena.planner import Buffer
-from litegauge.micro.shrink import packing
-from litegauge.micro.targets import TARGETS
+from litegauge.micro.shrink.compromise import TargetHead, best_compromise
+from litegauge.micro.shrink.packing import tightest_offsets
+from litegauge.micro.targets import Target
 from litegauge.progress import progress
 
 
-def best_plan(allocator: Allocator, targets: list[str]) -> Plan | None:
-    """The plan that saves most over these targets and costs none of them a byte, if any saves."""
-    before = {name: allocator.arena(name).minimum for name in TARGETS}
-    best, least = None, (sum(before[name] for name in targets), 0)
+def best_plan(allocator: Allocator, targets: Sequence[Target]) -> Plan | None:
+    """Find the plan that saves most over these targets, and costs none of them a byte.
+
+    Of plans that save the same, the one that is best for all the allocator's targets wins.
+    Returns None if no plan saves anything, or if no plan is safe.
+    """
+    # The planner knows no lifetimes in a subgraph that it skips, so such a model works by luck.
+    if any(hides_subgraphs(op.op) for op in allocator.ops):
+        return None
+    before = {target: allocator.arena(target).minimum for target in targets}
+    best = None
+    least_cost = (sum(before.values()), 0)  # With the 0, a plan that only ties does not win.
     for plan in _candidates(allocator, targets):
-        after = {name: allocator.arena(name, plan).minimum for name in TARGETS}
-        cost = sum(after[name] for name in targets), sum(after.values())
-        if cost < least and all(after[name] <= before[name] for name in targets):
-            best, least = plan, cost
+        after = {target: allocator.arena(target, plan).minimum for target in allocator.targets}
+        cost = (sum(after[target] for target in targets), sum(after.values()))
+        if cost < least_cost and all(after[target] <= before[target] for target in targets):
+            best = plan
+            least_cost = cost
     return best
 
 
-def _candidates(allocator: Allocator, targets: list[str]) -> Iterator[Plan]:
-    """A plan holds only tensors. Packing them with the scratch buffers leaves the gaps that the
-    runtime will then find for those."""
+def _candidates(allocator: Allocator, targets: Sequence[Target]) -> Iterator[Plan]:
     if allocator.stored_plan:
-        yield {}
-    own = [allocator.buffers(name, {}) for name in targets]
-    problems = list(dict.fromkeys(map(tuple, (*own, _for_all(own)))))
+        yield {}  # Planning at run time may beat the model's own plan.
     graph = allocator.graph
     # Variables stay in the tail: in the head, the planner would let others overwrite them.
-    unplanned = {
-        stand_in(graph, (number, index))
-        for number, subgraph in enumerate(graph.subgraphs)
-        for index, tensor in enumerate(subgraph.tensors)
-        if tensor.variable
+    left_out = {
+        deciding_tensor(graph, place) for place, tensor in placed_tensors(graph) if tensor.variable
     }
-    tensors = [each.owner for each in own[0] if not each.scratch]  # They precede the scratch.
+    tensors = allocator.tensor_buffers({})
+    places = [tensor.owner for tensor in tensors]
+    for offsets in _tensor_packings(allocator, targets, tensors):
+        pairs = zip(places, offsets, strict=True)
+        yield {place: offset for place, offset in pairs if place not in left_out}
+
+
+def _tensor_packings(
+    allocator: Allocator, targets: Sequence[Target], tensors: list[Buffer]
+) -> list[list[int]]:
+    """Find offsets for the tensors: for each target, for all at once, and as a compromise.
+
+    A plan holds only tensors. Packing them together with the scratch buffers leaves the gaps in
+    which TFLite Micro then puts those.
+    """
+    by_target = {target: allocator.buffers(target, {}) for target in targets}
+    for_all = tensors + _scratch_for_all(list(by_target.values()))
+    distinct = dict.fromkeys(tuple(buffers) for buffers in (*by_target.values(), for_all))
     packings = []
-    for done, buffers in enumerate(problems):
-        progress("searching for a plan", done, len(problems) + 1)
-        packings.append(packing.tightest(buffers)[: len(tensors)])
-    if len(problems) > 1:
-        limits = [allocator.arena(name).head for name in targets]
-        packings.append(packing.compromise(own, packings, limits))
-    for offsets in packings:
-        yield {t: at for t, at in zip(tensors, offsets, strict=True) if t not in unplanned}
+    for done, buffers in enumerate(distinct):
+        progress("searching for a plan", done, len(distinct) + 1)
+        packings.append(tightest_offsets(buffers)[: len(tensors)])
+    if len(distinct) > 1:
+        heads = [TargetHead(by_target[each], allocator.arena(each).head_bytes) for each in targets]
+        packings.append(best_compromise(tensors, heads, packings))
+    return packings
 
 
-def _for_all(problems: list[list[Buffer]]) -> list[Buffer]:
-    """The tensors, and for each op one block in which any target's scratch buffers fit."""
-    largest = Counter[Buffer]()
-    for buffers in problems:
-        sizes = Counter[Buffer]()
-        for buffer in (each for each in buffers if each.scratch):
-            sizes[buffer._replace(size=0)] += buffer.size
-        largest |= sizes
-    blocks = [buffer._replace(size=size) for buffer, size in largest.items()]
-    return [each for each in problems[0] if not each.scratch] + blocks
+def _scratch_for_all(buffer_lists: list[list[Buffer]]) -> list[Buffer]:
+    """For each op with scratch, one buffer in which any target's scratch buffers fit together."""
+    largest = Counter[Buffer]()  # The key is a buffer of size 0, which stands for its op.
+    for buffers in buffer_lists:
+        totals = Counter[Buffer]()
+        for buffer in buffers:
+            if buffer.is_scratch:
+                totals[buffer._replace(size=0)] += buffer.size
+        largest |= totals
+    return [buffer._replace(size=size) for buffer, size in largest.items()]

@@ -5,9 +5,10 @@ from litegauge.results.records import ModelInfo, Record, Result
 
 
 class Saving(Record, frozen=True, kw_only=True):
-    """One target's minimum arena, and the head within it, which is all that a plan can change.
+    """One target's minimum arena before and after the plan, and the head within that arena.
 
-    A bound is what no plan can beat. `exact` is as in `fit`, of the written model.
+    A plan can change only the head. A bound is what no plan can beat. `exact` is as in `fit`, of
+    the written model.
     """
 
     arena_before_bytes: int
@@ -20,8 +21,12 @@ class Saving(Record, frozen=True, kw_only=True):
 
 
 class ShrinkResult(Result, frozen=True, kw_only=True):
-    """`written` is null if the model is blocked or its outputs changed. Unless `changed`, it is
-    a copy. `identical` is null if the outputs were not compared."""
+    """The model that was written with an offline memory plan, and what the plan saves.
+
+    `written` is null if the model is blocked or its outputs changed. Unless `changed`, it is a
+    plain copy. `identical` says whether the outputs stayed the same to the byte, and is null if
+    they were not compared.
+    """
 
     written: ModelInfo | None
     changed: bool
@@ -32,4 +37,5 @@ class ShrinkResult(Result, frozen=True, kw_only=True):
 
     @property
     def exit_code(self) -> int:
+        """0 if a model was written, and else 1."""
         return 0 if self.written else 1

@@ -1,0 +1,105 @@
+"""What a model may get wrong on TFLite Micro although nothing blocks it."""
+
+from collections.abc import Iterator
+
+from litegauge.micro.arena import conv_buffers
+from litegauge.micro.arena.allocator import Allocator
+from litegauge.micro.arena.lifetimes import hides_subgraphs
+from litegauge.micro.arena.planner import Occupancy
+from litegauge.model.analysis.defects import find_defects
+from litegauge.model.graph import Graph
+from litegauge.results.records import Notice
+from litegauge.units import dims, listed
+
+
+def find_warnings(allocator: Allocator) -> list[Notice]:
+    """List the warnings that follow from the model alone, for all the allocator's targets."""
+    graph = allocator.graph
+    # Only LiteRT checks a tensor's quantized dimension.
+    defects = [defect for defect in find_defects(graph) if defect.code != "quantized-dimension"]
+    return [
+        *defects,
+        *_dynamic_shapes(graph),
+        *_other_signatures(graph),
+        *_unplanned_subgraphs(allocator),
+        *_unsafe_minimums(allocator),
+        *_plan_overlaps(allocator),
+    ]
+
+
+def _dynamic_shapes(graph: Graph) -> Iterator[Notice]:
+    main = graph.subgraphs[0]
+    # The inputs are what a user knows, so other tensors are named only if no input is dynamic.
+    dynamic = [tensor for tensor in main.present(main.inputs) if tensor.dynamic]
+    if not dynamic:
+        dynamic = [tensor for each in graph.subgraphs for tensor in each.tensors if tensor.dynamic]
+    if dynamic:
+        shapes = listed((f"'{tensor.name}' as {dims(tensor.shape)}" for tensor in dynamic), 3)
+        yield Notice(
+            "dynamic-shape",
+            "The model has a dynamic dimension. TFLite Micro runs only the stored shapes: "
+            f"{shapes}. For others, export the model with them.",
+        )
+
+
+def _other_signatures(graph: Graph) -> Iterator[Notice]:
+    others = [signature.key for signature in graph.signatures if signature.subgraph != 0]
+    if others:
+        yield Notice(
+            "other-signatures",
+            "TFLite Micro invokes only subgraph 0, yet needs kernels and memory for signature "
+            f"{listed(others)} too. Export one signature to a model.",
+        )
+
+
+def _unplanned_subgraphs(allocator: Allocator) -> Iterator[Notice]:
+    callers = [op for op in allocator.ops if hides_subgraphs(op.op)]
+    if callers:
+        yield Notice(
+            "unplanned-subgraph",
+            f"TFLite Micro does not follow {listed(callers, 2)} into its subgraphs when it plans "
+            "memory, so their tensors can overwrite others. Convert the model again.",
+        )
+
+
+def _unsafe_minimums(allocator: Allocator) -> Iterator[Notice]:
+    for target, sized_ops in allocator.memory.items():
+        unsafe = [op for op in sized_ops if conv_buffers.has_unsafe_minimum(op, target)]
+        if unsafe:
+            yield Notice(
+                "unsafe-minimum",
+                f"On {target.name}, a convolution like {listed(unsafe, 2)} was seen to give other "
+                "outputs in its minimum arena than in a larger one. Use the recommended size, "
+                "and run the self-test of 'litegauge export' on the device.",
+            )
+
+
+def _plan_overlaps(allocator: Allocator) -> Iterator[Notice]:
+    names = [f"'{name}'" for name in _overlapping_tensors(allocator)]
+    if names:
+        yield Notice(
+            "plan-overlap",
+            f"The offline plan puts {listed(names, 3)} over another tensor that is still in "
+            "use. Unless that is meant, outputs will be wrong: plan the model again.",
+        )
+
+
+def _overlapping_tensors(allocator: Allocator) -> Iterator[str]:
+    """Name each tensor that the model's own plan puts over an earlier one that is alive with it."""
+    # What an unknown op may share is unknown too: an NPU's compiler overlaps tensors on purpose.
+    plan = allocator.stored_plan
+    if not plan or allocator.unsized:
+        return
+    planned = []
+    for buffer in allocator.tensor_buffers(plan):
+        if allocator.tensor(buffer.owner).variable:
+            # It must last until the next invoke, though the planner lets it go.
+            planned.append(buffer._replace(last=allocator.lifetimes.end))
+        elif buffer.owner in plan:
+            planned.append(buffer)
+    occupancy = Occupancy(planned)
+    for buffer in planned:
+        offset = plan[buffer.owner]
+        if occupancy.first_fit(buffer, offset) != offset:
+            yield allocator.tensor(buffer.owner).name
+        occupancy.take(buffer, offset)

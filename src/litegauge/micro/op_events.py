@@ -1,0 +1,56 @@
+"""The time of each op in one run, as `MicroRunner` gives it to a profiler."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from litegauge.model.dtypes import Array
+from litegauge.model.entry import Entry
+from litegauge.session.protocol import LoadedModel
+from litegauge.session.slice_timing import SliceTimer
+
+# Only a slice's last run counts, so an earlier one warms it up, unless that takes too long.
+_RUNS = 2
+_SECONDS = 0.002
+
+
+class OpEvent(NamedTuple):
+    """One op of one run.
+
+    Ops that share a resource are timed together: the first has the time of them all, and the
+    others have None, as has an op that cannot run alone.
+    """
+
+    index: int  # type: ignore[assignment]
+    name: str
+    duration_ns: int | None
+
+
+def op_events(entry: Entry, durations_ns: Mapping[int, int]) -> list[OpEvent]:
+    """Make an event for every op, from the durations of those that have one, by op index."""
+    operators = entry.subgraph.operators
+    return [OpEvent(index, op.name, durations_ns.get(index)) for index, op in enumerate(operators)]
+
+
+class SliceProfiler:
+    """Times a loaded model's ops as slices, for a runtime that has no profiler of its own."""
+
+    def __init__(self, loaded: LoadedModel) -> None:
+        self._loaded = loaded
+        self._timer: SliceTimer | None = None
+
+    def durations_ns(self, inputs: Sequence[Array], *, are_new: bool) -> dict[int, int]:
+        """Time each slice once, and return the times by the index of its first op.
+
+        The slices are loaded on the first call. Later they follow `inputs` only if those `are_new`.
+        """
+        if self._timer is None:
+            self._timer = SliceTimer(self._loaded)
+            self._timer.load(inputs)
+        elif are_new:
+            self._timer.set_inputs(inputs)
+        *slice_samples, empty_samples = self._timer.time(_RUNS, _SECONDS, with_whole=False)
+        call_floor = int(empty_samples[-1])
+        return {
+            piece.indices[0]: max(int(samples[-1]) - call_floor, 0)
+            for piece, samples in zip(self._timer.slices, slice_samples, strict=True)
+        }

@@ -1,0 +1,23 @@
+from itertools import combinations
+
+from hypothesis import given
+from hypothesis import strategies as st
+from micro.buffers import buffer, buffers, clash
+
+from litegauge.micro.arena import planner
+from litegauge.micro.shrink import packing
+
+
+@given(buffers(st.none()))
+def test_a_packing_is_valid_and_between_the_bound_and_the_greedy_one(found):
+    offsets = packing.tightest_offsets(found)
+    assert not any(clash(*a, *b) for a, b in combinations(zip(found, offsets, strict=True), 2))
+    assert all(at >= 0 and at % 16 == 0 for at in offsets)
+    greedy = planner.head_bytes(found, planner.greedy_offsets(found))
+    assert packing.lower_bound(found) <= planner.head_bytes(found, offsets) <= greedy
+
+
+@given(st.lists(st.integers(1, 99), min_size=1, max_size=60))
+def test_a_chain_is_packed_to_its_lower_bound(sizes):
+    found = [buffer(size, time, 1) for time, size in enumerate(sizes)]
+    assert planner.head_bytes(found, packing.tightest_offsets(found)) == packing.lower_bound(found)
