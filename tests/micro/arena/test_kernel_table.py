@@ -30,12 +30,14 @@ def is_registered(sessions, op):
 
     It looks up every op before it prepares any, so the op needs no real operands.
     """
-    unknown = Operator("NoSuchOp", (0,), (0,), custom=True)
+    # The runtime does not name a custom op that it lacks, so only one of the two may be custom.
+    name = "TILE" if op.custom else "NoSuchOp"
+    unknown = Operator(name, (0,), (0,), custom=not op.custom)
     main = Subgraph((Tensor("x", "float32", (1,)),), (op, unknown), inputs=(0,), outputs=(0,))
     try:
         sessions.current().load(select(Model.from_graph(Graph((main,)))))
     except RunError as error:
-        return "NoSuchOp" in error.message
+        return error.message.endswith(f"no kernel for {name} (op 1)")
     raise AssertionError("an unknown op was loaded")
 
 

@@ -59,6 +59,7 @@ def _transpose_conv_temps(op: PlacedOp, target: Target) -> Operands:
 
 _CONV_TEMPS: Operands = (0, 1, OUTPUT, 0, 1, 2, OUTPUT)
 
+# Kernel(options struct, data struct, ...) for the ops that each key lists.
 _BUILTIN_KERNELS = {
     "FLOOR LOGICAL_AND LOGICAL_OR MAXIMUM MINIMUM NEG": Kernel(temps=()),
     "BROADCAST_ARGS BROADCAST_TO CEIL COS DYNAMIC_UPDATE_SLICE EXP EXPAND_DIMS FILL": Kernel(),

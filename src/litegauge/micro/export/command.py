@@ -72,17 +72,18 @@ def export(
             opened, options, config, is_blocked=not unblocked, on_micro=analysis.runs_locally
         )
         texts = sources.data(target_name, fit) | sources.resolver()
+        stale = []
         if test.values:
             texts |= sources.self_test(test.values)
-        # An earlier export's self-test would fail on a sound device.
-        stale = [each for each in sources.self_test_names if each not in texts]
+        else:
+            stale = sources.self_test_names  # An earlier export's would fail on a sound device.
         input_files = test.feed.files if test.feed else ()
         paths = _write(Path(output), texts, stale, protected=[model, opened.path, *input_files])
 
     settings = {"target": choice.name, "name": name, "force": force, "timeout_s": config.timeout}
     return ExportResult(
         model=opened.info,
-        settings=settings | test.feed.settings if test.feed else settings,
+        settings=settings | (test.feed.settings if test.feed else {}),
         host=local_machine(),
         warnings=analysis.warnings + test.warnings,
         files=paths,

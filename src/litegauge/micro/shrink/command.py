@@ -10,8 +10,8 @@ from litegauge.micro.arena.offline_plan import BadPlan, read_plan, with_plan
 from litegauge.micro.firmware_feed import firmware_feed
 from litegauge.micro.fit.analysis import MAX_RUN_BYTES, Analysis, analyze, micro_config
 from litegauge.micro.shrink.plan_search import best_plan
-from litegauge.micro.shrink.result import ShrinkResult
-from litegauge.micro.shrink.savings import harm_to_others, saving_on
+from litegauge.micro.shrink.result import Saving, ShrinkResult
+from litegauge.micro.shrink.savings import harm_to_others, savings
 from litegauge.micro.shrink.verification import has_same_outputs
 from litegauge.micro.targets import Target, chosen
 from litegauge.model.file import Model, ModelLike
@@ -67,8 +67,8 @@ def shrink(
     targets = analysis.unblocked(choice.judged)
     feed = firmware_feed(sound, options, _DEFAULT_CASES) if targets else None
 
-    planned = _search(sound, analysis, targets)
-    identical = None
+    planned = _search_for_plan(sound, analysis, targets)
+    identical = None  # Unless the outputs are compared.
     if feed and planned.model is not sound:
         files.check_writable(output, *feed.files)
         if analysis.runs_locally:
@@ -78,19 +78,16 @@ def shrink(
         written = _write(planned.model, output)
 
     settings = {"target": choice.name, "timeout_s": config.timeout}
-    savings = {
-        each.name: saving_on(each, analysis.allocator, planned.allocator) for each in targets
-    }
     return ShrinkResult(
         model=original.info,
-        settings=settings | feed.settings if feed else settings,
+        settings=settings | (feed.settings if feed else {}),
         host=local_machine(),
         warnings=[*plan_warnings, *analysis.warnings, *planned.warnings],
         written=written,
         changed=written is not None and planned.model is not original,
         identical=identical,
         cases=feed.count if feed and identical is not None else 0,
-        targets=savings,
+        targets=planned.savings,
         blockers=analysis.blockers_on(choice.judged),
     )
 
@@ -116,19 +113,19 @@ class _Planned:
     """The model with its best plan. That is the very model that was given, if none is better."""
 
     model: Model
-    allocator: Allocator
+    savings: dict[str, Saving]
     warnings: list[Notice] = field(default_factory=list)
 
 
-def _search(model: Model, analysis: Analysis, targets: list[Target]) -> _Planned:
+def _search_for_plan(model: Model, analysis: Analysis, targets: list[Target]) -> _Planned:
     before = analysis.allocator
     plan = best_plan(before, targets) if targets else None
     if plan is None:
-        return _Planned(model, before)
+        return _Planned(model, savings(targets, before, before))
     planned = with_plan(model, plan)
     after = Allocator(planned.graph, before.targets)
-    runnable = analysis.unblocked(before.targets)
-    return _Planned(planned, after, harm_to_others(targets, runnable, before, after))
+    warnings = harm_to_others(targets, analysis.unblocked(before.targets), before, after)
+    return _Planned(planned, savings(targets, before, after), warnings)
 
 
 def _write(model: Model, output: files.PathLike) -> ModelInfo:

@@ -12,8 +12,12 @@ from litegauge.results.records import Notice
 from litegauge.units import listed
 
 
-def saving_on(target: Target, before: Allocator, after: Allocator) -> Saving:
-    """Compare a target's arena before and after a plan, and with the least that is possible."""
+def savings(targets: Sequence[Target], before: Allocator, after: Allocator) -> dict[str, Saving]:
+    """Compare each target's arena before and after a plan, and with the least that is possible."""
+    return {target.name: _saving(target, before, after) for target in targets}
+
+
+def _saving(target: Target, before: Allocator, after: Allocator) -> Saving:
     old = before.arena(target)
     new = after.arena(target)
     unplanned = before.arena(target, {})
