@@ -1,22 +1,23 @@
 """Where the cases of `inputs` and `run` go: to a file one by one, or into the result."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+from msgspec.structs import force_setattr
 
-from litegauge import files
 from litegauge.errors import UsageError
-from litegauge.files import path_text
+from litegauge.files import PathLike, check_writable, path_text
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
+from litegauge.model.file import ModelLike
 from litegauge.results.records import Result
 from litegauge.tensors.feed import Feed
-from litegauge.tensors.formats.read import MAX_FILE_BYTES
-from litegauge.tensors.formats.write import check_capacity, output_format, tensor_writer
+from litegauge.tensors.formats.suffixes import MAX_FILE_BYTES
+from litegauge.tensors.formats.write import AddCase, check_capacity, output_format, tensor_writer
 from litegauge.units import size
 
 
@@ -26,18 +27,30 @@ class CasesResult(Result, frozen=True, kw_only=True, dict=True):
     file: str | None
     cases: int
 
+    # Each tensor's cases. msgspec would put any field into JSON, `==` and `repr`, so this is
+    # declared as a ClassVar, which it ignores, and `_keep` shadows it on the instance.
+    _kept: ClassVar[dict[str, list[Array]] | None] = None
+
+    def _keep(self, kept: dict[str, list[Array]] | None) -> None:
+        force_setattr(self, "_kept", kept)
+
     @cached_property
     def arrays(self) -> dict[str, Any]:
         """The tensors by name, as an .npz holds them: several cases get a leading axis.
 
         Cases that differ in shape come as a list.
+
+        Raises:
+            UsageError: The tensors went to a file, or the result was loaded from JSON.
         """
-        if (kept := vars(self).pop("_kept", None)) is None:
+        kept = self._kept
+        if kept is None:
             where = f"they are in {self.file}" if self.file else "a saved result has none"
             raise UsageError(
                 f"this result holds no arrays: {where}",
                 f"Call {self.kind}() without output= to keep them in memory.",
             )
+        self._keep(None)  # Stacking copies the cases, and one copy is enough.
         return {name: _stacked(cases) for name, cases in kept.items()}
 
 
@@ -48,45 +61,64 @@ def _stacked(cases: list[Array]) -> Array | list[Array]:
 
 
 class Destination:
-    """Checks, before any work, that the tensors can go where they are meant to."""
+    """The file, or the memory, that takes a command's tensors.
+
+    Making one checks, before any work, that the tensors can go there.
+
+    Args:
+        path: The file to write, or None to keep the tensors in memory.
+        model: The model as the user gave it. If that is a path, it must not be written over.
+        feed: Gives the number of cases, and the other files that must not be written over.
+        types: Each tensor's type by its name, in the order of a case's arrays.
+        shapes: Each tensor's shape in one case.
+    """
 
     def __init__(
         self,
-        path: files.PathLike | None,
-        source: object,
+        path: PathLike | None,
+        model: ModelLike,
         feed: Feed,
         types: Mapping[str, str],
         shapes: Sequence[Sequence[int]],
     ) -> None:
-        self._path, self._types = path, types
+        self._path = path
+        self._types = types
         self._kept: dict[str, list[Array]] = {name: [] for name in types}
-        totals = (math.prod(shape) * feed.count for shape in shapes)
-        counts = list(zip(types.values(), totals, strict=True))
-        if path is not None:
-            files.check_writable(path, source, feed.entry.model.path, *feed.files)
-            check_capacity(path, output_format(path, types), counts)
-        elif (total := sum(dtypes.held_bytes(kind) * n for kind, n in counts)) > MAX_FILE_BYTES:
-            message = f"the cases would take {size(total)}; the limit is {size(MAX_FILE_BYTES)}"
-            raise UsageError(message, "Use fewer --cases.")
+        value_counts = [math.prod(shape) * feed.count for shape in shapes]
+        typed_counts = list(zip(types.values(), value_counts, strict=True))
+        if path is None:
+            _check_memory(typed_counts)
+        else:
+            check_writable(path, model, feed.entry.model.path, *feed.files)
+            check_capacity(path, output_format(path, types), typed_counts)
 
     @property
     def file(self) -> str | None:
+        """The path as a result holds it, or None if the tensors stay in memory."""
         return None if self._path is None else path_text(self._path)
 
     @contextmanager
-    def open(self) -> Iterator[Callable[[Sequence[Array]], None]]:
+    def open(self) -> Iterator[AddCase]:
         """Yield a function that adds one case. A file appears only if the block ends well."""
         if self._path is None:
-            yield self._keep
+            yield self._add_in_memory
         else:
             with tensor_writer(self._path, self._types) as add:
                 yield add
 
     def attach(self, result: CasesResult) -> None:
-        """Hand the kept arrays to a result, outside its fields so that JSON never holds them."""
+        """Make the tensors that stayed in memory the `arrays` of a result."""
         if self._path is None:
-            vars(result)["_kept"] = self._kept
+            result._keep(self._kept)
 
-    def _keep(self, case: Sequence[Array]) -> None:
+    def _add_in_memory(self, case: Sequence[Array]) -> None:
         for cases, values in zip(self._kept.values(), case, strict=True):
             cases.append(values)
+
+
+def _check_memory(typed_counts: Sequence[tuple[str, int]]) -> None:
+    """Memory may take as many bytes as a file may."""
+    total = sum(dtypes.held_bytes(type_name) * count for type_name, count in typed_counts)
+    if total > MAX_FILE_BYTES:
+        message = f"the cases would take {size(total)}; the limit is {size(MAX_FILE_BYTES)}"
+        raise UsageError(message, "Use fewer --cases.")

@@ -1,70 +1,31 @@
-"""The inputs that a user gives, and the shapes that all inputs run with."""
+"""Find the inputs that a user's options name, and read the values given for them."""
 
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from litegauge.errors import UsageError
+from litegauge.files import PathLike
 from litegauge.model.entry import Port, find
-from litegauge.tensors.formats.bind import Shape, match, port_named
-from litegauge.tensors.formats.read import Item, read_tensors
-from litegauge.units import counted, dims, listed
+from litegauge.tensors.formats.bind import match, port_named
+from litegauge.tensors.formats.layout import Shape
+from litegauge.tensors.formats.read import Item, array_list, read_tensors, to_items
+from litegauge.units import counted, listed
 
 
 def by_position(ports: Sequence[Port], option: Any, flag: str) -> dict[int, Any]:
     """An option that maps names to values, keyed by the inputs' positions instead."""
-    if not isinstance(option, Mapping | None):
+    if option is None:
+        return {}
+    if not isinstance(option, Mapping):
         raise UsageError(f"{flag} takes a mapping from an input's name, not {option!r}")
-    found = {}
-    for name, value in (option or {}).items():
+    values = {}
+    for name, value in option.items():
         port = find(ports, name, flag)
-        if port.position in found:
+        if port.position in values:
             raise UsageError(f"{flag} gives {port} twice")
-        found[port.position] = value
-    return found
-
-
-def given_items(ports: Sequence[Port], inputs: Any, single: Any) -> dict[int, Item]:
-    """What --inputs and --input hold, by position. The second overrides the first."""
-    found: dict[int, Item] = {}
-    sources = by_position(ports, single, "--input")
-    if isinstance(inputs, str | os.PathLike):
-        items = read_tensors(inputs)
-        rest = [port for port in ports if port.position not in sources]
-        found = match(items, rest if items[0].name is None and rest else ports)
-    elif isinstance(inputs, Mapping):
-        sources = by_position(ports, inputs, "--inputs") | sources
-    elif inputs is not None:
-        arrays = inputs if isinstance(inputs, list | tuple) else [inputs]
-        if len(arrays) != len(ports):
-            has = f"the model has {counted(len(ports), 'input')}"
-            raise UsageError(f"{has}, but inputs holds {counted(len(arrays), 'array')}")
-        sources = dict(enumerate(arrays)) | sources
-    found |= {place: _item(ports, ports[place], source) for place, source in sources.items()}
-    if inputs is not None and (missing := [str(p) for p in ports if p.position not in found]):
-        raise UsageError(
-            f"{inputs if isinstance(inputs, str | os.PathLike) else 'inputs'} "
-            f"has no values for {listed(missing)}",
-            "Add them, or give only some inputs with --input NAME=FILE: the rest are generated.",
-        )
-    return found
-
-
-def _item(ports: Sequence[Port], port: Port, source: Any) -> Item:
-    if not isinstance(source, str | os.PathLike):
-        try:
-            array = np.array(source, object if port.tensor.type == "string" else None)
-        except ValueError:
-            raise UsageError(f"the values given for {port} are not a regular array") from None
-        return Item("the given array", None, (array,))
-    items = read_tensors(source)
-    named = [item for item in items if item.name and port_named(ports, item.name) is port]
-    if len(items) > 1 and not named:
-        held = listed(f"'{item.name}'" for item in items)
-        raise UsageError(f"{source} has no values for {port}", f"It holds {held}.")
-    return (named or items)[0]
+        values[port.position] = value
+    return values
 
 
 def open_shape(port: Port) -> Shape:
@@ -74,29 +35,63 @@ def open_shape(port: Port) -> Shape:
     return signature if len(signature) == len(tensor.shape) else tensor.shape
 
 
-def asked_shape(port: Port, asked: Any) -> Shape:
-    """Check what --shape says."""
-    is_valid = isinstance(asked, Sequence | np.ndarray) and all(
-        isinstance(n, int | np.integer) and 0 < n < 2**31 for n in asked
-    )
-    if not is_valid:
-        raise UsageError(f"the shape {asked!r} of {port} is not a list of positive whole numbers")
-    # A model stores no dimensions for an input of unknown rank.
-    if port.tensor.shape and len(asked) != len(port.tensor.shape):
+def given_items(ports: Sequence[Port], all_inputs: Any, some_inputs: Any) -> dict[int, Item]:
+    """What --inputs and --input hold, by position. The second overrides the first."""
+    sources = by_position(ports, some_inputs, "--input")
+    items: dict[int, Item] = {}
+    is_file = isinstance(all_inputs, str | os.PathLike)
+    if is_file:
+        remaining = [port for port in ports if port.position not in sources]
+        items = _items_in_file(all_inputs, ports, remaining)
+    elif all_inputs is not None:
+        sources = _sources_of_all(all_inputs, ports) | sources
+    for position, source in sources.items():
+        items[position] = _item_for(ports[position], source, ports)
+    missing = [str(port) for port in ports if port.position not in items]
+    if all_inputs is not None and missing:
         raise UsageError(
-            f"{port} has {counted(len(port.tensor.shape), 'dimension')} "
-            f"({dims(open_shape(port))}), but --shape gives {dims(asked)}"
+            f"{all_inputs if is_file else 'inputs'} has no values for {listed(missing)}",
+            "Add them, or give only some inputs with --input NAME=FILE: the rest are generated.",
         )
-    return tuple(int(n) for n in asked)
+    return items
 
 
-def array_shape(port: Port, item: Item | None) -> Shape | None:
-    """The shape that a given array sets, if it fills the input's open dimensions."""
-    pattern = open_shape(port)
-    if item is None or not isinstance(item.content, tuple) or -1 not in pattern:
-        return None
-    held = item.content[0].shape
-    shape = held[1:] if len(held) == len(pattern) + 1 else held
-    if len(shape) != len(pattern) or 0 in shape:
-        return None
-    return shape if all(n in (-1, m) for n, m in zip(pattern, shape, strict=True)) else None
+def _items_in_file(
+    path: PathLike, ports: Sequence[Port], remaining: Sequence[Port]
+) -> dict[int, Item]:
+    """An unnamed tensor is for the input that is `remaining` after those of --input."""
+    items = read_tensors(path)
+    if items[0].name is None and remaining:
+        return match(items, remaining)
+    return match(items, ports)
+
+
+def _sources_of_all(all_inputs: Any, ports: Sequence[Port]) -> dict[int, Any]:
+    """Each input's file or values by position, from a mapping, a list or a single array."""
+    if isinstance(all_inputs, Mapping):
+        return by_position(ports, all_inputs, "--inputs")
+    arrays = array_list(all_inputs)
+    if len(arrays) != len(ports):
+        needed = counted(len(ports), "input")
+        held = counted(len(arrays), "array")
+        raise UsageError(f"the model has {needed}, but inputs holds {held}")
+    return dict(enumerate(arrays))
+
+
+def _item_for(port: Port, source: Any, ports: Sequence[Port]) -> Item:
+    """One input's item, from its values or from a file that may hold other tensors too."""
+    if isinstance(source, Mapping):
+        source = {None: source}  # These are one tensor's values, however odd, and not names.
+    items = to_items(
+        source,
+        "the given array",
+        dtype=object if port.tensor.type == "string" else None,
+        if_irregular=f"the values given for {port} are not a regular array",
+    )
+    for item in items:
+        if item.name and port_named(ports, item.name) is port:
+            return item
+    if len(items) > 1:
+        held = listed(f"'{item.name}'" for item in items)
+        raise UsageError(f"{source} has no values for {port}", f"It holds {held}.")
+    return items[0]

@@ -24,9 +24,21 @@ def inputs(
     cases: int | None = None,
     **options: "Unpack[InputOptions]",
 ) -> InputsResult:
-    """Generate inputs that the model's ops accept, into the file `output` or `result.arrays`.
+    """Generate inputs that a model's ops accept, and write or return them.
 
     Given inputs are checked and passed on, so this also converts between tensor file formats.
+
+    Args:
+        model: A path, the bytes of a .tflite file, a `Model`, or "sample:NAME".
+        output: The file for the inputs: .npz, .npy, .csv, .tsv, .txt, .bin or .raw. Without it
+            they are kept in the result's `arrays`.
+        cases: How many sets of inputs to make (default: as many as are given, or else 1).
+
+    Returns:
+        A description of each input, with the range that it was drawn from and why.
+
+    Raises:
+        UsageError: An option, the model or a file cannot be used.
     """
     feed = Feed(Model(model), cases=cases, **options)
     types = {each.name: each.type for each in feed.inputs}

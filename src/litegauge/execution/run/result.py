@@ -6,10 +6,11 @@ from litegauge.tensors.input_info import InputInfo
 
 
 class OutputInfo(Record, frozen=True):
-    """An output as it was written.
+    """A summary of one of a model's outputs, as it was written: after --dequantize, if given.
 
-    `shape` and `first_values` are the first case's. `min` and `max` span the finite real numbers
-    of all cases. In `first_values`, what JSON has no number for is text.
+    `shape` and `first_values` are the first case's. In `first_values`, what JSON has no number for
+    is text. `min` and `max` span the finite values of all cases, and are null for strings and
+    complex numbers. `non_finite` counts the NaN and infinite values of all cases.
     """
 
     name: str
@@ -22,7 +23,12 @@ class OutputInfo(Record, frozen=True):
 
 
 class RunResult(CasesResult, frozen=True, kw_only=True):
-    """What went in and what came out. `runtime_host` is the machine that ran the model."""
+    """The inputs that a model ran on, and a summary of its outputs.
+
+    The outputs' values, `cases` sets of them, are in `file`. If no file was written, the result
+    that Python returns has them in `arrays`. `label` names the backend and its settings, and
+    `runtime_host` is the machine that ran the model.
+    """
 
     label: str
     runtime_host: Machine

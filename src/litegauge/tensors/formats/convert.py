@@ -1,4 +1,6 @@
-"""Given values as a tensor's own type, refusing whatever that would change."""
+"""Convert given values to a tensor's own type, refusing any that the type cannot hold."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,57 +11,90 @@ from litegauge.model.entry import Port
 from litegauge.model.quantize import to_stored
 
 
-def convert(values: Array, port: Port, source: str, *, quantize: bool, skipped: int = 0) -> Array:
-    """`values` has the cases on its first axis, after `skipped` earlier ones in the source.
+@dataclass(frozen=True)
+class _Conversion:
+    """The port that some cases are for, and where they come from."""
 
-    With `quantize` they are real, not stored.
+    port: Port
+    source: str
+    first_case: int
+
+    def refuse_any(self, values: Array, is_bad: Array, why: str, hint: str = "") -> None:
+        """Raise an error that names the first bad value, if there is one."""
+        if not is_bad.any():
+            return
+        first = int(np.argmax(is_bad))
+        case, place = divmod(first, values[0].size)
+        where = f"value {place + 1:,}"
+        if self.first_case + len(values) > 1:
+            where += f" of case {self.first_case + case + 1:,}"
+        message = f"{self.port} {why}, but {where} in {self.source} is {values.flat[first]}"
+        raise UsageError(message, hint)
+
+
+def convert(
+    values: Array, port: Port, source: str, *, quantize: bool, first_case: int = 0
+) -> Array:
+    """Convert cases, which lie along the first axis, to the port's type.
+
+    With `quantize`, values for a quantized port are real ones, unless they have its type already.
+    `first_case` is the number of the first of these cases in `source`, for messages.
     """
-    tensor, kind = port.tensor, port.tensor.type
-    dtype = dtypes.numpy_type(kind)
-    if kind == "string":
-        return _strings(values, port, source)
-    if values.dtype.name.startswith(("bfloat", "float8")):
-        values = values.astype(np.float32)
-    is_huge = values.dtype == object and all(isinstance(each, int) for each in values.flat)
-    if values.dtype.kind not in ("biufc" if dtype.kind == "c" else "biuf") and not is_huge:
-        held = "strings" if values.dtype.kind in "SU" else f"{values.dtype} values"
-        raise UsageError(f"{port} is {kind}, but {source} holds {held}")
-
-    def refuse(bad: Array, why: str, hint: str = "") -> None:
-        if bad.any():
-            first = int(np.argmax(bad))
-            case, place = divmod(first, values[0].size)
-            where = f"value {place + 1:,}"
-            where += f" of case {skipped + case + 1:,}" if skipped + len(values) > 1 else ""
-            message = f"{port} {why}, but {where} in {source} is {values.flat[first]}"
-            raise UsageError(message, hint)
-
+    tensor = port.tensor
+    dtype = dtypes.numpy_type(tensor.type)
+    if tensor.type == "string":
+        return _to_strings(values, port, source)
+    values = in_numpy_type(values)
+    _check_numeric(values, port, source)
+    conversion = _Conversion(port, source, first_case)
     if tensor.quantized and quantize and values.dtype != dtype:
-        real = values.astype(float)
-        refuse(np.isnan(real), "needs numbers to quantize")
-        return np.stack([to_stored(case, tensor) for case in real])
+        return _quantized(values, conversion)
     if tensor.quantized and values.dtype.kind == "f":
         raise UsageError(
-            f"{port} is quantized {kind}, but {source} holds floats",
+            f"{port} is quantized {tensor.type}, but {source} holds floats",
             "Add --quantize if they are real values, or give the stored integers.",
         )
-    if dtypes.is_integer(kind) or kind == "bool":
-        low, high = dtypes.limits(kind)
-        if values.dtype.kind == "f":
-            values = values.astype(float)
-            refuse(values != np.trunc(values), f"is {kind}")
-        if values.size and (_exact(values.min()) < low or _exact(values.max()) > high):
-            exact = values.astype(object)
-            hint = "Add --quantize if they are real values." if tensor.quantized else ""
-            refuse((exact < low) | (exact > high), f"is {kind}, from {low} to {high}", hint)
-        return values.astype(dtype, copy=False)
-    with np.errstate(over="ignore", invalid="ignore"):
-        wide = values.astype(float) if is_huge else values
-        narrow = wide.astype(dtype, copy=False)
-        if narrow is not wide:
-            largest = f"is {kind}, which reaches {dtypes.largest(kind):.4g}"
-            refuse(np.isfinite(wide) & ~np.isfinite(narrow), largest)
-    return narrow
+    if dtypes.is_integer(tensor.type) or tensor.type == "bool":
+        return _to_integers(values, conversion)
+    return _to_floats(values, conversion)
+
+
+def in_numpy_type(values: Array) -> Array:
+    """Widen bfloat16 and float8, which numpy and .npy lack, to float32. That is exact."""
+    if values.dtype.name.startswith(("bfloat", "float8")):
+        return values.astype(np.float32)
+    return values
+
+
+def _check_numeric(values: Array, port: Port, source: str) -> None:
+    is_complex_port = port.tensor.type.startswith("complex")
+    if values.dtype.kind in "biuf" or (values.dtype.kind == "c" and is_complex_port):
+        return
+    # Integers beyond 64 bits are held as Python objects.
+    if values.dtype == object and all(isinstance(value, int) for value in values.flat):
+        return
+    held = "strings" if values.dtype.kind in "SU" else f"{values.dtype} values"
+    raise UsageError(f"{port} is {port.tensor.type}, but {source} holds {held}")
+
+
+def _quantized(values: Array, conversion: _Conversion) -> Array:
+    real = values.astype(float)
+    conversion.refuse_any(values, np.isnan(real), "needs numbers to quantize")
+    return np.stack([to_stored(case, conversion.port.tensor) for case in real])
+
+
+def _to_integers(values: Array, conversion: _Conversion) -> Array:
+    tensor = conversion.port.tensor
+    if values.dtype.kind == "f":
+        values = values.astype(float)
+        conversion.refuse_any(values, values != np.trunc(values), f"is {tensor.type}")
+    low, high = dtypes.limits(tensor.type)
+    if values.size and (_exact(values.min()) < low or _exact(values.max()) > high):
+        exact = values.astype(object)
+        is_outside = (exact < low) | (exact > high)
+        hint = "Add --quantize if they are real values." if tensor.quantized else ""
+        conversion.refuse_any(values, is_outside, f"is {tensor.type}, from {low} to {high}", hint)
+    return values.astype(dtypes.numpy_type(tensor.type), copy=False)
 
 
 def _exact(value: object) -> float:
@@ -68,7 +103,20 @@ def _exact(value: object) -> float:
     return number
 
 
-def _strings(values: Array, port: Port, source: str) -> Array:
+def _to_floats(values: Array, conversion: _Conversion) -> Array:
+    """Round to a float or complex type. Only a finite value that becomes infinite is refused."""
+    type_name = conversion.port.tensor.type
+    with np.errstate(over="ignore", invalid="ignore"):
+        numbers = values.astype(float) if values.dtype == object else values
+        rounded = numbers.astype(dtypes.numpy_type(type_name), copy=False)
+        if rounded is not numbers:
+            overflows = np.isfinite(numbers) & ~np.isfinite(rounded)
+            why = f"is {type_name}, which reaches {dtypes.largest(type_name):.4g}"
+            conversion.refuse_any(values, overflows, why)
+    return rounded
+
+
+def _to_strings(values: Array, port: Port, source: str) -> Array:
     items = values.ravel().tolist()
     if not all(isinstance(item, str | bytes) for item in items):
         raise UsageError(f"{port} holds strings, but {source} holds {values.dtype} values")

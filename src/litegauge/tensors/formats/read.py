@@ -1,142 +1,165 @@
-"""A tensor file as named values. This needs no model; `bind` fits the values to one."""
+"""Tensor files and arrays as named values. This needs no model; `bind` fits the values to one."""
 
-import io
-import math
 import os
-import re
-import zlib
-from dataclasses import dataclass
-from pathlib import Path
-from typing import IO
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import IO, Any
 
 import numpy as np
 
 from litegauge import files
 from litegauge.errors import UsageError
-from litegauge.files import path_text
+from litegauge.files import PathLike, path_text
 from litegauge.model.dtypes import Array
-from litegauge.tensors.formats import memory_map, names, text
-from litegauge.units import size
-
-MAX_FILE_BYTES = 2 * 2**30
-MAX_TEXT_BYTES = 256 * 2**20
-_MAX_HEADER_BYTES = 2**16
-FORMATS = {
-    ".npz": "npz",
-    ".npy": "npy",
-    ".csv": "flat",
-    ".tsv": "flat",
-    ".txt": "named",
-    ".bin": "raw",
-    ".raw": "raw",
-}
+from litegauge.tensors.formats import memory_map, names, numpy_reader, text, text_values
+from litegauge.tensors.formats.suffixes import TEXT_FORMATS, check_size, format_of
 
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """The values of one tensor, in one or more cases, before anything says what they are for.
+    """The values of one tensor, in one or more cases, before a model says what they are for.
 
-    `content` is one of: arrays (several only if the cases differ in shape), text rows, raw bytes.
+    They are of one of three kinds: see `arrays`, `rows` and `raw`.
     """
 
-    source: str
+    source: str  # The file, or what messages call the caller's arrays.
     name: str | None  # None if the format has no names.
     content: tuple[Array, ...] | list[text.Row] | bytes | memoryview
+
+    @staticmethod
+    def of_array(source: str, array: Array, name: str | None = None) -> "Item":
+        """An item whose cases are all in one array."""
+        return Item(source, name, (array,))
+
+    @staticmethod
+    def of_bytes(source: str, data: bytes | memoryview) -> "Item":
+        """An unnamed item of raw bytes, whose type and shape only a model can give."""
+        return Item(source, None, data)
 
     def __str__(self) -> str:
         return self.source if self.name is None else f"'{self.name}' in {self.source}"
 
+    @property
+    def arrays(self) -> tuple[Array, ...]:
+        """One array with all cases, or one a case if `is_ragged`. Empty for text and raw bytes."""
+        return self.content if isinstance(self.content, tuple) else ()
+
+    @property
+    def rows(self) -> list[text.Row]:
+        """The lines of a text file. Empty for arrays and raw bytes."""
+        return self.content if isinstance(self.content, list) else []
+
+    @property
+    def raw(self) -> bytes | memoryview | None:
+        """The raw bytes. None for arrays and text."""
+        return self.content if isinstance(self.content, bytes | memoryview) else None
+
+    @property
+    def is_text(self) -> bool:
+        """Whether the values are text, and so have no type or shape of their own."""
+        return isinstance(self.content, list)
+
+    @property
+    def is_ragged(self) -> bool:
+        """Whether the cases differ in shape, so that each has an array of its own."""
+        return len(self.arrays) > 1
+
+    def ragged_case(self, number: int) -> "Item":
+        """An item with only one of a ragged item's cases."""
+        return replace(self, content=self.arrays[number : number + 1])
+
     def values(self) -> Array:
         """All cases' values where no model gives a type: one array as it is, else flat."""
-        if isinstance(self.content, bytes | memoryview):
-            raise UsageError(
-                f"{self} is raw bytes, which have no type without a model", "Use .npz or .npy."
-            )
-        if isinstance(self.content, tuple):
-            arrays = self.content
-            return arrays[0] if len(arrays) == 1 else np.concatenate([a.ravel() for a in arrays])
-        rows = self.content if self.name else text.without_title(self.content)
-        found = text.words(rows, str(self), count=None, real=True)
-        return text.numbers(rows, found, str(self), real=False)
+        if self.raw is not None:
+            message = f"{self} is raw bytes, which have no type without a model"
+            raise UsageError(message, "Use .npz or .npy.")
+        if self.is_ragged:
+            return np.concatenate([array.ravel() for array in self.arrays])
+        if self.arrays:
+            return self.arrays[0]
+        rows = self.rows if self.name else text.without_title(self.rows)
+        words = text_values.split_words(rows, str(self), expected=None, is_real=True)
+        return text_values.to_numbers(rows, words, str(self), is_real=False)
 
 
-def format_of(path: files.PathLike) -> str | None:
-    return FORMATS.get(Path(path).suffix.lower())
+def to_items(
+    source: Any,
+    label: str,
+    *,
+    numbered: bool = False,
+    dtype: type | None = None,
+    copy: bool = True,
+    if_irregular: str | None = None,
+) -> list[Item]:
+    """The tensors in a file, in a mapping from names to arrays, or in bare arrays.
+
+    Args:
+        source: A path, a mapping, or values. A mapping's key None gives an unnamed tensor.
+        label: What messages call values that are not from a file, such as "expected".
+        numbered: Read bare values as an `array_list`, and name each array by its position.
+            Without it they are one unnamed tensor.
+        dtype: The type of the arrays, if numpy is not to choose it.
+        copy: Copy the caller's arrays. Items for `bind.Cases` need that: it releases the pages
+            of a memory map, which would undo the caller's changes to a private one.
+        if_irregular: The message for nested lists of unequal lengths, in place of the usual one.
+    """
+    if isinstance(source, str | os.PathLike):
+        return read_tensors(source)
+    if not isinstance(source, Mapping):
+        source = dict(enumerate(array_list(source))) if numbered else {None: source}
+    if not source:
+        raise UsageError(f"{label} holds no tensors")
+    items = []
+    try:
+        for key, values in source.items():
+            array: Array = np.array(values, dtype) if copy else np.asarray(values, dtype)
+            items.append(Item.of_array(label, array, None if key is None else str(key)))
+    except ValueError:
+        raise UsageError(if_irregular or f"the {label} values are not regular arrays") from None
+    return items
 
 
-def read_tensors(path: files.PathLike, form: str | None = None) -> list[Item]:
-    """The tensors in a file, in its order. The suffix gives the format unless `form` does."""
-    source, form = path_text(path), form or format_of(path)
+def array_list(values: Any) -> Sequence[Any]:
+    """A list or a tuple holds the values of several tensors. Anything else is one tensor's."""
+    return values if isinstance(values, list | tuple) else [values]
+
+
+def read_tensors(path: PathLike, form: str | None = None) -> list[Item]:
+    """The tensors in a file, in its order. The suffix gives the format unless `form` does.
+
+    A file of no known format is read as raw bytes.
+    """
+    source = path_text(path)
     with files.reading(path) as file:
-        length, head = os.fstat(file.fileno()).st_size, file.read(6)
-        file.seek(0)
-        if head == b"\x93NUMPY":
-            form = "npy"
-        elif head[:4] in (b"PK\3\4", b"PK\5\6") and form != "raw":
-            form = "npz"
-        _check_size(source, length, MAX_TEXT_BYTES if form in ("flat", "named") else MAX_FILE_BYTES)
+        form = _actual_format(file, form or format_of(path))
+        length = os.fstat(file.fileno()).st_size
+        check_size(source, length, form)
+        if form in TEXT_FORMATS:
+            return _text_items(file, source)
         if form == "npz":
-            return _archive(file, source)
+            by_name = numpy_reader.read_npz(file, source)
+            return [Item(source, names.from_file(name), tuple(by_name[name])) for name in by_name]
+        data = memory_map.file_contents(file, length)
         if form == "npy":
-            return [Item(source, None, (_array(memory_map.contents(file, length), source),))]
-        if form not in ("flat", "named"):
-            return [Item(source, None, memory_map.contents(file, length))]
-        found = text.split(file.read().decode("utf-8-sig", errors="replace"), source)
-    return [Item(source, name and names.from_file(name), rows) for name, rows in found.items()]
+            return [Item.of_array(source, numpy_reader.parse_npy(data, source))]
+        return [Item.of_bytes(source, data)]
 
 
-def _check_size(source: str, length: int, limit: int) -> None:
-    if length > limit:
-        message = f"{source} holds {size(length)}; the limit for its format is {size(limit)}"
-        raise UsageError(message, "Split its cases over several files.")
+def _actual_format(file: IO[bytes], claimed: str | None) -> str | None:
+    """numpy's files are known by their first bytes, whatever they are called."""
+    head = file.read(len(numpy_reader.NPY_MAGIC))
+    file.seek(0)
+    if head == numpy_reader.NPY_MAGIC:
+        return "npy"
+    if head.startswith(numpy_reader.ZIP_MAGICS) and claimed != "raw":
+        return "npz"
+    return claimed
 
 
-def _array(data: bytes | memoryview, where: str) -> Array:
-    """Parse .npy bytes. np.load would allocate whatever a damaged header asks for."""
-    from tokenize import TokenError
-
-    stream, npy = io.BytesIO(data[:_MAX_HEADER_BYTES]), np.lib.format
-    try:
-        is_first = npy.read_magic(stream) == (1, 0)
-        header = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
-        shape, is_fortran, dtype = header(stream)
-        if not dtype.hasobject and min(shape, default=0) >= 0:
-            flat = np.frombuffer(data, dtype, math.prod(shape), stream.tell())
-            return flat.reshape(shape, order="F" if is_fortran else "C")
-    except (ValueError, OverflowError, SyntaxError, TypeError, TokenError):
-        pass
-    else:
-        if dtype.hasobject:
-            raise UsageError(
-                f"{where} holds pickled Python objects, which litegauge never loads",
-                "Save an array of numbers, or of fixed-width strings.",
-            )
-    raise UsageError(f"{where} is not a numpy array, or is cut off", "Save it with numpy.save.")
-
-
-def _archive(file: IO[bytes], source: str) -> list[Item]:
-    import lzma
-    import zipfile
-
-    arrays: dict[str, Array] = {}
-    try:
-        with zipfile.ZipFile(file) as archive:
-            members = [each for each in archive.infolist() if not each.is_dir()]
-            _check_size(source, sum(member.file_size for member in members), MAX_FILE_BYTES)
-            for member in members:
-                name = member.filename.removesuffix(".npy")
-                if name in arrays:
-                    raise UsageError(f"{source} holds '{name}' twice")
-                with archive.open(member) as stream:
-                    data = memory_map.unpacked(stream, member.file_size)
-                arrays[name] = _array(data, f"'{name}' in {source}")
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, UnicodeError):
-        message = f"{source} is not an .npz archive, or is cut off"
-        raise UsageError(message, "Save it with numpy.savez.") from None
-    if not arrays:
-        raise UsageError(f"{source} holds no arrays")
-    grouped: dict[str, list[Array]] = {}
-    for name, array in arrays.items():
-        # Cases that differ in shape cannot be stacked, so each has its own member.
-        grouped.setdefault(re.sub(r"#case\d+$", "", name), []).append(array)
-    return [Item(source, names.from_file(name), tuple(cases)) for name, cases in grouped.items()]
+def _text_items(file: IO[bytes], source: str) -> list[Item]:
+    by_name = text.rows_by_name(file.read().decode("utf-8-sig", errors="replace"), source)
+    items = []
+    for label, rows in by_name.items():
+        name = None if label is None else names.from_file(label)
+        items.append(Item(source, name, rows))
+    return items

@@ -1,10 +1,11 @@
-"""Numbers in text: flat values, and upstream's `name:v,v,v` lines."""
+"""The lines of a tensor file in text: flat values, or upstream's `name:v,v,v` lines.
 
-import cmath
+Such files are typed, printed or saved from spreadsheets, so titles, comments and stray punctuation
+are recognised by guessing. Users' files depend on each guess: keep them as they are.
+"""
+
 import re
-import sys
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -13,157 +14,140 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 
 # Quotes and brackets come from spreadsheets and from printed lists.
-_CLEAN = str.maketrans({**dict.fromkeys("\"'[]", " "), "\N{MINUS SIGN}": "-"})
-_SEPARATORS = str.maketrans(",;", "  ")
-_EDGES = ",; \t\"'[]\N{NO-BREAK SPACE}\x1a"
+_PUNCTUATION = str.maketrans({**dict.fromkeys("\"'[]", " "), "\N{MINUS SIGN}": "-"})
+_SEPARATORS_TO_SPACES = str.maketrans(",;", "  ")
+# What means nothing at either end of a line. \x1a is the end-of-file mark of DOS.
+_PADDING = ",; \t\"'[]\N{NO-BREAK SPACE}\x1a"
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # But for a spreadsheet's #N/A or #DIV/0!.
 _BOOLS = {"true": 1, "false": 0}
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+(,\d+)?(e[-+]?\d+)?", re.IGNORECASE)
+_TITLE_SAMPLE_CHARACTERS = 400
+# Significant digits with which every float reads back exactly.
+_FLOAT32_DIGITS = 9
+_FLOAT64_DIGITS = 17
 
 
 @dataclass(frozen=True)
 class Row:
+    """The values on one line of a file, as text. Lines count from 1."""
+
     line: int
     text: str
 
 
-def split(text: str, source: str) -> dict[str | None, list[Row]]:
-    """The rows of each name in the file. Flat values have the name None."""
+def rows_by_name(text: str, source: str) -> dict[str | None, list[Row]]:
+    """The rows of each name in a file's text. Flat values have the name None."""
     if "\0" in text:
         raise UsageError(f"{source} is not UTF-8 text", "Save it as UTF-8; name raw bytes .bin.")
     lines = (Row(number, line.strip()) for number, line in enumerate(text.splitlines(), start=1))
-    rows = [row for row in lines if row.text.strip(_EDGES) and not _COMMENT.match(row.text)]
+    rows = [row for row in lines if row.text.strip(_PADDING) and not _COMMENT.match(row.text)]
     if not rows:
         raise UsageError(f"{source} holds no values")
+    # The last row decides, since a title may hold a colon too.
     if ":" not in rows[-1].text:
         return {None: rows}
+    return _named_rows(rows, source)
+
+
+def _named_rows(rows: list[Row], source: str) -> dict[str | None, list[Row]]:
     named: dict[str | None, list[Row]] = {}
     for row in rows:
         # Values never hold a colon, so the last one ends the name.
-        name, colon, values = row.text.rpartition(":")
-        is_title = not named and row is not rows[-1] and _is_title(values if colon else row.text)
-        if is_title and not re.fullmatch(r"\s*([0-9a-fA-F]{8,})?", values):
+        name, _, values = row.text.rpartition(":")
+        may_be_title = not named and row is not rows[-1]
+        if may_be_title and _is_title(values) and not _is_empty_or_hex(values):
             continue
-        if not (name := name.lstrip(_EDGES).rstrip(' \t"')):
+        name = name.lstrip(_PADDING).rstrip(' \t"')
+        if not name:
             raise UsageError(f"line {row.line} of {source} is not of the form name:v,v,v")
         named.setdefault(name, []).append(Row(row.line, values))
     return named
 
 
+def _is_empty_or_hex(values: str) -> bool:
+    """Whether this is an empty tensor or a string tensor, neither of which shows any numbers."""
+    return re.fullmatch(r"\s*([0-9a-fA-F]{8,})?", values) is not None
+
+
 def without_title(rows: list[Row]) -> list[Row]:
-    """Flat rows from the first that holds numbers. The last one stays, to be reported."""
-    first = next((i for i, row in enumerate(rows) if not _is_title(row.text)), len(rows) - 1)
-    return rows[first:]
+    """Flat rows from the first that holds numbers. If none does, the last, to be reported."""
+    for place, row in enumerate(rows):
+        if not _is_title(row.text):
+            return rows[place:]
+    return rows[-1:]
 
 
 def _is_title(line: str) -> bool:
     """Whether a line is words. One bad value among numbers is an error, not a title."""
-    head = line[:400].translate(_CLEAN).strip(_EDGES)
-    if re.match(r"[-+.]?\d", head) and not re.match(r"\d+[-/:]\d+[-/:]\d", head):
+    sample = without_punctuation(line[:_TITLE_SAMPLE_CHARACTERS])
+    starts_with_number = re.match(r"[-+.]?\d", sample)
+    starts_with_date_or_time = re.match(r"\d+[-/:]\d+[-/:]\d", sample)
+    if starts_with_number and not starts_with_date_or_time:
         return False
-    fields, words = re.split(r"[,;\t]", head), head.translate(_SEPARATORS).split()
-    numbers = sum(_number(word) is not None for word in words)
-    return 2 * numbers <= len(words) and all(_number(field) is None for field in fields)
+    cells = re.split(r"[,;\t]", sample)
+    if any(parse_number(cell) is not None for cell in cells):
+        return False
+    words = words_of(sample)
+    numbers = [word for word in words if parse_number(word) is not None]
+    return len(numbers) <= len(words) / 2
 
 
-def _number(word: str) -> Any:
-    if (word := word.strip().lower()) in _BOOLS:
+def without_punctuation(line: str) -> str:
+    """A line without quotes and brackets, and without separators at its ends."""
+    return line.translate(_PUNCTUATION).strip(_PADDING)
+
+
+def words_of(line: str) -> list[str]:
+    """Split a line at commas, semicolons and white space."""
+    return line.translate(_SEPARATORS_TO_SPACES).split()
+
+
+def is_plain(text: str) -> bool:
+    """Whether text is free of what only Python reads as a number: 1_000, other scripts' digits."""
+    return text.isascii() and "_" not in text
+
+
+def parse_number(word: str) -> int | float | complex | None:
+    """The number that a word spells, or None. True is 1, and false is 0."""
+    word = word.strip().lower()
+    if word in _BOOLS:
         return _BOOLS[word]
-    if word.isascii() and "_" not in word:
-        # complex() alone would read an accountant's negative number, (1.5), as positive.
-        for kind in (int, float, complex) if word.rstrip(")")[-1:] in "ij" else (int, float):
-            try:
-                return kind(
-                    word.replace("i", "j") if kind is complex and word[-1:] == "i" else word
-                )
-            except ValueError:
-                continue
-    return None
+    if not is_plain(word):
+        return None
+    for number_type in (int, float):
+        try:
+            return number_type(word)
+        except ValueError:
+            continue
+    return _parse_complex(word)
 
 
-def words(rows: list[Row], where: str, *, count: int | None, real: bool) -> list[list[str]]:
-    """Each row's values. `count`, the size of one case, settles what a comma means."""
-    lines = [row.text.translate(_CLEAN).strip(_EDGES) for row in rows]
-    for row, line in zip(rows, lines, strict=True):
-        if gap := re.search(r"[,;]\s*[,;]|\t *\t", line):
-            place = len(line[: gap.start()].translate(_SEPARATORS).split()) + 1
-            raise UsageError(f"value {place:,} on line {row.line} of {where} is missing")
-    found = [line.translate(_SEPARATORS).split() for line in lines]
-    mixed = (
-        row
-        for row, line in zip(rows, lines, strict=True)
-        if "," in line and re.search(r"\d(\s*;|\s+[-+]?\d)", line)
-    )
-    if sum(map(len, found)) == count or (first := next(mixed, None)) is None:
-        return found
-    fields = [line.replace(";", " ").split() for line in lines]
-    commas = [field for each in fields for field in each if "," in field]
-    if not all(_DECIMAL_COMMA.fullmatch(field) for field in commas):
-        return found
-    if real and not all(re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", field) for field in commas):
-        return [[field.replace(",", ".") for field in each] for each in fields]
-    raise UsageError(
-        f"the comma in '{commas[0]}' on line {first.line} of {where} is ambiguous",
-        "Use one separator between values, a point for decimals, and none for thousands.",
-    )
-
-
-def numbers(rows: list[Row], found: list[list[str]], where: str, *, real: bool) -> Array:
-    """The words as one flat array: float64 if `real` or if any is written as a float."""
-    flat = [word for each in found for word in each]
-    if all(row.text.isascii() and "_" not in row.text for row in rows):
-        for kind in (float,) if real else (int, float):
-            try:
-                values = np.fromiter(map(kind, flat), np.int64 if kind is int else float, len(flat))
-            except OverflowError:
-                break
-            except ValueError:
-                continue
-            if not np.isinf(values).any():
-                return values
-    parsed = []
-    for row, each in zip(rows, found, strict=True):
-        for place, word in enumerate(each, start=1):
-            value = _number(word) if len(word) < 400 else None
-            if value is None or _overflows(word, value):
-                what = "is not a number" if value is None else "is too large"
-                raise UsageError(
-                    f"value {place:,} on line {row.line} of {where} {what}: '{word[:40]}'",
-                    "Separate numbers with commas, semicolons, spaces or line breaks.",
-                )
-            parsed.append(value)
-    if any(isinstance(value, complex) for value in parsed):
-        return np.array(parsed, complex)
-    if real or not all(isinstance(value, int) for value in parsed):
-        # As an int, "-0" has lost its sign.
-        signs = [-1 if word[0] == "-" else 1 for word in flat]
-        return np.asarray(np.copysign(np.array(parsed, float), signs))
-    low, high = min(parsed, default=0), max(parsed, default=0)
-    fits = (kind for kind in ("int64", "uint64") if _holds(kind, low, high))
-    return np.array(parsed, next(fits, "object"))
-
-
-def _overflows(word: str, value: Any) -> bool:
-    if isinstance(value, int):
-        return abs(value) > sys.float_info.max
-    return cmath.isinf(value) and "inf" not in word.lower()
-
-
-def _holds(kind: str, low: int, high: int) -> bool:
-    return dtypes.limits(kind)[0] <= low and high <= dtypes.limits(kind)[1]
+def _parse_complex(word: str) -> complex | None:
+    # complex() alone would read an accountant's negative number, (1.5), as positive.
+    if not word.rstrip(")").endswith(("i", "j")):
+        return None
+    if word.endswith("i"):
+        word = word.replace("i", "j")
+    try:
+        return complex(word)
+    except ValueError:
+        return None
 
 
 def line(values: Array) -> str:
-    """Values joined by commas, with enough digits to read back exactly."""
+    """Values joined by commas, with enough digits to read back exactly. Strings become hex."""
     flat = values.ravel()
     if flat.dtype == object:
         return dtypes.encode(flat, "string").hex()
-    digits = 17 if flat.real.dtype.itemsize == 8 else 9
+    digits = _FLOAT64_DIGITS if flat.real.dtype.itemsize == 8 else _FLOAT32_DIGITS
     if flat.dtype.kind == "c":
-        form, items = f"%.{digits}g%+.{digits}gj", np.stack([flat.real, flat.imag], 1).ravel()
+        template = f"%.{digits}g%+.{digits}gj"
+        numbers = np.stack([flat.real, flat.imag], 1).ravel()
     elif flat.dtype.kind in "biu":
-        form, items = "%d", flat
+        template = "%d"
+        numbers = flat
     else:
+        template = f"%.{digits}g"
         with np.errstate(invalid="ignore"):  # Widening a signalling NaN is not an error here.
-            form, items = f"%.{digits}g", flat.astype(float)
-    return ",".join([form] * flat.size) % tuple(items.tolist())
+            numbers = flat.astype(float)
+    # One formatting call for the whole line is much quicker than one for each value.
+    return ",".join([template] * flat.size) % tuple(numbers.tolist())

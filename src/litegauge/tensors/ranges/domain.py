@@ -1,58 +1,84 @@
 """The values that a tensor may hold for the ops that consume it to work."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from litegauge.model.dtypes import Array
 
+# Past this many elements, a tensor gets one pair of bounds instead of one for each.
+MAX_ELEMENT_BOUNDS = 2**16
+_MAX_REASONS = 3
+
 
 @dataclass(frozen=True, eq=False)
 class Domain:
-    """Inclusive bounds on real values: one pair for all elements, or one for each."""
+    """Inclusive bounds on a tensor's real values: one pair for all elements, or one for each."""
 
     low: Array
     high: Array
-    reason: str
-    whole: bool = False  # The values become integers on the way, as indices do.
+    reason: str  # For the user, such as "a divisor".
+    is_whole: bool = False  # The values become integers on the way, as indices do.
 
     @property
-    def bounded(self) -> bool:
+    def is_bounded(self) -> bool:
+        """Whether every bound is finite."""
         return bool(np.isfinite(self.low).all() and np.isfinite(self.high).all())
 
-    def within(self, low: ArrayLike, high: ArrayLike) -> "Domain":
-        """The same need, with other bounds."""
-        bottom, top = np.broadcast_arrays(np.asarray(low, float), np.asarray(high, float))
-        return replace(self, low=bottom, high=top)
+    def with_bounds(self, low: ArrayLike, high: ArrayLike) -> "Domain":
+        """Copy the domain with other bounds, for the same reason."""
+        return between(low, high, self.reason, is_whole=self.is_whole)
 
     def tightest(self) -> "Domain":
         """One pair of bounds that suits every element, for when their places are not known."""
+        low = self.low.max(initial=-np.inf)
         high = self.high.min(initial=np.inf)
-        return self.within(min(self.low.max(initial=-np.inf), high), high)
+        return self.with_bounds(min(low, high), high)
 
-    def fitted(self, shape: tuple[int, ...]) -> "Domain":
-        """Bounds that broadcast to `shape`."""
-        sides = zip(reversed(self.low.shape), reversed(shape), strict=False)
-        fits = self.low.ndim <= len(shape) and all(n in (1, size) for n, size in sides)
-        return self if fits else self.tightest()
+    def for_shape(self, shape: tuple[int, ...]) -> "Domain":
+        """These bounds if they broadcast to `shape`, or else the tightest pair."""
+        if self.low.ndim > len(shape):
+            return self.tightest()
+        last_axes = zip(reversed(self.low.shape), reversed(shape), strict=False)
+        if all(own in (1, size) for own, size in last_axes):
+            return self
+        return self.tightest()
 
     def __and__(self, other: "Domain") -> "Domain":
-        """What suits two consumers of one tensor. Where nothing does, this one wins.
+        """The values that suit two consumers of one tensor. Where none do, this domain wins.
 
         That settles `select(i < 0, i + rows, i)`, whose branches ask for opposite signs.
         """
-        low, high = np.maximum(self.low, other.low), np.minimum(self.high, other.high)
-        clash = low > high
-        both = self.within(np.where(clash, self.low, low), np.where(clash, self.high, high))
-        if (both.low == self.low).all() and (both.high == self.high).all():
-            return replace(both, whole=self.whole or other.whole)
-        if (both.low == other.low).all() and (both.high == other.high).all():
-            reasons = [other.reason]
+        low = np.maximum(self.low, other.low)
+        high = np.minimum(self.high, other.high)
+        is_empty = low > high
+        low = np.where(is_empty, self.low, low)
+        high = np.where(is_empty, self.high, high)
+        if self._has_bounds(low, high):
+            reason = self.reason
+        elif other._has_bounds(low, high):
+            reason = other.reason
         else:
-            reasons = list(dict.fromkeys([*self.reason.split("; "), *other.reason.split("; ")]))
-        return replace(both, reason="; ".join(reasons[:3]), whole=self.whole or other.whole)
+            reason = _joined(self.reason, other.reason)
+        return between(low, high, reason, is_whole=self.is_whole or other.is_whole)
+
+    def _has_bounds(self, low: Array, high: Array) -> bool:
+        return bool((self.low == low).all() and (self.high == high).all())
 
 
-def between(low: ArrayLike, high: ArrayLike, reason: str, *, whole: bool = False) -> Domain:
-    return Domain(np.empty(0), np.empty(0), reason, whole).within(low, high)
+def between(low: ArrayLike, high: ArrayLike, reason: str, *, is_whole: bool = False) -> Domain:
+    """The domain from `low` to `high`, which are broadcast against each other."""
+    lows, highs = np.broadcast_arrays(np.asarray(low, float), np.asarray(high, float))
+    return Domain(lows, highs, reason, is_whole)
+
+
+def exactly(values: ArrayLike, reason: str) -> Domain:
+    """The domain that allows only these values."""
+    return between(values, values, reason)
+
+
+def _joined(first: str, second: str) -> str:
+    """Join two reasons, each of which may be joined already, without repeats."""
+    distinct = dict.fromkeys([*first.split("; "), *second.split("; ")])
+    return "; ".join(list(distinct)[:_MAX_REASONS])

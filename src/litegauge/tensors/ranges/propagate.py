@@ -1,16 +1,18 @@
-"""Find each input's domain by walking from the ops that consume it back to the input."""
+"""Walk from the ops that restrict their operands back to the model's inputs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from litegauge.errors import RunError
+from litegauge.model.bound_op import BoundOp
 from litegauge.model.entry import Entry, Port
-from litegauge.model.graph import ABSENT, Graph, Subgraph, op_label
+from litegauge.model.graph import ABSENT, Graph, Operator, Subgraph, op_label
 from litegauge.tensors.ranges.domain import Domain
-from litegauge.tensors.ranges.op_rules import Use, is_choosy, need
-from litegauge.tensors.ranges.pullback import pull
+from litegauge.tensors.ranges.op_rules.lookup import is_restricted, required_domain
+from litegauge.tensors.ranges.pullback.pull import pull_back
 
 _MAX_CALL_DEPTH = 32
+_OPS_THAT_IGNORE_VALUES = ("SHAPE", "RANK")
 
 
 def input_domains(entry: Entry, shapes: Sequence[tuple[int, ...]]) -> list[Domain | None]:
@@ -18,52 +20,99 @@ def input_domains(entry: Entry, shapes: Sequence[tuple[int, ...]]) -> list[Domai
     tensors = list(entry.subgraph.tensors)
     for port, shape in zip(entry.inputs, shapes, strict=True):
         tensors[port.index] = replace(port.tensor, shape=shape)
-    main = replace(entry.subgraph, tensors=tuple(tensors))
-    return _walk(entry.model.graph, main, entry.index, {entry.index: []}, 0)
+    resized = replace(entry.subgraph, tensors=tuple(tensors))
+    return _GraphWalk(entry.model.graph).walk(resized, entry.index, depth=0)
 
 
-def _walk(
-    graph: Graph, subgraph: Subgraph, number: int, done: dict[int, list[Domain | None]], depth: int
-) -> list[Domain | None]:
-    domains: dict[int, Domain] = {}
+class _TensorDomains:
+    """The domains found so far for one subgraph's tensors, by tensor index."""
 
-    def add(index: int, domain: Domain | None) -> None:
-        if domain and index != ABSENT and not subgraph.tensors[index].constant:
-            domain = domain.fitted(subgraph.tensors[index].shape)
-            domains[index] = domains[index] & domain if index in domains else domain
+    def __init__(self, subgraph: Subgraph) -> None:
+        self._tensors = subgraph.tensors
+        self._domains: dict[int, Domain] = {}
 
-    # Ops are stored in running order, so all of a tensor's consumers come before its producer.
-    for place, op in reversed(list(enumerate(subgraph.operators))):
-        inputs = [subgraph.input(op, position) for position in range(len(op.inputs))]
-        use = Use(op, inputs, subgraph.present(op.outputs))
-        needed = [domains.get(index) for index in op.outputs if index != ABSENT]
-        for position, (index, tensor) in enumerate(zip(op.inputs, inputs, strict=True)):
-            if tensor is None or tensor.constant:
-                continue
-            if own := need(use, position):
-                add(index, replace(own, reason=f"{own.reason} in {op_label(number, place, op)}"))
-            add(index, pull(use, position, needed))
-        for called in op.subgraphs if depth < _MAX_CALL_DEPTH else ():
-            if called not in done:
-                done[called] = []  # Ends the walk of a subgraph that calls itself.
-                done[called] = _walk(graph, graph.subgraphs[called], called, done, depth + 1)
+    def get(self, index: int) -> Domain | None:
+        return self._domains.get(index)
+
+    def narrow(self, index: int, domain: Domain | None) -> None:
+        """Add one consumer's requirement to what is known of a tensor."""
+        if domain is None or index == ABSENT or self._tensors[index].constant:
+            return
+        domain = domain.for_shape(self._tensors[index].shape)
+        known = self._domains.get(index)
+        self._domains[index] = domain if known is None else known & domain
+
+
+class _GraphWalk:
+    """Finds the domains of a subgraph's inputs, and walks each subgraph that it calls once."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._input_domains: dict[int, list[Domain | None]] = {}  # By subgraph index.
+
+    def walk(self, subgraph: Subgraph, number: int, depth: int) -> list[Domain | None]:
+        """The domain of each input of subgraph `number`, which is `depth` calls from the entry."""
+        self._input_domains[number] = []  # Ends the walk of a subgraph that calls itself.
+        domains = _TensorDomains(subgraph)
+        # Ops are stored in running order, so backwards a tensor's consumers precede its producer.
+        for place, op in reversed(list(enumerate(subgraph.operators))):
+            bound = BoundOp.of(op, subgraph.tensors)
+            of_outputs = [domains.get(index) for index in op.outputs if index != ABSENT]
+            for index, domain in _operand_domains(bound, of_outputs, op_label(number, place, op)):
+                domains.narrow(index, domain)
+            if depth < _MAX_CALL_DEPTH:
+                for index, domain in self._argument_domains(op, depth):
+                    domains.narrow(index, domain)
+        self._input_domains[number] = [domains.get(index) for index in subgraph.inputs]
+        return self._input_domains[number]
+
+    def _argument_domains(self, op: Operator, depth: int) -> Iterator[tuple[int, Domain | None]]:
+        """Yield what the subgraphs that an op calls require of its inputs, by tensor index."""
+        for called in op.subgraphs:
+            if called not in self._input_domains:
+                self.walk(self._graph.subgraphs[called], called, depth + 1)
             # The arguments come last: IF takes its condition before them.
-            for index, domain in zip(reversed(op.inputs), reversed(done[called]), strict=False):
-                add(index, domain)
-    return [domains.get(index) for index in subgraph.inputs]
+            of_arguments = self._input_domains[called]
+            yield from zip(reversed(op.inputs), reversed(of_arguments), strict=False)
+
+
+def _operand_domains(
+    bound: BoundOp, of_outputs: Sequence[Domain | None], label: str
+) -> Iterator[tuple[int, Domain | None]]:
+    """Yield what an op and its outputs' consumers require of its inputs, by tensor index."""
+    for position, tensor in enumerate(bound.inputs):
+        if tensor is None or tensor.constant:
+            continue
+        index = bound.op.inputs[position]
+        own = required_domain(bound, position)
+        if own is not None:
+            yield index, replace(own, reason=f"{own.reason} in {label}")
+        yield index, pull_back(bound, position, of_outputs)
 
 
 def suspects(entry: Entry, error: RunError) -> list[Port]:
-    """The inputs whose values reach an operand that can fail, of the op that failed if known."""
+    """The inputs whose values may have caused a failure: they reach a restricted operand.
+
+    If the runtime blamed an op of the entry, only the ops of that name count.
+    """
     if error.kind in ("unsupported", "arena"):  # No input can cure these.
         return []
-    subgraph = entry.subgraph
-    named = {op.name for op in subgraph.operators if error.op and op.name == error.op.name}
-    reached: set[int] = set()
-    for op in reversed(subgraph.operators):
-        blamed = not named or op.name in named
-        passes = op.name not in ("SHAPE", "RANK") and not reached.isdisjoint(op.outputs)
-        for position, index in enumerate(op.inputs):
-            if passes or (blamed and (is_choosy(op, position) or op.subgraphs)):
-                reached.add(index)
-    return [port for port in entry.inputs if port.index in reached]
+    operators = entry.subgraph.operators
+    blamed_names = {op.name for op in operators}
+    if error.op is not None and error.op.name in blamed_names:
+        blamed_names = {error.op.name}
+    suspect_tensors: set[int] = set()
+    for op in reversed(operators):
+        feeds_suspect = not suspect_tensors.isdisjoint(op.outputs)
+        if feeds_suspect and op.name not in _OPS_THAT_IGNORE_VALUES:
+            suspect_tensors.update(op.inputs)
+        elif op.name in blamed_names:
+            suspect_tensors.update(_restricted_inputs(op))
+    return [port for port in entry.inputs if port.index in suspect_tensors]
+
+
+def _restricted_inputs(op: Operator) -> Sequence[int]:
+    """The tensors whose values can make an op fail. A called subgraph may fail on any."""
+    if op.subgraphs:
+        return op.inputs
+    return [index for position, index in enumerate(op.inputs) if is_restricted(op, position)]

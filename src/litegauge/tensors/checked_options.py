@@ -1,0 +1,119 @@
+"""The input options of a command, checked against its model."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from litegauge.errors import UsageError, choices
+from litegauge.files import path_text
+from litegauge.model import dtypes
+from litegauge.model.entry import Entry, Port, select
+from litegauge.model.file import Model
+from litegauge.options.keywords import InputOptions
+from litegauge.options.table import DISTRIBUTIONS, INPUT_OPTIONS, OPTIONS
+from litegauge.tensors.formats.layout import Shape
+from litegauge.tensors.formats.read import Item
+from litegauge.tensors.input_shapes import checked_shape
+from litegauge.tensors.user_inputs import by_position, given_items
+
+_MAX_SEED = 2**64 - 1
+
+
+@dataclass(frozen=True)
+class CheckedOptions:
+    """The input options with their defaults filled in. The dicts are keyed by input position."""
+
+    entry: Entry
+    seed: int
+    distribution: str
+    quantize: bool
+    shapes: dict[int, Shape]  # From --shape.
+    ranges: dict[int, Any]  # From --range. `spans.given_span` checks the bounds.
+    given: dict[int, Item]  # From --inputs and --input.
+    as_passed: InputOptions
+
+    def settings(self) -> dict[str, Any]:
+        """The options as a result's `settings` hold them."""
+        ports = self.entry.inputs
+        signature = self.entry.signature
+        shapes = {ports[position].name: list(shape) for position, shape in self.shapes.items()}
+        ranges = {ports[position].name: _plain(ends) for position, ends in self.ranges.items()}
+        some_inputs = self.as_passed.get("input") or {}
+        return {
+            "signature": signature.key if signature else None,
+            "shape": shapes,
+            "range": ranges,
+            "distribution": self.distribution,
+            "seed": self.seed,
+            "inputs": _source_label(self.as_passed.get("inputs")),
+            "input": {str(name): _source_label(source) for name, source in some_inputs.items()},
+            "quantize": self.quantize,
+        }
+
+
+def check_options(model: Model, options: InputOptions) -> CheckedOptions:
+    """Choose the model's entry, resolve the names in the options, and read the files they give."""
+    _refuse_unknown(options)
+    entry = select(model, options.get("signature"))
+    ports = entry.inputs
+    seed = _seed(options.get("seed"))
+    distribution = _distribution(options.get("distribution"))
+    for port in ports:
+        _check_takes_values(port)
+    asked_shapes = by_position(ports, options.get("shape"), "--shape")
+    ranges = by_position(ports, options.get("range"), "--range")
+    given = given_items(ports, options.get("inputs"), options.get("input"))
+    with_both = ranges.keys() & given.keys()
+    if with_both:
+        port = ports[with_both.pop()]
+        raise UsageError(f"{port} has both given values and a --range", "Drop one.")
+    shapes = {
+        position: checked_shape(ports[position], shape) for position, shape in asked_shapes.items()
+    }
+    quantize = bool(options.get("quantize"))
+    return CheckedOptions(entry, seed, distribution, quantize, shapes, ranges, given, options)
+
+
+def whole_number(value: Any, flag: str, low: int, high: int) -> int:
+    """Check that an option's value is an integer from `low` to `high`."""
+    if not (isinstance(value, int | np.integer) and low <= value <= high):
+        raise UsageError(f"{flag} must be a whole number from {low} to {high:,}, not {value!r}")
+    return int(value)
+
+
+def _refuse_unknown(options: InputOptions) -> None:
+    known = [option.name for option in INPUT_OPTIONS]
+    for name in options:
+        if name not in known:
+            raise UsageError(f"there is no option '{name}'", choices(name, known))
+
+
+def _seed(asked: object) -> int:
+    seed = OPTIONS["seed"].default if asked is None else asked
+    return whole_number(seed, "--seed", 0, _MAX_SEED)
+
+
+def _distribution(asked: object) -> str:
+    name = str(asked or OPTIONS["distribution"].default).lower()
+    if name not in DISTRIBUTIONS:
+        raise UsageError(f"there is no distribution '{name}'", choices(name, DISTRIBUTIONS))
+    return name
+
+
+def _check_takes_values(port: Port) -> None:
+    type_name = port.tensor.type
+    if type_name != "string" and dtypes.bits(type_name) is None:
+        raise UsageError(f"{port} is a {type_name} tensor, which takes no values")
+
+
+def _plain(numbers: Any) -> list[Any]:
+    """Python's or numpy's numbers as a list that JSON can hold."""
+    return [np.asarray(number).item() for number in numbers]
+
+
+def _source_label(source: object) -> str | None:
+    if isinstance(source, str | os.PathLike):
+        return path_text(source)
+    return None if source is None else "arrays"

@@ -1,0 +1,1 @@
+"""Carry the domain that is required of an op's outputs back to one of its inputs."""
