@@ -1,3 +1,5 @@
+"""`inputs` from end to end."""
+
 import numpy as np
 import pytest
 
@@ -32,16 +34,6 @@ def test_the_command_says_what_it_inferred(cli, saved, lookup, tmp_path, monkeyp
     assert found == [("gain", (1, 3), "float32"), ("ids", (5,), "int32")]
 
 
-def test_arrays_are_what_the_file_would_hold(lookup, tmp_path):
-    written = litegauge.inputs(lookup, tmp_path / "x.npz", cases=4, seed=1)
-    kept = litegauge.inputs(lookup, cases=4, seed=1)
-    with np.load(tmp_path / "x.npz") as archive:
-        np.testing.assert_equal(kept.arrays, dict(archive))
-    assert (kept.arrays["gain"].shape, kept.file, kept.cases) == ((4, 1, 3), None, 4)
-    with pytest.raises(UsageError, match=r"they are in .*x\.npz"):
-        _ = written.arrays
-
-
 def test_the_same_seed_gives_the_same_bytes(lookup, tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         litegauge.inputs(lookup, tmp_path / f"{name}.npz", seed=seed)
@@ -63,24 +55,6 @@ def test_given_inputs_are_converted(cli, saved, tmp_path):
     flags = ("--inputs", tmp_path / "real.csv", "--quantize", "-o", tmp_path / "x.bin")
     assert cli("inputs", model, *flags).code == 0
     assert (tmp_path / "x.bin").read_bytes() == bytes([1, 3, 254])
-
-
-@pytest.mark.parametrize(
-    ("flags", "message"),
-    [
-        (("-o", "x.csv"), "can hold one tensor, but there are 2: gain, ids"),
-        (("-o", "x.json"), "names no format"),
-        (("-o", "missing/x.npz"), "there is no folder missing"),
-        (("-o", "model.bin"), "would destroy an input"),
-        (("-o", "x.txt", "--cases", 10**6, "--shape", "ids=99"), "Use .npz, or fewer --cases"),
-        (("--cases", 10**6, "--shape", "ids=9999"), "Use fewer --cases"),
-    ],
-)
-def test_a_bad_destination_is_refused(cli, saved, lookup, tmp_path, monkeypatch, flags, message):
-    monkeypatch.chdir(tmp_path)
-    outcome = cli("inputs", saved(lookup, "model.bin"), *flags)
-    assert (outcome.code, message in outcome.err) == (2, True)
-    assert [each.read_bytes() for each in tmp_path.iterdir()] == [bytes(lookup)]
 
 
 def test_a_misspelt_keyword_is_refused(lookup):

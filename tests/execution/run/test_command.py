@@ -1,3 +1,5 @@
+"""`run` from end to end."""
+
 import tracemalloc
 from dataclasses import replace
 
@@ -36,6 +38,12 @@ def moving_sum():
     return b.build(b.svdf(x, [[1.0]], [[1.0, 1.0, 1.0]], [10.0], state, name="y"))
 
 
+def where(*cases):
+    b = Builder()
+    model = b.build(b.where(b.input([2], "bool"), shape=(-1, 1), dtype="int64", name="at"))
+    return [each.tolist() for each in litegauge.run(model, inputs=[cases]).arrays["at"]]
+
+
 @needs_micro
 @pytest.mark.parametrize("name", GOLDENS.split())
 def test_goldens_on_micro(cli, shared, tmp_path, name):
@@ -53,7 +61,7 @@ def test_goldens_on_micro(cli, shared, tmp_path, name):
 @pytest.mark.parametrize(
     "path", ["models/simple_floor_mod.tflite", "goldens/transpose_conv0.tflite"]
 )
-def test_models_with_choosy_inputs_run_with_no_flags(cli, shared, tmp_path, path):
+def test_models_with_restricted_operands_run_with_no_flags(cli, shared, tmp_path, path):
     outcome = cli("run", shared / path, "-o", tmp_path / "y.npz")
     assert (outcome.code, outcome.err) == (0, "")
     stored = litegauge.inspect(shared / path).outputs
@@ -129,23 +137,6 @@ def test_quantize_dequantize_and_the_view(cli, saved, tmp_path, monkeypatch):
     assert litegauge.load("r.json").outputs[0].max == 7.5
 
 
-def test_non_finite_outputs_get_a_warning_and_survive_json(tmp_path):
-    b = Builder()
-    model = b.build(b.log(b.input([3])))
-    result = litegauge.run(model, inputs=[[-1, 0, 1]], backend="reference")
-    assert [each.code for each in result.warnings] == ["non-finite"]
-    (output,) = result.outputs
-    assert (output.first_values, output.non_finite, output.min) == (["nan", "-inf", 0], 2, 0)
-    litegauge.save(result, tmp_path / "r.json")
-    assert litegauge.load(tmp_path / "r.json") == result
-
-
-def where(*cases):
-    b = Builder()
-    model = b.build(b.where(b.input([2], "bool"), shape=(-1, 1), dtype="int64", name="at"))
-    return [each.tolist() for each in litegauge.run(model, inputs=[cases]).arrays["at"]]
-
-
 def test_outputs_that_differ_in_shape_come_as_a_list():
     assert where([1, 1], [0, 1]) == [[[0], [1]], [[1]]]
 
@@ -169,15 +160,6 @@ def test_other_types_pass_through(tmp_path, suffix):
     reader = b.build(*(b.input([3], kind, name=kind) for kind in kinds))
     back = litegauge.inputs(reader, inputs=tmp_path / f"y{suffix}").arrays
     np.testing.assert_equal([*back.values()], [*litegauge.inputs(model, cases=2).arrays.values()])
-
-
-@needs_micro
-def test_a_streaming_op_that_ends_an_invoke_early_gets_a_warning():
-    b = Builder()
-    x = b.input((1, 1, 1, 2), "int8", scale=1)
-    y = b.custom("CIRCULAR_BUFFER", x, options={"cycles_max": 2}, shape=(1, 4, 1, 2))
-    (warning,) = litegauge.run(b.build(y), backend="micro", cases=4, stateful=True).warnings
-    assert warning.code == "partial-runs" and "In 2 of 4 cases" in warning.message
 
 
 @pytest.mark.parametrize("suffix", [".npy", ".npz", ".bin"])

@@ -18,7 +18,7 @@ _BLOCK_BYTES = 2**20  # About how much of an item `Cases` converts at a time.
 
 
 def port_named(ports: Sequence[Port], name: str) -> Port | None:
-    """The port that a name in a file means: as on the command line, as arr_N, or in other case."""
+    """The port that a name in a file means. Beyond `lookup`, it takes arr_N and other capitals."""
     port = lookup(ports, name)
     if port is not None:
         return port

@@ -29,8 +29,8 @@ def split_words(
 ) -> list[list[str]]:
     """Each row's values as words.
 
-    A comma separates values if that gives the `expected` number of them, or if nothing else does.
-    Otherwise it may be a decimal comma, provided that the values can have fractions: `is_real`.
+    Commas separate values if that gives the `expected` number of them, or if no line mixes them
+    with another separator. Otherwise they may be decimal commas, which only `is_real` values take.
     """
     lines = [text.without_punctuation(row.text) for row in rows]
     for row, line in zip(rows, lines, strict=True):

@@ -103,13 +103,13 @@ def _subtract(operand: _Operand, other: Array | None) -> Domain | None:
 
 def _multiply(operand: _Operand, other: Array | None) -> Domain | None:
     if other is None:
-        return _both_positive(operand)
+        return _keep_sign_unless_squared(operand)
     return _scaled(operand.result, 1 / other)
 
 
 def _divide(operand: _Operand, other: Array | None) -> Domain | None:
     if other is None:
-        return _both_positive(operand)
+        return _keep_sign_unless_squared(operand)
     if operand.position == 0 and not dtypes.is_integer(operand.bound.input(0).type):
         return _scaled(operand.result, other)
     return _floor_divide(operand, other)
@@ -147,8 +147,8 @@ def _is_positive(values: Array | None) -> bool:
     return values is not None and bool((values > 0).all())
 
 
-def _both_positive(operand: _Operand) -> Domain | None:
-    """For a product or quotient of two run-time tensors. With itself, a tensor's sign cancels."""
+def _keep_sign_unless_squared(operand: _Operand) -> Domain | None:
+    """For a product or quotient of two run-time tensors. A square's sign is free."""
     indices = operand.bound.op.inputs
     if indices[0] == indices[1]:
         return None

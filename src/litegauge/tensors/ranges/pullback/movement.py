@@ -130,8 +130,8 @@ def _picked(bound: BoundOp, places: Array, arguments: list[Array]) -> list[Array
         as_lists = [values.tolist() for values in arguments]
         return [np.asarray(places[shapes.strided_index(bound.op, *as_lists)])]
     if bound.name == "SLICE":
-        begins, sizes = arguments
-        index = [_extent(begin, size) for begin, size in zip(begins, sizes, strict=True)]
+        by_axis = np.transpose(arguments)
+        index = [_extent(begin, size) for begin, size in by_axis]
         return [places[tuple(index)]]
     if bound.name in ("SPLIT", "SPLIT_V"):
         axis = arguments[-1].item()
