@@ -104,16 +104,23 @@ def reworded(error: _Error, message: str | None = None, hint: str | None = None)
     return changed
 
 
-def choices(wrong: str, known: Iterable[str]) -> str:
-    """Make the hint for a mistyped name: the near miss if there is one, else the valid names."""
+def near_miss(wrong: str, known: Iterable[str]) -> str | None:
+    """Make the hint that suggests a known name, if one is close to a mistyped one."""
     from difflib import get_close_matches
 
     names = {name.lower(): name for name in known}
+    near = get_close_matches(str(wrong).lower(), names, n=1, cutoff=0.75)
+    return f"Did you mean '{names[near[0]]}'?" if near else None
+
+
+def choices(wrong: str, known: Iterable[str]) -> str:
+    """Make the hint for a mistyped name: the near miss if there is one, else the valid names."""
+    names = {name.lower(): name for name in known}
     if not names:
         return "There are none."
-    near = get_close_matches(str(wrong).lower(), names, n=1, cutoff=0.75)
-    if near:
-        return f"Did you mean '{names[near[0]]}'?"
+    suggestion = near_miss(wrong, names.values())
+    if suggestion:
+        return suggestion
     shown = list(names.values())[:_MAX_CHOICES]
     if len(names) > _MAX_CHOICES:
         shown.append("...")

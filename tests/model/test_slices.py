@@ -24,14 +24,14 @@ def test_each_slice_gives_the_activations_of_the_whole(backend):
     with open_session(RuntimeConfig(backend)) as session:
         values = SliceRunner(session, slicer).activations(feed.case(0))
         for index in range(13):
-            piece = slicer.cut([index], values)
+            piece = slicer.slice_of([index], values)
             (outputs,) = session.load(piece.entry).run([piece.case(values)])
             np.testing.assert_array_equal(outputs[0], values[piece.outputs[0]])
 
 
 def test_a_slice_carries_only_its_own_weights():
     model = models.dense(64, layers=20)
-    assert Slicer(select(model)).cut([7]).entry.model.size_bytes < model.size_bytes / 15
+    assert Slicer(select(model)).slice_of([7]).entry.model.size_bytes < model.size_bytes / 15
 
 
 def test_a_slice_takes_run_time_shapes_and_folds_constants():
@@ -41,7 +41,7 @@ def test_a_slice_takes_run_time_shapes_and_folds_constants():
     slicer = Slicer(feed.entry)
     with open_session(RuntimeConfig("builtin")) as session:
         values = SliceRunner(session, slicer, feed.shapes).activations(feed.case(0))
-    piece = slicer.cut([1], values).entry
+    piece = slicer.slice_of([1], values).entry
     assert [port.tensor.shape for port in (*piece.inputs, *piece.outputs)] == [(5, 4), (5, 3)]
 
 
@@ -69,6 +69,6 @@ def test_a_slice_keeps_the_scales_of_blockwise_weights():
     y = b.fully_connected(x, np.ones((1, 4)), None)
     index = b.build(y).graph.subgraphs[0].operators[1].inputs[1]
     model = models.edited(b.build(y), index, quantization=Quantization(details=details))
-    piece = Slicer(select(model)).cut([1]).entry.subgraph
+    piece = Slicer(select(model)).slice_of([1]).entry.subgraph
     kept = piece.tensors[piece.operators[0].inputs[1]].quantization.details
     assert (piece.tensors[kept.scales].name, kept.zeroPoints) == ("scales", -1)

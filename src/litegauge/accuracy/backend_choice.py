@@ -8,12 +8,14 @@ from litegauge.session.config import RuntimeConfig, sweep_configs
 
 # The backends that are compared unless the user names some. The best base comes first.
 # Backend compiled is left out: on a CPU, it runs the kernels of xnnpack.
-USUAL = (REFERENCE.name, BUILTIN.name, XNNPACK.name, MICRO.name)
+DEFAULT_BACKENDS = (REFERENCE.name, BUILTIN.name, XNNPACK.name, MICRO.name)
 
 
 def base_config(base: str | None, options: Mapping[str, Any]) -> RuntimeConfig:
     """Make the base's config. It runs on this machine and one thread, whatever the options say."""
-    return RuntimeConfig.of({"backend": base or USUAL[0], "timeout": options.get("timeout")})
+    return RuntimeConfig.of(
+        {"backend": base or DEFAULT_BACKENDS[0], "timeout": options.get("timeout")}
+    )
 
 
 def named_configs(options: Mapping[str, Any]) -> list[RuntimeConfig]:

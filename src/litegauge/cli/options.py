@@ -20,13 +20,13 @@ _CLICK_TYPES = {"int": click.INT, "float": click.FLOAT, "path": FILE, "path or a
 _PAIR_PARSERS = {"shape": parse_shape, "range": parse_range}
 
 
-class Flags(Protocol):
+class FlagDecorator(Protocol):
     """A decorator that adds flags or arguments to a command."""
 
     def __call__(self, function: _Function, /) -> _Function: ...
 
 
-def combined(*decorators: Flags) -> Flags:
+def combined(*decorators: FlagDecorator) -> FlagDecorator:
     """Make one decorator of several. --help lists their flags in this order."""
 
     def apply(function: _Function, /) -> _Function:
@@ -37,7 +37,9 @@ def combined(*decorators: Flags) -> Flags:
     return apply
 
 
-def runtime(*, repeatable: Collection[str] = (), default_backends: str | None = None) -> Flags:
+def runtime(
+    *, repeatable: Collection[str] = (), default_backends: str | None = None
+) -> FlagDecorator:
     """The flags that choose a runtime, and where it runs.
 
     Args:
@@ -53,13 +55,13 @@ def runtime(*, repeatable: Collection[str] = (), default_backends: str | None = 
     return combined(*flags)
 
 
-def for_each_side() -> Flags:
+def for_each_side() -> FlagDecorator:
     """The runtime and input flags of compare: one that is given twice is for A, and then for B."""
     options = (*_runtime_options(None), *INPUT_OPTIONS)
     return combined(*(_flag(option, is_repeatable=True) for option in options))
 
 
-def target(help: str) -> Flags:
+def target(help: str) -> FlagDecorator:
     """The flag --target. The targets' names take the place of {targets} in `help`."""
     *others, last = TARGETS
     names = f"{', '.join(others)} or {last}"
@@ -75,7 +77,7 @@ def _runtime_options(default_backends: str | None) -> list[Option]:
     return [with_default if option is backend else option for option in RUNTIME_OPTIONS]
 
 
-def _flag(option: Option, *, is_repeatable: bool = False) -> Flags:
+def _flag(option: Option, *, is_repeatable: bool = False) -> FlagDecorator:
     """Make the flag for a row of the table. A repeatable one gives a list, or None if unused."""
     settings: dict[str, Any] = {"help": option.summary, "metavar": option.metavar}
     if option.kind == "bool":
@@ -100,21 +102,21 @@ def _list_or_none(_: click.Context, __: click.Parameter, values: Sequence[Any]) 
     return list(values) or None
 
 
-model: Flags = click.argument("model", type=FILE)
+model: FlagDecorator = click.argument("model", type=FILE)
 inputs = combined(*(_flag(option) for option in INPUT_OPTIONS))
 signature = _flag(OPTIONS["signature"])
 timeout = _flag(OPTIONS["timeout"])
-tensor_output: Flags = click.option(
+tensor_output: FlagDecorator = click.option(
     "-o",
     "--output",
     type=FILE,
     metavar="FILE",
     help="Write the tensors to .npz, .npy, .csv, .txt (name:v,v,v) or .bin.",
 )
-stateful: Flags = click.option(
+stateful: FlagDecorator = click.option(
     "--stateful", is_flag=True, help="Keep the model's state from case to case."
 )
-base: Flags = click.option(
+base: FlagDecorator = click.option(
     "--base",
     type=_click_type(OPTIONS["backend"]),
     metavar="B",

@@ -27,10 +27,7 @@ def build(output: files.PathLike) -> tuple[Path, Path]:
     content = _compile_library(name)
 
     folder = Path(output)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"cannot make the folder {folder}: {error.strerror}") from None
+    files.make_folder(folder)
     library = folder / name
     header = folder / _HEADER.name
     files.write(library, content)

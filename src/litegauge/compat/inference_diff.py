@@ -20,7 +20,7 @@ from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
 from litegauge.session.protocol import LoadedModel
 from litegauge.tensors.feed import MAX_CASES, Feed
-from litegauge.timing.bench.listeners import Audience, RunType
+from litegauge.timing.bench.listeners import ListenerGroup, RunType
 from litegauge.timing.bench.loop import Phase, run_phase
 from litegauge.timing.stats import UpstreamStat
 from litegauge.units import dims
@@ -146,7 +146,7 @@ def _cases(feed: Feed) -> Iterator[list[Array]]:
 
 def _time_case(loaded: LoadedModel, case: list[Array]) -> list[int]:
     loaded.set_inputs(case)
-    samples_ns: list[int] = run_phase(loaded, _RUNS_OF_A_CASE, Audience()).tolist()
+    samples_ns: list[int] = run_phase(loaded, _RUNS_OF_A_CASE, ListenerGroup()).tolist()
     return samples_ns
 
 

@@ -11,9 +11,10 @@ from litegauge.backends import MICRO
 from litegauge.compat import log
 from litegauge.compat.op_times import fixed_feed, op_type
 from litegauge.compat.random_numbers import MersenneTwister
-from litegauge.compat.tflm_tables import Event, arena_tables, event_lines, ticks_per_tag
+from litegauge.compat.tflm_tables import ProfilerEvent, arena_tables, event_lines, ticks_per_tag
 from litegauge.errors import LitegaugeError, RunError, UsageError
 from litegauge.micro.allocations import Allocations, read_allocations
+from litegauge.micro.streaming import invoke_until_output
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, select
@@ -28,7 +29,6 @@ from litegauge.timing.profile.op_timing import time_operators
 _CONFIG = RuntimeConfig(MICRO.name)
 _UPSTREAM_ARENA_BYTES = 3_000_000
 _FIRST_SEED = 0xFB  # Each further invoke takes the next one.
-_MAX_INVOKES = 1000
 _PROFILE_SECONDS = 0.2
 _EXIT_FAILURE = 255
 
@@ -92,14 +92,14 @@ def _invoke_until_complete(loaded: LoadedModel) -> tuple[list[_Checksums], list[
 
     A streaming op ends an invoke early until it has seen enough input.
     """
-    invokes = []
-    for number in range(_MAX_INVOKES):
-        inputs = _random_inputs(loaded.entry, _FIRST_SEED + number)
-        (outputs,) = loaded.run([inputs], reset=False)
-        invokes.append(_Checksums(_crc32s(inputs), _crc32s(outputs)))
-        if loaded.cut_short != len(invokes):
-            return invokes, inputs
-    raise RunError(f"a streaming op gave no output in {_MAX_INVOKES:,} invokes", phase="invoke")
+
+    def inputs_for(number: int) -> list[Array]:
+        return _random_inputs(loaded.entry, _FIRST_SEED + number)
+
+    checksums = []
+    for invoke in invoke_until_output(loaded, inputs_for, subject="a streaming op"):
+        checksums.append(_Checksums(_crc32s(invoke.inputs), _crc32s(invoke.outputs)))
+    return checksums, invoke.inputs
 
 
 def _random_inputs(entry: Entry, seed: int) -> list[Array]:
@@ -118,18 +118,18 @@ def _crc32s(arrays: list[Array]) -> list[int]:
     return [zlib.crc32(values.tobytes()) for values in arrays]
 
 
-def _time_ops(entry: Entry, inputs: list[Array]) -> list[Event]:
+def _time_ops(entry: Entry, inputs: list[Array]) -> list[ProfilerEvent]:
     """Make an event for each op, from the median time that it takes alone."""
     timings = time_operators(fixed_feed(entry, inputs), _CONFIG, min_time=_PROFILE_SECONDS)
     for index, reason in timings.refused.items():
         log.warn(f"Op {index} has no ticks, as it cannot run alone: {reason}", stderr=True)
     return [
-        Event(op_type(entry, timed.indices), ticks=round(timings.median(timed) / 1000))
-        for timed in timings.parts
+        ProfilerEvent(op_type(entry, timed.indices), ticks=round(timings.median(timed) / 1000))
+        for timed in timings.groups
     ]
 
 
-def _report(run: _Run, op_events: list[Event], *, as_csv: bool) -> Iterator[str]:
+def _report(run: _Run, op_events: list[ProfilerEvent], *, as_csv: bool) -> Iterator[str]:
     """Yield the lines of the output. Only the last invoke ran every op, so only it has ticks."""
     yield f"Configured arena size = {run.arena_bytes}"
     yield ""
@@ -143,14 +143,14 @@ def _report(run: _Run, op_events: list[Event], *, as_csv: bool) -> Iterator[str]
     yield from arena_tables(run.allocations, as_csv=as_csv)
 
 
-def _set_up_events(startup_ns: int) -> list[Event]:
+def _set_up_events(startup_ns: int) -> list[ProfilerEvent]:
     """The tflite-micro package does all five steps in one call, which is nearly all the last."""
     return [
-        Event("tflite::GetModel", 0),
-        Event("tflite::CreateOpResolver", 0),
-        Event("tflite::RecordingMicroAllocator::Create", 0),
-        Event("tflite::MicroInterpreter instantiation", 0),
-        Event("tflite::MicroInterpreter::AllocateTensors", startup_ns // 1000),
+        ProfilerEvent("tflite::GetModel", 0),
+        ProfilerEvent("tflite::CreateOpResolver", 0),
+        ProfilerEvent("tflite::RecordingMicroAllocator::Create", 0),
+        ProfilerEvent("tflite::MicroInterpreter instantiation", 0),
+        ProfilerEvent("tflite::MicroInterpreter::AllocateTensors", startup_ns // 1000),
     ]
 
 

@@ -17,21 +17,21 @@ _CATEGORIES = {
 }
 
 
-class Event(NamedTuple):
+class ProfilerEvent(NamedTuple):
     """What TFLite Micro's profiler records: a step of the set-up, or an op."""
 
     tag: str
     ticks: int  # On a computer, a tick is a microsecond.
 
 
-def event_lines(events: Sequence[Event]) -> Iterator[str]:
+def event_lines(events: Sequence[ProfilerEvent]) -> Iterator[str]:
     """Yield a line for each event, then an empty one."""
     for event in events:
         yield f"{event.tag} took {event.ticks} ticks ({event.ticks // 1000} ms)."
     yield ""
 
 
-def ticks_per_tag(events: Sequence[Event]) -> Iterator[str]:
+def ticks_per_tag(events: Sequence[ProfilerEvent]) -> Iterator[str]:
     """Yield the lines of the CSV table that sums the events by tag, then an empty one."""
     totals: dict[str, int] = {}
     for event in events:

@@ -3,61 +3,17 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
-from typing import Any, ClassVar
-
-import numpy as np
-from msgspec.structs import force_setattr
 
 from litegauge.errors import UsageError
+from litegauge.execution.cases_result import CasesResult
 from litegauge.files import PathLike, check_writable, path_text
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.file import ModelLike
-from litegauge.results.records import Result
 from litegauge.tensors.feed import Feed
 from litegauge.tensors.formats.suffixes import MAX_FILE_BYTES
 from litegauge.tensors.formats.write import AddCase, check_capacity, output_format, tensor_writer
 from litegauge.units import size
-
-
-class CasesResult(Result, frozen=True, kw_only=True, dict=True):
-    """A result whose tensors are in `file` or, without one, in `arrays`."""
-
-    file: str | None
-    cases: int
-
-    # Each tensor's cases. msgspec would put any field into JSON, `==` and `repr`, so this is
-    # declared as a ClassVar, which it ignores, and `_keep` shadows it on the instance.
-    _kept: ClassVar[dict[str, list[Array]] | None] = None
-
-    def _keep(self, kept: dict[str, list[Array]] | None) -> None:
-        force_setattr(self, "_kept", kept)
-
-    @cached_property
-    def arrays(self) -> dict[str, Any]:
-        """The tensors by name, as an .npz holds them: several cases get a leading axis.
-
-        Cases that differ in shape come as a list.
-
-        Raises:
-            UsageError: The tensors went to a file, or the result was loaded from JSON.
-        """
-        kept = self._kept
-        if kept is None:
-            where = f"they are in {self.file}" if self.file else "a saved result has none"
-            raise UsageError(
-                f"this result holds no arrays: {where}",
-                f"Call {self.kind}() without output= to keep them in memory.",
-            )
-        self._keep(None)  # Stacking copies the cases, and one copy is enough.
-        return {name: _stacked(cases) for name, cases in kept.items()}
-
-
-def _stacked(cases: list[Array]) -> Array | list[Array]:
-    if len({case.shape for case in cases}) > 1:
-        return cases
-    return np.stack(cases) if len(cases) > 1 else cases[0]
 
 
 class Destination:

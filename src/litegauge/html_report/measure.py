@@ -9,7 +9,7 @@ from litegauge.catalog.report import Missing, ReportedResult
 from litegauge.errors import LitegaugeError
 from litegauge.inspection.command import inspect
 from litegauge.micro.fit.command import fit
-from litegauge.micro.targets import chosen
+from litegauge.micro.targets import choose_targets
 from litegauge.model.file import Model
 from litegauge.session.config import RuntimeConfig, sweep_configs
 from litegauge.session.feeds import feed_for
@@ -43,7 +43,7 @@ def measure_remaining(
     configs = sweep_configs(bench_options)
     # A mistake in the options must raise, and not become the reason for every missing result.
     feed_for(model, options, *configs)
-    chosen(fit_options["target"])
+    choose_targets(fit_options["target"])
     parse_bytes(fit_options["max_arena"] or 0)
 
     results: list[ReportedResult] = []

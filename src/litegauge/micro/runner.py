@@ -107,9 +107,11 @@ class MicroRunner:
             UsageError: There is no such input, or `data` is not one case of it.
         """
         port = find(self._entry.inputs, index, "set_input")
-        is_raw = isinstance(data, bytes | bytearray | memoryview)
-        content = bytes(data) if is_raw else (np.asarray(data),)  # type: ignore[arg-type]
-        cases = bind(Item("the given data", None, content), port, port.tensor.shape, quantize=False)
+        if isinstance(data, bytes | bytearray | memoryview):
+            item = Item.of_bytes("the given data", bytes(data))
+        else:
+            item = Item.of_array("the given data", np.asarray(data))
+        cases = bind(item, port, port.tensor.shape, quantize=False)
         if len(cases) != 1:
             raise UsageError(f"{port} takes one case, but the given data holds {len(cases):,}")
         self._store_input(port, cases[0, ...])

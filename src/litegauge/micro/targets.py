@@ -78,7 +78,7 @@ class TargetChoice:
     computed: tuple[Target, ...]  # The default targets, and the named one if it is another.
 
 
-def chosen(target: str | None) -> TargetChoice:
+def choose_targets(target: str | None) -> TargetChoice:
     """Read a --target option. Raises UsageError if it names no target."""
     if target is None:
         return TargetChoice(None, judged=DEFAULT_TARGETS, computed=DEFAULT_TARGETS)

@@ -47,13 +47,14 @@ class Model:
     name: str
     data: memoryview
     path: Path | None
+    graph: Graph
 
     def __init__(self, source: "ModelLike", *, name: str | None = None) -> None:
         self.name = name or _default_name(source)
         if isinstance(source, Model):
             self.data = source.data
             self.path = source.path
-            self.graph: Graph = source.graph
+            self.graph = source.graph
             self._sha256: str | None = source._sha256
             return
         self.data, self.path = _load(source, self.name)

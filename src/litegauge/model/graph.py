@@ -4,7 +4,7 @@ Each `extra` holds the schema's fields that litegauge only carries through a rew
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -222,3 +222,8 @@ def op_label(subgraph: int, index: int, op: Operator) -> str:
     """An op as messages name it, such as 'op 3 (ADD) of subgraph 1'."""
     label = f"op {index} ({op.name})"
     return f"{label} of subgraph {subgraph}" if subgraph else label
+
+
+def squeezed(shape: Iterable[int]) -> tuple[int, ...]:
+    """A shape without its dimensions of 1, which do not change the order of the elements."""
+    return tuple(size for size in shape if size != 1)

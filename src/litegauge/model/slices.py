@@ -7,12 +7,11 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from litegauge.model import dtypes, edit
+from litegauge.model.analysis.state import RANDOM_OPS
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model
 from litegauge.model.graph import ABSENT, Operator, Subgraph, Tensor, op_label
-
-RANDOM_OPS = ("RANDOM_UNIFORM", "RANDOM_STANDARD_NORMAL", "MULTINOMIAL")
 
 # The run-time values of a subgraph's tensors, by their index in it.
 Activations: TypeAlias = Mapping[int, Array]
@@ -55,7 +54,7 @@ class Slicer:
         self._variable_users = _count_variable_users(self._subgraph)
         self.folded, self.folded_ops = _fold_constants(self._subgraph)
 
-    def exposed(self) -> Slice:
+    def with_all_outputs(self) -> Slice:
         """The whole subgraph, with every op's output as an output, but for the `folded` ones.
 
         That is the one way to read activations that works on every backend. A runtime may plan
@@ -93,12 +92,12 @@ class Slicer:
             return "it has no output"
         return None
 
-    def inside(self, index: int) -> list[CalledOp]:
+    def called_ops(self, index: int) -> list[CalledOp]:
         """The ops that the op at `index` calls, directly or not."""
         called = self._called_subgraphs(self._subgraph.operators[index])
         return [CalledOp(subgraph, op) for subgraph in called for op in subgraph.operators]
 
-    def cut(self, indices: Sequence[int], values: Activations | None = None) -> Slice:
+    def slice_of(self, indices: Sequence[int], values: Activations | None = None) -> Slice:
         """Make the slice of the ops at `indices`, in which each of their outputs is an output.
 
         Tensors take the types and shapes that they have in `values`, since a stored one may be a

@@ -31,6 +31,7 @@ def shared_options(group: type, *, takes_others: bool = False) -> Callable[[_Fun
 
         @functools.wraps(function)
         def checked(*arguments: Any, **keywords: Any) -> Any:
+            __tracebackhide__ = True  # pytest then points at the caller of a failed assertion.
             if not takes_others:
                 check_keywords(function.__name__, keywords, known)
             return function(*arguments, **keywords)
@@ -44,7 +45,8 @@ def shared_options(group: type, *, takes_others: bool = False) -> Callable[[_Fun
 
 def _parameter(name: str, group: type) -> inspect.Parameter:
     # The groups keep their annotations as source text, which also reads best in help().
-    annotation = group.__annotations__[name].__forward_arg__
+    declared = group.__annotations__[name]
+    annotation = getattr(declared, "__forward_arg__", declared)
     keyword_only = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(name, keyword_only, default=None, annotation=annotation)
 

@@ -63,7 +63,7 @@ class SliceRunner:
         """
         constants = self.constants()
         if self._exposed is None:
-            exposed = self.slicer.exposed()
+            exposed = self.slicer.with_all_outputs()
             self._exposed = (exposed, self.session.load(exposed.entry, self._shapes))
         exposed, loaded = self._exposed
         outputs = run_slice(loaded, exposed, case, reset=reset)
@@ -79,7 +79,7 @@ class SliceRunner:
     def _compute_constants(self) -> dict[int, Array]:
         # No delegate may run these ops: XNNPACK unpacks such weights for itself, and leaves the
         # tensors unwritten.
-        piece = self.slicer.cut(self.slicer.folded_ops, {})
+        piece = self.slicer.slice_of(self.slicer.folded_ops, {})
         config = self.session.config
         if not config.undelegated.has_delegate:
             return _run_undelegated(self.session, piece)

@@ -71,7 +71,7 @@ class SliceTimer:
             if ops[0] in skip:
                 continue
             with self._runner.attempt(ops):
-                piece = self._runner.slicer.cut(ops, values)
+                piece = self._runner.slicer.slice_of(ops, values)
                 loaded = self._runner.load(ops, piece)
                 loaded.set_inputs(piece.case(values))
                 loaded.time(1)

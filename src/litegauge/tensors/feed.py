@@ -14,7 +14,7 @@ from litegauge.options.keywords import InputOptions
 from litegauge.tensors.case_sources import CaseSource, generated_sources, given_sources
 from litegauge.tensors.checked_options import check_options, whole_number
 from litegauge.tensors.input_shapes import choose_shapes
-from litegauge.tensors.ranges.propagate import suspects
+from litegauge.tensors.ranges.suspects import suspects
 from litegauge.units import counted, listed
 
 if TYPE_CHECKING:

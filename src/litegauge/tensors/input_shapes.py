@@ -11,7 +11,6 @@ from litegauge.model.entry import Port
 from litegauge.results.records import Notice
 from litegauge.tensors.formats.layout import Shape
 from litegauge.tensors.formats.read import Item
-from litegauge.tensors.user_inputs import open_shape
 from litegauge.units import counted, dims
 
 _MAX_DIMENSION = 2**31 - 1  # A model stores dimensions as int32.
@@ -79,3 +78,10 @@ def _dynamic_shape_warning(port: Port, shape: Shape) -> Notice:
         f"{dims(shape)}. Set another with --shape {shlex.quote(port.name)}={dims(shape)}."
     )
     return Notice("dynamic-shape", message)
+
+
+def open_shape(port: Port) -> Shape:
+    """An input's shape with -1 for each dimension that the model leaves open."""
+    tensor = port.tensor
+    signature = tensor.shape_signature or ()
+    return signature if len(signature) == len(tensor.shape) else tensor.shape

@@ -8,7 +8,6 @@ from litegauge.errors import UsageError
 from litegauge.files import PathLike
 from litegauge.model.entry import Port, find
 from litegauge.tensors.formats.bind import match, port_named
-from litegauge.tensors.formats.layout import Shape
 from litegauge.tensors.formats.read import Item, array_list, read_tensors, to_items
 from litegauge.units import counted, listed
 
@@ -26,13 +25,6 @@ def by_position(ports: Sequence[Port], option: Any, flag: str) -> dict[int, Any]
             raise UsageError(f"{flag} gives {port} twice")
         values[port.position] = value
     return values
-
-
-def open_shape(port: Port) -> Shape:
-    """An input's shape with -1 for each dimension that the model leaves open."""
-    tensor = port.tensor
-    signature = tensor.shape_signature or ()
-    return signature if len(signature) == len(tensor.shape) else tensor.shape
 
 
 def given_items(ports: Sequence[Port], all_inputs: Any, some_inputs: Any) -> dict[int, Item]:

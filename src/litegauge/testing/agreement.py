@@ -9,9 +9,9 @@ from unittest import SkipTest
 from litegauge.accuracy.diff.command import diff
 from litegauge.accuracy.kernels.backends import Configs, Runners, choose_configs
 from litegauge.accuracy.kernels.case import KernelCase, build
-from litegauge.accuracy.kernels.judge import Comparison
-from litegauge.accuracy.kernels.minimize import Failure, minimize
-from litegauge.accuracy.kernels.runner import Outcome
+from litegauge.accuracy.kernels.judge import BackendPair
+from litegauge.accuracy.kernels.minimize import FailedCase, minimize
+from litegauge.accuracy.kernels.runner import CaseOutcome
 from litegauge.accuracy.kernels.selection import Selection
 from litegauge.errors import check_keywords
 from litegauge.model.file import ModelLike
@@ -116,7 +116,7 @@ def _check_case(case: KernelCase, runners: Runners, tolerance: Tolerance | None)
         reasons = [f"{each.test.config.label}: {outcome.message}" for each, outcome in outcomes]
         raise SkipTest("; ".join(reasons))
     reports = [
-        _describe_failure(Failure(case, outcome), comparison)
+        _describe_failure(FailedCase(case, outcome), comparison)
         for comparison, outcome in outcomes
         if outcome.is_fault
     ]
@@ -125,17 +125,17 @@ def _check_case(case: KernelCase, runners: Runners, tolerance: Tolerance | None)
 
 def _run_case(
     case: KernelCase, runners: Runners, tolerance: Tolerance | None
-) -> list[tuple[Comparison, Outcome]]:
+) -> list[tuple[BackendPair, CaseOutcome]]:
     """Return the outcome on each backend under test, or the base's alone if it has no outputs."""
     built = build(case)
     base_outcome = runners.base.run(built)
     if base_outcome.kind != "ran":
-        return [(Comparison(runners.base, runners.base, tolerance), base_outcome)]
-    comparisons = [Comparison(runners.base, test, tolerance) for test in runners.tests]
+        return [(BackendPair(runners.base, runners.base, tolerance), base_outcome)]
+    comparisons = [BackendPair(runners.base, test, tolerance) for test in runners.tests]
     return [(each, each.run_against(built, base_outcome.outputs)) for each in comparisons]
 
 
-def _describe_failure(failure: Failure, comparison: Comparison) -> str:
+def _describe_failure(failure: FailedCase, comparison: BackendPair) -> str:
     case, outcome = failure
     smallest = minimize(failure, comparison)
     return (

@@ -79,7 +79,7 @@ class UpstreamStat(NamedTuple):
         squared_sum = float(np.square(samples_us, dtype=np.float64).sum())
         mean = total / count
         all_same = fastest == slowest
-        variance = 0 if all_same else max(0, int(squared_sum / count - mean**2))
+        variance = 0 if all_same else _variance(squared_sum, count, mean)
         return cls(
             empty=False,
             first=int(samples_us[0]),
@@ -93,6 +93,15 @@ class UpstreamStat(NamedTuple):
             avg=mean,
             std_deviation=math.isqrt(variance),
         )
+
+    @property
+    def variance(self) -> int:
+        """The variance, which upstream has only in its op profile."""
+        return 0 if self.all_same else _variance(self.squared_sum, self.count, self.avg)
+
+
+def _variance(squared_sum: float, count: int, mean: float) -> int:
+    return max(0, int(squared_sum / count - mean**2))
 
 
 _NO_RUNS = UpstreamStat(

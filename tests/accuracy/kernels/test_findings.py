@@ -3,7 +3,7 @@ import runpy
 import pytest
 
 import litegauge
-from litegauge.accuracy.kernels.runner import Outcome
+from litegauge.accuracy.kernels.runner import CaseOutcome
 from litegauge.session.python_worker.client import WorkerSession
 
 
@@ -17,7 +17,7 @@ def test_a_reproducer_fails_as_the_case_did(tmp_path):
 
 
 def test_a_crash_of_the_base_is_a_finding(spoil, tmp_path):
-    spoil("reference", lambda *_: Outcome("crash", "crashed with SIGSEGV"))
+    spoil("reference", lambda *_: CaseOutcome("crash", "crashed with SIGSEGV"))
     result = litegauge.kernels(op="neg", backend="builtin", cases=5, reproducer=tmp_path)
     (finding,) = result.findings
     assert (finding.backend, finding.count, result.kernels[0].skipped) == ("reference", 3, 5)
@@ -25,7 +25,7 @@ def test_a_crash_of_the_base_is_a_finding(spoil, tmp_path):
 
 
 def test_a_crash_that_does_not_recur_says_so(spoil):
-    crashes = [Outcome("crash", "crashed with SIGABRT")]
+    crashes = [CaseOutcome("crash", "crashed with SIGABRT")]
     spoil("builtin", lambda _, outcome: crashes.pop() if crashes else outcome)
     (finding,) = litegauge.kernels(op="neg", backend="builtin", cases=2).findings
     assert "did not recur" in finding.message

@@ -1,5 +1,5 @@
 import litegauge
-from litegauge.accuracy.kernels.runner import Outcome
+from litegauge.accuracy.kernels.runner import CaseOutcome
 
 
 def test_a_failure_is_minimized_to_its_cause(spoil):
@@ -7,7 +7,7 @@ def test_a_failure_is_minimized_to_its_cause(spoil):
         (op,) = case.entry.subgraph.operators
         if case.inputs[0].shape[3] <= 8 or op.option("strideW") == 1:
             return outcome
-        return Outcome("ran", outputs=[outcome.outputs[0] ^ 64])
+        return CaseOutcome("ran", outputs=[outcome.outputs[0] ^ 64])
 
     spoil("builtin", wrong_past_eight_channels)
     result = litegauge.kernels(op="conv_2d", type="int8", backend="builtin")

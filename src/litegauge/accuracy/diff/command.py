@@ -27,7 +27,7 @@ from litegauge.options.values import input_options
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.slice_runner import MAX_OPERATORS
 from litegauge.tensors.feed import Feed
-from litegauge.tensors.user_inputs import open_shape
+from litegauge.tensors.input_shapes import open_shape
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

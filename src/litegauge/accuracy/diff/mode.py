@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from litegauge.accuracy.backend_choice import USUAL, base_config
+from litegauge.accuracy.backend_choice import DEFAULT_BACKENDS, base_config
 from litegauge.accuracy.diff.recorder import Recording
 from litegauge.accuracy.diff.result import ModeName, Skipped
 from litegauge.accuracy.diff.sliced_model import OpGroup, SlicedModel
@@ -54,7 +54,7 @@ class BackendRequest:
 
     def usual_bases(self) -> list[RuntimeConfig]:
         """The usual backends on this machine, with the most trusted one first."""
-        return [base_config(backend, self.options) for backend in USUAL]
+        return [base_config(backend, self.options) for backend in DEFAULT_BACKENDS]
 
 
 @dataclass(frozen=True, kw_only=True)

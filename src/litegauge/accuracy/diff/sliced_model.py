@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from litegauge.model import dtypes
+from litegauge.model.analysis.state import RANDOM_OPS
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.model.graph import Operator, Subgraph, Tensor
-from litegauge.model.slices import RANDOM_OPS, Activations, Slice, Slicer
+from litegauge.model.slices import Activations, Slice, Slicer
 from litegauge.numerics.op_families import Ops, amplifies
 from litegauge.numerics.op_tolerances import for_op, for_ops
 from litegauge.numerics.tolerance import Tolerance
@@ -53,7 +54,7 @@ class SlicedModel:
         found: list[tuple[Subgraph, Operator]] = []
         for index in indices:
             found.append((self.entry.subgraph, self.ops[index]))
-            found += self.slicer.inside(index)
+            found += self.slicer.called_ops(index)
         return found
 
     def all_ops(self) -> Ops:
@@ -62,7 +63,7 @@ class SlicedModel:
 
     def calls_amplifying_ops(self, index: int) -> bool:
         """Whether rounding can grow inside this op, as in a loop over quantized ops."""
-        return amplifies(self.slicer.inside(index))
+        return amplifies(self.slicer.called_ops(index))
 
     def default_tolerance(self, ops: OpGroup, output: int, values: Activations) -> Tolerance:
         """The tolerance for the tensor `output` of the last of these ops, which run in a row."""
@@ -84,7 +85,7 @@ class SlicedModel:
         key = tuple((tensor, array.shape, array.dtype) for tensor, array in actual.items())
 
         cache = self._slices.setdefault(ops, {})
-        piece = cache.pop(key) if key in cache else self.slicer.cut(ops, actual)
+        piece = cache.pop(key) if key in cache else self.slicer.slice_of(ops, actual)
         cache[key] = piece
         if len(cache) > _CACHED_SLICES_PER_OP:
             del cache[next(iter(cache))]

@@ -1,21 +1,19 @@
 """The `diff_tensors` function: read two sets of tensors, and pair them by name."""
 
-import os
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from litegauge.accuracy.diff_tensors.result import DiffTensorsResult
 from litegauge.accuracy.diff_tensors.tensor_check import CheckedTensor, check_tensor
-from litegauge.errors import UsageError, choices
+from litegauge.errors import UsageError, near_miss
 from litegauge.files import PathLike
 from litegauge.model.dtypes import Array
 from litegauge.numerics.tolerance import tolerance_settings, user_tolerance
 from litegauge.numerics.verdicts import worst
 from litegauge.session.machine import local_machine
-from litegauge.tensors.formats.read import Item, read_tensors
+from litegauge.tensors.formats.read import Item, to_items
 from litegauge.units import listed
 
 Tensors: TypeAlias = PathLike | Mapping[str, ArrayLike] | Array
@@ -75,16 +73,7 @@ def diff_tensors(
 
 
 def _read(source: Tensors, role: str) -> _Items:
-    if isinstance(source, str | os.PathLike):
-        return {item.name: item for item in read_tensors(source)}
-    named: Mapping[Any, Any] = source if isinstance(source, Mapping) else {None: source}
-    try:
-        arrays = {str(key) if key else key: np.asarray(values) for key, values in named.items()}
-    except ValueError:
-        raise UsageError(f"the {role} values are not regular arrays") from None
-    if not arrays:
-        raise UsageError(f"{role} holds no tensors")
-    return {name: Item(role, name, (values,)) for name, values in arrays.items()}
+    return {item.name: item for item in to_items(source, role, copy=False)}
 
 
 def _pair_unnamed(base: _Items, test: _Items) -> tuple[_Items, _Items]:
@@ -113,10 +102,10 @@ def _passing_atol(checked: Sequence[CheckedTensor]) -> float | None:
 def _nothing_in_common(base: _Items, test: _Items) -> UsageError:
     first_test_name = str(next(iter(test)))
     base_names = [name for name in base if name]
-    hint = choices(first_test_name, base_names)
+    hint = near_miss(first_test_name, base_names)
     return UsageError(
         f"nothing was compared: {_contents(base)}, but {_contents(test)}",
-        hint if hint.startswith("Did") else "Tensors are matched by name.",
+        hint or "Tensors are matched by name.",
     )
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from litegauge.accuracy.diff_tensors.result import TensorDiff
 from litegauge.errors import UsageError
 from litegauge.model.dtypes import Array
-from litegauge.model.graph import Tensor
+from litegauge.model.graph import Tensor, squeezed
 from litegauge.numerics.metrics import OutputCheck, holds_scores, normalizer
 from litegauge.numerics.output_tolerances import without_model
 from litegauge.numerics.tolerance import Tolerance
@@ -37,32 +37,28 @@ def check_tensor(
     name = "values" if name is None else name
     base = _values(base_item, test_item)
     test = _values(test_item, base_item)
-    if _is_text(base_item):
+    if base_item.is_text:
         base = _as_precise_as(base, test)
-    if _is_text(test_item):
+    if test_item.is_text:
         test = _as_precise_as(test, base)
     if not _have_same_layout(base, test):
         return CheckedTensor(_shape_mismatch(name, base, test), has_same_layout=False)
 
     if tolerance is None:
         sides = ((base_item, base), (test_item, test))
-        typed = [values for item, values in sides if not _is_text(item)]
+        typed = [values for item, values in sides if not item.is_text]
         tolerance = without_model(base, test, typed)
     shape = max(base.shape, test.shape, key=len)
     diff = _compare_in_blocks(name, base.reshape(shape), test.reshape(shape), tolerance)
     return CheckedTensor(diff, has_same_layout=True)
 
 
-def _is_text(item: Item) -> bool:
-    return isinstance(item.content, list)
-
-
 def _values(item: Item, other: Item) -> Array:
     """An item's values. Raw bytes take the type of the array that they are compared with."""
-    if isinstance(item.content, bytes | memoryview) and isinstance(other.content, tuple):
-        dtype = other.content[0].dtype
-        if dtype.kind in _RAW_KINDS and len(item.content) % dtype.itemsize == 0:
-            return np.frombuffer(item.content, dtype)
+    if item.raw is not None and other.arrays:
+        dtype = other.arrays[0].dtype
+        if dtype.kind in _RAW_KINDS and len(item.raw) % dtype.itemsize == 0:
+            return np.frombuffer(item.raw, dtype)
     values = item.values()
     # To numpy, an added float type such as bfloat16 is a record.
     if values.dtype.kind in _NOT_TENSOR_KINDS and "float" not in values.dtype.name:
@@ -82,8 +78,8 @@ def _have_same_layout(base: Array, test: Array) -> bool:
     """Dimensions of 1 do not matter, and a flat array fits any shape of its size."""
     if base.size != test.size:
         return False
-    base_sizes = [size for size in base.shape if size != 1]
-    test_sizes = [size for size in test.shape if size != 1]
+    base_sizes = squeezed(base.shape)
+    test_sizes = squeezed(test.shape)
     return base_sizes == test_sizes or len(base_sizes) <= 1 or len(test_sizes) <= 1
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from litegauge.accuracy.backend_choice import USUAL, base_config, named_configs
+from litegauge.accuracy.backend_choice import DEFAULT_BACKENDS, base_config, named_configs
 from litegauge.accuracy.kernels.runner import Runner
 from litegauge.errors import UsageError
 from litegauge.results.records import Notice
@@ -23,7 +23,7 @@ def choose_configs(base: str | None, options: Mapping[str, Any]) -> Configs:
     """Make the configs that the options name, or else those of the usual backends."""
     trusted = base_config(base, options)
     named = named_configs(options)
-    candidates = named or sweep_configs({**options, "backend": USUAL})
+    candidates = named or sweep_configs({**options, "backend": DEFAULT_BACKENDS})
     tests = [config for config in candidates if config != trusted]
     if not tests:
         raise UsageError(f"{trusted.label} is the base too", "Choose another --backend or --base.")

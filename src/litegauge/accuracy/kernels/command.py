@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from litegauge.accuracy.kernels.backends import Runners, choose_configs
 from litegauge.accuracy.kernels.case import KernelCase
 from litegauge.accuracy.kernels.findings import close_and_find_crashes, findings_of
-from litegauge.accuracy.kernels.result import Finding, Kernel, KernelsResult
+from litegauge.accuracy.kernels.result import Finding, KernelCounts, KernelsResult
 from litegauge.accuracy.kernels.selection import Selection
 from litegauge.accuracy.kernels.sweep import sweep
 from litegauge.accuracy.reproducer import check_folder
@@ -103,8 +103,8 @@ def _check_kernels(
     runners: Runners,
     tolerance: Tolerance | None,
     reproducers: PathLike | None,
-) -> tuple[list[Kernel], list[Finding]]:
-    records: list[Kernel] = []
+) -> tuple[list[KernelCounts], list[Finding]]:
+    records: list[KernelCounts] = []
     findings: list[Finding] = []
     for position, (op, type) in enumerate(selection.kernels):
         swept = sweep(_cases_with_progress(selection, position), runners, tolerance)
@@ -124,7 +124,7 @@ def _cases_with_progress(selection: Selection, position: int) -> Iterator[Kernel
 
 
 def _idle_backend_warnings(
-    records: Sequence[Kernel], findings: Sequence[Finding]
+    records: Sequence[KernelCounts], findings: Sequence[Finding]
 ) -> Iterator[Notice]:
     """Warn of each backend that ran no case, and so passed nothing. Raise if none ran any."""
     busy = {record.backend for record in records if record.compared}

@@ -42,7 +42,7 @@ _ACTIVATION_BOUNDS = {
 _TENSOR_KEYWORDS = ("scale", "zero_point", "dtype", "intermediates")
 
 
-class Span(NamedTuple):
+class RealRange(NamedTuple):
     """A range of real values."""
 
     low: float
@@ -116,12 +116,12 @@ class Draw:
         """Choose a fused activation. "none" is twice as likely as each other."""
         return self.pick("activation", ("none", *_ACTIVATION_BOUNDS))
 
-    def span(self, name: str = "input") -> Span:
+    def span(self, name: str = "input") -> RealRange:
         """Choose the range of a tensor's real values."""
         high = self.pick(f"{name} high", _HIGHS)
-        return Span(high * self.pick(f"{name} low", _LOWS), high)
+        return RealRange(high * self.pick(f"{name} low", _LOWS), high)
 
-    def scaling(self, span: Span, type: str | None = None) -> dict[str, Any]:
+    def scaling(self, span: RealRange, type: str | None = None) -> dict[str, Any]:
         """The builder's keywords that quantize `span` as the converter does. Floats need none."""
         type = type or self.type
         low = min(span.low, 0)
@@ -133,15 +133,15 @@ class Draw:
             return {"scale": symmetric_scale(low, high, type)}
         return {}
 
-    def output_scaling(self, span: Span, activation: str = "none") -> dict[str, Any]:
+    def output_scaling(self, span: RealRange, activation: str = "none") -> dict[str, Any]:
         """Choose the `scaling` for results that lie in about `span` before the activation."""
         if self.type == "float32":
             return {}
         headroom = self.pick("headroom", _HEADROOMS)
         low, high = np.clip(np.multiply(span, headroom), *_ACTIVATION_BOUNDS[activation])
-        return self.scaling(Span(low, high) if high - low > _MIN_OUTPUT_WIDTH else span)
+        return self.scaling(RealRange(low, high) if high - low > _MIN_OUTPUT_WIDTH else span)
 
-    def input(self, shape: Sequence[int], span: Span | None = None) -> Node:
+    def input(self, shape: Sequence[int], span: RealRange | None = None) -> Node:
         """Add an input with values over `span`, of which about one in ten lies at an end of it.
 
         Without a `span`, one is chosen.
@@ -150,7 +150,7 @@ class Draw:
             span = self.span()
         node = self.builder.input(shape, self.type, **self.scaling(span))
         margin = (span.high - span.low) / 20
-        real = self.uniform(shape, Span(span.low - margin, span.high + margin)).clip(*span)
+        real = self.uniform(shape, RealRange(span.low - margin, span.high + margin)).clip(*span)
         self.inputs.append(to_stored(np.asarray(real), node.tensor))
         return node
 
@@ -160,13 +160,13 @@ class Draw:
         self.inputs.append(values)
         return self.builder.input(shape, "int32")
 
-    def uniform(self, shape: Sequence[int], span: Span) -> Array:
+    def uniform(self, shape: Sequence[int], span: RealRange) -> Array:
         """Draw real values over `span`."""
         return self._value_generator.uniform(span.low, span.high, shape)
 
     def weights(self, *shape: int, limit: float = 1.0) -> Array:
         """Draw the real values of a constant, from -`limit` to `limit`."""
-        return self.uniform(shape, Span(-limit, limit))
+        return self.uniform(shape, RealRange(-limit, limit))
 
     def add_op(self, *operands: Any, **keywords: Any) -> Any:
         """Add the op itself. The arguments and the result are those of `Builder.op`."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from litegauge.accuracy.kernels.backends import Runners
 from litegauge.accuracy.kernels.case import build
-from litegauge.accuracy.kernels.judge import Comparison
-from litegauge.accuracy.kernels.minimize import Failure, minimize
+from litegauge.accuracy.kernels.judge import BackendPair
+from litegauge.accuracy.kernels.minimize import FailedCase, minimize
 from litegauge.accuracy.kernels.result import Fault, Finding
 from litegauge.accuracy.kernels.sweep import OutcomeCounts
 from litegauge.accuracy.reproducer import write_reproducer
@@ -66,12 +66,12 @@ def close_and_find_crashes(runners: Runners) -> Iterator[Finding]:
             )
 
 
-def _recurs(failure: Failure, comparison: Comparison) -> bool:
+def _recurs(failure: FailedCase, comparison: BackendPair) -> bool:
     outcome = comparison.run(build(failure.case))
     return outcome is not None and outcome.kind == failure.outcome.kind
 
 
-def _write_reproducer(parent: Path, failure: Failure, comparison: Comparison) -> str:
+def _write_reproducer(parent: Path, failure: FailedCase, comparison: BackendPair) -> str:
     """Write a failure's files to a folder of their own in `parent`, and return its path."""
     case, outcome = failure
     built = build(case)

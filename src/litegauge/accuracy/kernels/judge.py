@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from litegauge.accuracy.kernels.case import BuiltCase
-from litegauge.accuracy.kernels.runner import Outcome, Runner
+from litegauge.accuracy.kernels.runner import CaseOutcome, Runner
 from litegauge.model.dtypes import Array
 from litegauge.numerics.distance import distance
 from litegauge.numerics.mismatch import describe_difference
@@ -13,14 +13,14 @@ from litegauge.numerics.tolerance import Tolerance
 
 
 @dataclass(frozen=True)
-class Comparison:
+class BackendPair:
     """A backend under test and its base. To study a failure of the base, `test` is the base."""
 
     base: Runner
     test: Runner
     tolerance: Tolerance | None  # The user's, which replaces every default.
 
-    def run(self, case: BuiltCase) -> Outcome | None:
+    def run(self, case: BuiltCase) -> CaseOutcome | None:
         """Run a case on both, and return the test's outcome, or None if the base has no outputs."""
         base_outcome = self.base.run(case)
         if self.test is self.base:
@@ -29,7 +29,7 @@ class Comparison:
             return None
         return self.run_against(case, base_outcome.outputs)
 
-    def run_against(self, case: BuiltCase, base_outputs: Sequence[Array]) -> Outcome:
+    def run_against(self, case: BuiltCase, base_outputs: Sequence[Array]) -> CaseOutcome:
         """Run a case on the backend under test alone, and judge its outputs if it gives any."""
         outcome = self.test.run(case)
         if outcome.kind != "ran":
@@ -49,19 +49,19 @@ class Comparison:
 
     def _judge(
         self, case: BuiltCase, base_outputs: Sequence[Array], test_outputs: Sequence[Array]
-    ) -> Outcome:
+    ) -> CaseOutcome:
         pairs = list(zip(base_outputs, test_outputs, strict=True))
         if all(_are_same_bits(base, test) for base, test in pairs):
-            return Outcome("identical")
+            return CaseOutcome("identical")
         max_error = max(_max_error(base, test) for base, test in pairs)
         tolerances = self.tolerances(case, base_outputs)
         for position, (base, test) in enumerate(pairs):
             mismatch = _describe_mismatch(base, test, tolerances[position])
             if mismatch:
                 name = f"output {position}" if len(pairs) > 1 else "the output"
-                return Outcome("mismatch", f"{name} {mismatch}", max_error=max_error)
+                return CaseOutcome("mismatch", f"{name} {mismatch}", max_error=max_error)
         # Values can be equal without the same bits, as 0.0 and -0.0 are.
-        return Outcome("rounding" if max_error else "identical", max_error=max_error)
+        return CaseOutcome("rounding" if max_error else "identical", max_error=max_error)
 
 
 def _are_comparable(base: Array, test: Array) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from litegauge.accuracy.kernels.case import KernelCase, build
-from litegauge.accuracy.kernels.judge import Comparison
-from litegauge.accuracy.kernels.runner import Outcome
+from litegauge.accuracy.kernels.judge import BackendPair
+from litegauge.accuracy.kernels.runner import CaseOutcome
 
 # How many more cases may be run. Each that crashes costs a new worker, and a hang the timeout.
 _MAX_ATTEMPTS = {"mismatch": 1000, "error": 300, "crash": 120, "timeout": 0}
@@ -14,14 +14,14 @@ _MAX_ATTEMPTS = {"mismatch": 1000, "error": 300, "crash": 120, "timeout": 0}
 _DRAWS_FOR_MISMATCH = 4
 
 
-class Failure(NamedTuple):
+class FailedCase(NamedTuple):
     """A case, and an outcome of it that is a fault."""
 
     case: KernelCase
-    outcome: Outcome
+    outcome: CaseOutcome
 
 
-def minimize(failure: Failure, comparison: Comparison) -> Failure:
+def minimize(failure: FailedCase, comparison: BackendPair) -> FailedCase:
     """Return the simplest failure found of the same kind, or `failure` itself if there is none."""
     return _Search(failure, comparison).run()
 
@@ -29,7 +29,7 @@ def minimize(failure: Failure, comparison: Comparison) -> Failure:
 class _Search:
     """A greedy search, which keeps each simpler case that still fails."""
 
-    def __init__(self, failure: Failure, comparison: Comparison) -> None:
+    def __init__(self, failure: FailedCase, comparison: BackendPair) -> None:
         self._comparison = comparison
         self._fault = failure.outcome.kind
         self._simplest = failure
@@ -37,7 +37,7 @@ class _Search:
         self._attempts_left = _MAX_ATTEMPTS[self._fault]
         self._tried: set[tuple[tuple[str, int], ...]] = set()
 
-    def run(self) -> Failure:
+    def run(self) -> FailedCase:
         # A choice that the case did not make replays as 0. So this is the simplest case of all,
         # and each later success lowers the sum of the choices.
         if self._keep_if_failing({}):
@@ -72,7 +72,7 @@ class _Search:
             built = build(case)
             outcome = self._comparison.run(built)
             if outcome is not None and outcome.kind == self._fault:
-                self._simplest = Failure(case, outcome)
+                self._simplest = FailedCase(case, outcome)
                 self._choices = built.choices
                 return True
         return False

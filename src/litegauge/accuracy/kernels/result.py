@@ -8,7 +8,7 @@ Fault: TypeAlias = Literal["mismatch", "error", "crash", "timeout"]
 FAULTS: tuple[Fault, ...] = get_args(Fault)
 
 
-class Kernel(Record, frozen=True, kw_only=True):
+class KernelCounts(Record, frozen=True, kw_only=True):
     """How the cases of one op and type went on one backend. Each is in one of the five counts.
 
     A case is `unsupported` if the backend refused it, and `skipped` if the base gave no outputs or
@@ -62,7 +62,7 @@ class KernelsResult(Result, frozen=True, kw_only=True):
     base: str
     runtime_host: Machine
     cases: int
-    kernels: list[Kernel]
+    kernels: list[KernelCounts]
     findings: list[Finding]
 
     @property

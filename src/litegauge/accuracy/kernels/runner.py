@@ -15,7 +15,7 @@ from litegauge.session.slice_timing import empty_model
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseOutcome:
     """How one case went on one backend.
 
     Only an outcome of kind "ran" has `outputs`. `judge` compares those with the base's, and gives
@@ -52,7 +52,7 @@ class Runner:
         if self.config.delegate:
             session.load(empty_model()).unload()
 
-    def run(self, case: BuiltCase) -> Outcome:
+    def run(self, case: BuiltCase) -> CaseOutcome:
         """Load a case's model, invoke it once and free it."""
         session = self.session.current()
         try:
@@ -67,14 +67,14 @@ class Runner:
                 return self._failure(session, error, is_refusal=False)
         return outcome
 
-    def _invoke(self, loaded: LoadedModel, inputs: Sequence[Array]) -> Outcome:
+    def _invoke(self, loaded: LoadedModel, inputs: Sequence[Array]) -> CaseOutcome:
         if self.config.delegate and not loaded.partitioning.external:
-            return Outcome("unsupported", "the delegate did not take the op")
+            return CaseOutcome("unsupported", "the delegate did not take the op")
         try:
             (outputs,) = loaded.run([inputs])
         except RunError as error:
             return self._failure(loaded.session, error, is_refusal=self._is_late_refusal(error))
-        return Outcome("ran", outputs=outputs)
+        return CaseOutcome("ran", outputs=outputs)
 
     def _is_late_refusal(self, error: RunError) -> bool:
         """Whether a kernel noticed only during the invoke that it lacks a type or a shape."""
@@ -82,11 +82,11 @@ class Runner:
             return self.config.capabilities.runtime.checks_at_invoke
         return error.kind in ("unsupported", "values")
 
-    def _failure(self, session: Session, error: RunError, *, is_refusal: bool) -> Outcome:
+    def _failure(self, session: Session, error: RunError, *, is_refusal: bool) -> CaseOutcome:
         # A finding names its backend separately.
         message = error.message.removeprefix(f"{self.config.label} ")
         if not session.alive:
-            return Outcome("timeout" if error.kind == "timeout" else "crash", message)
+            return CaseOutcome("timeout" if error.kind == "timeout" else "crash", message)
         if is_refusal:
-            return Outcome("unsupported", error.reason)
-        return Outcome("error", message)
+            return CaseOutcome("unsupported", error.reason)
+        return CaseOutcome("error", message)

@@ -22,7 +22,7 @@ from litegauge.model.file import Model
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
 from litegauge.session.protocol import LoadedModel, Session
-from litegauge.timing.bench.listeners import Audience, Listener, RunType
+from litegauge.timing.bench.listeners import Listener, ListenerGroup, RunType
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class Hooks:
     on_run_end: Callable[[], None] | None = None
     on_end: Callable[[Measurement], None] | None = None  # It is not called after a failure.
 
-    def audience(self) -> Audience:
+    def listeners(self) -> ListenerGroup:
         """The two hooks around each run, in the form that the timing loop takes."""
         listener = Listener(
             on_single_run_start=self.on_run_start, on_single_run_end=self.on_run_end
         )
-        return Audience([listener])
+        return ListenerGroup([listener])
 
 
 _NO_HOOKS = Hooks()
@@ -113,7 +113,7 @@ def benchmark(flags: Flags, model: Model, hooks: Hooks = _NO_HOOKS) -> Measureme
             hooks.on_start()
         log_lines.print_phase_start(phases.warmup)
         measurement = measure(
-            loaded, inputs, phases, hooks.audience(), keep_outputs=wants_outputs(flags)
+            loaded, inputs, phases, hooks.listeners(), keep_outputs=wants_outputs(flags)
         )
 
     log_lines.print_times(measurement, phases.regular)

@@ -15,8 +15,8 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.session.protocol import LoadedModel
-from litegauge.tensors.ranges.propagate import suspects
-from litegauge.timing.bench.listeners import Audience, RunType
+from litegauge.tensors.ranges.suspects import suspects
+from litegauge.timing.bench.listeners import ListenerGroup, RunType
 from litegauge.timing.bench.loop import MAX_RUNS, Phase, run_phase
 from litegauge.timing.memory import Memory, memory_of
 from litegauge.timing.stats import UpstreamStat, microseconds
@@ -125,14 +125,14 @@ def measure(
     loaded: LoadedModel,
     inputs: Sequence[Array],
     phases: Phases,
-    audience: Audience,
+    listeners: ListenerGroup,
     *,
     keep_outputs: bool,
 ) -> Measurement:
-    """Run both phases on a model whose `inputs` are already set. `audience` hears of each run."""
+    """Run both phases on a model whose `inputs` are already set. `listeners` hear of each run."""
     try:
-        warmup_ns = run_phase(loaded, phases.warmup, audience)
-        regular_ns = run_phase(loaded, phases.regular, audience)
+        warmup_ns = run_phase(loaded, phases.warmup, listeners)
+        regular_ns = run_phase(loaded, phases.regular, listeners)
     except RunError as error:
         raise _with_upstream_hint(error, loaded.entry) from None
     memory = memory_of(loaded)

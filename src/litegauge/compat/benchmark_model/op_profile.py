@@ -25,7 +25,7 @@ _RUNS_TITLE = "Operator-wise Profiling Info for Regular Benchmark Runs:"
 _MAX_ROUNDS = 1000
 
 
-class Destination(NamedTuple):
+class ProfileOutput(NamedTuple):
     """The form of the profile, and where it goes."""
 
     mode: str  # "stdout" is the text form, also in a file. Without a file, so is "proto".
@@ -40,14 +40,14 @@ class _Section(NamedTuple):
     ops: list[ProfiledOp]
 
 
-def profile_destination(flags: Flags) -> Destination:
+def profile_destination(flags: Flags) -> ProfileOutput:
     """Read the destination from the flags. --profiling_output_csv_file wins over the other two."""
     if flags["profiling_output_csv_file"]:
-        return Destination("csv", flags["profiling_output_csv_file"])
+        return ProfileOutput("csv", flags["profiling_output_csv_file"])
     mode = flags["op_profiling_output_mode"]
     if mode not in _MODES:
         raise UsageError(f"there is no op profiling output mode '{mode}'", choices(mode, _MODES))
-    return Destination(mode, flags["op_profiling_output_file"])
+    return ProfileOutput(mode, flags["op_profiling_output_file"])
 
 
 def profile_ops(
@@ -83,9 +83,9 @@ def _time_ops(
         ProfiledOp(
             type=op_type(entry, timed.indices),
             name=_row_name(entry, timed.indices),
-            samples_ns=timed.samples.astype(np.int64),
+            samples_ns=timed.samples_ns.astype(np.int64),
         )
-        for timed in timings.parts
+        for timed in timings.groups
     ]
 
 
@@ -140,13 +140,12 @@ def _op_message(op: ProfiledOp, run_order: int) -> dict[str, Any]:
 
 
 def _stat_message(stat: UpstreamStat) -> dict[str, int]:
-    variance = 0 if stat.all_same else max(0, int(stat.squared_sum / stat.count - stat.avg**2))
     return {
         "first": stat.first,
         "last": stat.newest,
         "avg": int(stat.avg),
         "stddev": stat.std_deviation,
-        "variance": variance,
+        "variance": stat.variance,
         "min": stat.min,
         "max": stat.max,
         "sum": stat.sum,

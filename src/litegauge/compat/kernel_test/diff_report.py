@@ -6,7 +6,7 @@ from dataclasses import replace
 from litegauge import files
 from litegauge.compat import log
 from litegauge.compat.flags import Flag, Flags, parse_kernel_test_flags
-from litegauge.compat.kernel_test.named_files import read_named, rows_of
+from litegauge.compat.kernel_test.named_files import read_named
 from litegauge.errors import LitegaugeError, UsageError
 from litegauge.model.dtypes import Array
 from litegauge.numerics.metrics import normalized_l2_error, normalized_max_diff
@@ -44,7 +44,7 @@ def _read_first_case(path: str) -> dict[str, Array]:
     """Read the values on the first line of each name."""
     tensors = {}
     for item in read_named(path):
-        rows = rows_of(item)
+        rows = item.rows
         if len(rows) > 1:
             message = f"Only the first line of {item} counts; 'litegauge diff-tensors' reads all"
             log.warn(message, stderr=True)

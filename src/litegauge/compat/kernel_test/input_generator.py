@@ -9,7 +9,6 @@ from litegauge.compat.kernel_test.named_files import (
     check_text_size,
     in_name_order,
     read_named,
-    rows_of,
 )
 from litegauge.compat.random_numbers import Gaussian
 from litegauge.errors import UsageError, choices
@@ -84,7 +83,7 @@ class InputGenerator:
         check_text_size("the inputs' text", self._entry.inputs)
         arrays = generate_inputs(self._entry, distribution, seed)
         ports = in_name_order(self._entry.inputs)
-        self._inputs = [(port.name, text.line(arrays[port.position])) for port in ports]
+        self._inputs = [(port.name, text.format_values(arrays[port.position])) for port in ports]
 
     def read_inputs_from_file(self, path: files.PathLike) -> None:
         """Take each line's name and values from a file, as text. This needs no model.
@@ -97,7 +96,7 @@ class InputGenerator:
         """
         inputs = []
         for item in read_named(path):
-            for row in rows_of(item):
+            for row in item.rows:
                 inputs.append((str(item.name), row.text.strip()))
         self._inputs = inputs
 

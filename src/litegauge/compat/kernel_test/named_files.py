@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from litegauge import files
 from litegauge.errors import UsageError
 from litegauge.model.entry import Port
-from litegauge.tensors.formats import text
 from litegauge.tensors.formats.read import Item, read_tensors
 from litegauge.tensors.formats.write import check_capacity
 
@@ -13,14 +12,9 @@ from litegauge.tensors.formats.write import check_capacity
 def read_named(path: files.PathLike) -> list[Item]:
     """Read the tensors in a file of `name:v,v,v` lines, whatever its suffix."""
     items = read_tensors(path, "named")
-    if items[0].name is None or not isinstance(items[0].content, list):
+    if items[0].name is None or not items[0].is_text:
         raise UsageError(f"Expected <name>:<value> lines in {path}")
     return items
-
-
-def rows_of(item: Item) -> list[text.Row]:
-    """The lines of the file that carry this tensor's name."""
-    return item.content if isinstance(item.content, list) else []
 
 
 def in_name_order(ports: Sequence[Port]) -> list[Port]:

@@ -1,6 +1,6 @@
 """What `inputs` returns."""
 
-from litegauge.execution.destination import CasesResult
+from litegauge.execution.cases_result import CasesResult
 from litegauge.tensors.input_info import InputInfo
 
 

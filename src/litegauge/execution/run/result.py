@@ -1,6 +1,6 @@
 """What `run` returns."""
 
-from litegauge.execution.destination import CasesResult
+from litegauge.execution.cases_result import CasesResult
 from litegauge.results.records import Machine, Record
 from litegauge.tensors.input_info import InputInfo
 

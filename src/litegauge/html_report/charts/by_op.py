@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 from litegauge.accuracy.diff.result import Comparison, OpDiff
-from litegauge.html_report.charts.svg import Plot, Span, round_ticks
+from litegauge.html_report.charts.svg import AxisRange, Plot, round_ticks
 from litegauge.micro.fit.result import Layout, PlannedBuffer, Step
 from litegauge.numerics.check import Gap
 from litegauge.numerics.verdicts import amount
@@ -29,8 +29,8 @@ _NAME_END = 58
 
 def _op_plot(title: str, op_count: int, y_max: float, height: int) -> Plot:
     """Start a plot with a slot for each op."""
-    plot = Plot(title, Span(-_HALF_SLOT, op_count - _HALF_SLOT), Span(0, y_max), height)
-    ticks = round_ticks(Span(0, op_count - 1), _X_TICKS, whole=True)
+    plot = Plot(title, AxisRange(-_HALF_SLOT, op_count - _HALF_SLOT), AxisRange(0, y_max), height)
+    ticks = round_ticks(AxisRange(0, op_count - 1), _X_TICKS, whole=True)
     plot.x_axis(ticks, lambda index: f"{index:.0f}")
     return plot
 
@@ -59,9 +59,9 @@ def times(result: ProfileResult) -> Plot:
 
     for op in result.operators:
         cost = costs[op.index]
-        x_span = Span(op.index - _HALF_BAR, op.index + _HALF_BAR)
+        x_span = AxisRange(op.index - _HALF_BAR, op.index + _HALF_BAR)
         css_class = class_by_type.get(op.name, "other")
-        plot.box(x_span, Span(0, cost), css_class, _time_tooltip(op, label(cost)))
+        plot.box(x_span, AxisRange(0, cost), css_class, _time_tooltip(op, label(cost)))
     return plot
 
 
@@ -123,18 +123,18 @@ def _powers_up_to(limit: float, base: float, count: int) -> list[float]:
 
 def _draw_errors(plot: Plot, op: OpDiff) -> None:
     """Draw an op's own error in the left half of its slot, and the inherited one in the right."""
-    left_half = Span(op.index - _HALF_BAR, op.index)
-    right_half = Span(op.index, op.index + _HALF_BAR)
+    left_half = AxisRange(op.index - _HALF_BAR, op.index)
+    right_half = AxisRange(op.index, op.index + _HALF_BAR)
     own = _max_error(op.own)
     inherited = _max_error(op.inherited)
     tooltip = _error_tooltip(op)
     if op.verdict == "mismatch":
         plot.legend["fault"] = "its own, over the tolerance"
-        plot.box(left_half, Span(0, own), "fault", tooltip, _VISIBLE_HEIGHT)
+        plot.box(left_half, AxisRange(0, own), "fault", tooltip, _VISIBLE_HEIGHT)
     elif own:
-        plot.box(left_half, Span(0, own), "c1", tooltip, _VISIBLE_HEIGHT)
+        plot.box(left_half, AxisRange(0, own), "c1", tooltip, _VISIBLE_HEIGHT)
     if inherited:
-        plot.box(right_half, Span(0, inherited), "c0 light", tooltip, _VISIBLE_HEIGHT)
+        plot.box(right_half, AxisRange(0, inherited), "c0 light", tooltip, _VISIBLE_HEIGHT)
 
 
 def _error_tooltip(op: OpDiff) -> list[str]:
@@ -159,7 +159,7 @@ def arena_map(targets: Sequence[str], layout: Layout, steps: Sequence[Step]) -> 
         _draw_buffer(plot, buffer)
     peak = layout.peak_op
     if peak is not None:
-        plot.box(Span(peak - _HALF_SLOT, peak + _HALF_SLOT), plot.y, "peak")
+        plot.box(AxisRange(peak - _HALF_SLOT, peak + _HALF_SLOT), plot.y, "peak")
         plot.note(peak, f"peak: {size(layout.live_bytes[peak])} at op {peak} {steps[peak].name}")
     return plot
 
@@ -177,8 +177,8 @@ def _draw_buffer(plot: Plot, buffer: PlannedBuffer) -> None:
         f"{buffer.size_bytes:,} bytes at offset {buffer.offset_bytes:,}",
         f"alive from op {buffer.first_op} to op {buffer.last_op}",
     ]
-    lifetime = Span(buffer.first_op - _HALF_SLOT, buffer.last_op + _HALF_SLOT)
-    place = Span(buffer.offset_bytes, buffer.offset_bytes + buffer.size_bytes)
+    lifetime = AxisRange(buffer.first_op - _HALF_SLOT, buffer.last_op + _HALF_SLOT)
+    place = AxisRange(buffer.offset_bytes, buffer.offset_bytes + buffer.size_bytes)
     plot.box(lifetime, place, f"tile {css_class}", tooltip, _VISIBLE_HEIGHT)
 
 

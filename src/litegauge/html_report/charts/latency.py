@@ -4,7 +4,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from litegauge.html_report.charts.svg import Plot, Span, round_ticks
+from litegauge.html_report.charts.svg import AxisRange, Plot, round_ticks
 from litegauge.model.dtypes import Array
 from litegauge.render.words import duration_range
 from litegauge.timing import stats
@@ -28,7 +28,7 @@ def distribution(benchmark: Benchmark) -> Plot:
     latency = benchmark.latency
     span = _latency_span(benchmark)
     counts, edges = np.histogram(np.minimum(_samples(benchmark), span.high), _BINS, span)
-    plot = Plot("Runs by latency", span, Span(0, int(counts.max())), _HEIGHT)
+    plot = Plot("Runs by latency", span, AxisRange(0, int(counts.max())), _HEIGHT)
     plot.y_axis(round_ticks(plot.y, _Y_TICKS, whole=True), _whole_number)
 
     for count, (low, high) in zip(counts.tolist(), pairwise(edges.tolist()), strict=True):
@@ -41,7 +41,9 @@ def distribution(benchmark: Benchmark) -> Plot:
             css_class = "bin other"
             label = f"{duration(low)} and up"
             plot.legend["other"] = f"{label}, to {duration(latency.max_ns)}"
-        plot.box(Span(low, high), Span(0, count), css_class, [label, counted(count, "run")])
+        plot.box(
+            AxisRange(low, high), AxisRange(0, count), css_class, [label, counted(count, "run")]
+        )
 
     plot.vertical_line(latency.median_ns, "rule")
     plot.note(latency.median_ns, f"median {duration(latency.median_ns)}")
@@ -54,8 +56,8 @@ def over_time(benchmark: Benchmark) -> Plot:
     samples = _samples(benchmark)
     span = _latency_span(benchmark)
     margin = (span.high - span.low) / 10
-    y_span = Span(span.low - margin, span.high)
-    plot = Plot("Latency in the order of the runs", Span(0, len(samples)), y_span, _HEIGHT)
+    y_span = AxisRange(span.low - margin, span.high)
+    plot = Plot("Latency in the order of the runs", AxisRange(0, len(samples)), y_span, _HEIGHT)
     plot.y_axis(round_ticks(plot.y, _Y_TICKS), duration)
 
     runs_before = 0
@@ -74,12 +76,12 @@ def over_time(benchmark: Benchmark) -> Plot:
 def _draw_runs(plot: Plot, samples: Array, runs_before: int) -> None:
     """Mark the median of some consecutive runs, in front of their range if there are several."""
     last_run = runs_before + len(samples)
-    x_span = Span(runs_before, last_run)
+    x_span = AxisRange(runs_before, last_run)
     median = stats.median(samples)
     if len(samples) == 1:
         tooltip = [f"run {last_run:,}", duration(median)]
     else:
-        extremes = Span(samples.min(), samples.max())
+        extremes = AxisRange(samples.min(), samples.max())
         tooltip = [
             f"runs {runs_before + 1:,} to {last_run:,}",
             f"median {duration(median)}",
@@ -88,14 +90,14 @@ def _draw_runs(plot: Plot, samples: Array, runs_before: int) -> None:
         plot.box(x_span, extremes, "c0 faint", tooltip)
         plot.legend["c0"] = "median"
         plot.legend["c0 faint"] = "fastest to slowest"
-    plot.box(x_span, Span(median, median), "c0", tooltip, min_height=_MEDIAN_MARK_HEIGHT)
+    plot.box(x_span, AxisRange(median, median), "c0", tooltip, min_height=_MEDIAN_MARK_HEIGHT)
 
 
 def _samples(benchmark: Benchmark) -> Array:
     return np.concatenate([process.samples_ns for process in benchmark.processes])
 
 
-def _latency_span(benchmark: Benchmark) -> Span:
+def _latency_span(benchmark: Benchmark) -> AxisRange:
     """Choose the latencies to draw. A few slow runs must not flatten all the others."""
     latency = benchmark.latency
     low = latency.min_ns
@@ -104,7 +106,7 @@ def _latency_span(benchmark: Benchmark) -> Span:
     if latency.count < _FEW_RUNS or latency.max_ns - low < _MAX_STRETCH * (high - low):
         high = latency.max_ns
     # A bin is at least a nanosecond wide.
-    return Span(low, max(high, low * _MIN_HIGH_OVER_LOW, low + _BINS))
+    return AxisRange(low, max(high, low * _MIN_HIGH_OVER_LOW, low + _BINS))
 
 
 def _whole_number(count: float) -> str:

@@ -22,7 +22,7 @@ _X_LABEL_OFFSET = 16  # From the bottom of the plot.
 _Y_LABEL_OFFSET = 4  # From its grid line.
 
 
-class Span(NamedTuple):
+class AxisRange(NamedTuple):
     """A range along one axis, in the units of the data."""
 
     low: float
@@ -35,7 +35,7 @@ class Span(NamedTuple):
 
 
 def round_ticks(
-    span: Span, count: int, *, whole: bool = False, binary: bool = False
+    span: AxisRange, count: int, *, whole: bool = False, binary: bool = False
 ) -> list[float]:
     """Choose about `count` evenly spaced values inside a span.
 
@@ -58,8 +58,8 @@ class Plot:
     """A chart to draw on, in the units of its data. Later marks cover earlier ones."""
 
     title: str
-    x: Span
-    y: Span
+    x: AxisRange
+    y: AxisRange
     height: int  # In pixels.
     legend: dict[str, str] = field(default_factory=dict)  # What each CSS class stands for.
     # If set, the y scale is linear near 0, and logarithmic above this value.
@@ -67,7 +67,12 @@ class Plot:
     _marks: list[str] = field(default_factory=list)
 
     def box(
-        self, x: Span, y: Span, css_class: str, tooltip: Sequence[str] = (), min_height: float = 1
+        self,
+        x: AxisRange,
+        y: AxisRange,
+        css_class: str,
+        tooltip: Sequence[str] = (),
+        min_height: float = 1,
     ) -> None:
         """Draw a rectangle at least `min_height` pixels tall. `tooltip` has its lines for hover."""
         left = self._percent(x.low)

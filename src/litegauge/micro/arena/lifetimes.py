@@ -15,7 +15,7 @@ MAX_DEPTH = 200
 MAX_STEPS = 1_000_000
 
 
-class Span(NamedTuple):
+class Lifetime(NamedTuple):
     """A stretch of time that includes both its ends."""
 
     first: int
@@ -52,16 +52,16 @@ class Lifetimes:
         self._graph = graph
         self._births: dict[Place, int] = {}
         self._last_uses: dict[Place, int] = {}
-        self._op_spans: dict[Place, Span] = {}
+        self._op_spans: dict[Place, Lifetime] = {}
         self._walk(0, depth=0)
 
-    def of_tensor(self, place: Place) -> Span:
+    def of_tensor(self, place: Place) -> Lifetime:
         """The time from a tensor's birth to its last use."""
-        return Span(self._births.get(place, NEVER), self._last_uses.get(place, NEVER))
+        return Lifetime(self._births.get(place, NEVER), self._last_uses.get(place, NEVER))
 
-    def of_op(self, place: Place) -> Span:
+    def of_op(self, place: Place) -> Lifetime:
         """The time for which an op runs, with the subgraphs that it calls."""
-        return self._op_spans.get(place, Span(NEVER, NEVER))
+        return self._op_spans.get(place, Lifetime(NEVER, NEVER))
 
     def is_visited(self, op: Place) -> bool:
         """Whether the planner ever comes to this op."""
@@ -91,7 +91,7 @@ class Lifetimes:
             self.end += 1
             self._walk(called, depth + 1)
         self._mark_used(place.subgraph, (*op.inputs, *op.outputs))
-        self._op_spans[place] = Span(first, self.end)
+        self._op_spans[place] = Lifetime(first, self.end)
 
     def _mark_born(self, subgraph: int, tensors: Iterable[int]) -> None:
         for index in tensors:

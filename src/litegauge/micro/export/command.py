@@ -11,7 +11,7 @@ from litegauge.micro.export.self_test import SelfTestOutcome, make_self_test
 from litegauge.micro.export.sources import Sources
 from litegauge.micro.fit.analysis import Analysis, analyze, micro_config
 from litegauge.micro.fit.result import TargetFit
-from litegauge.micro.targets import Target, chosen
+from litegauge.micro.targets import Target, choose_targets
 from litegauge.model.analysis.state import resource_variables
 from litegauge.model.file import Model, ModelLike
 from litegauge.model.formats import c_writer
@@ -56,7 +56,7 @@ def export(
         UsageError: An argument is bad, or a file cannot be read or written.
         RunError: TFLite Micro fails on the self-test's input.
     """
-    choice = chosen(target)
+    choice = choose_targets(target)
     config = micro_config(timeout)
     opened = Model(model)
     _check_arguments(opened, output)

@@ -4,7 +4,7 @@ from litegauge.micro.fit.analysis import MARGIN_PERCENT, analyze, micro_config
 from litegauge.micro.fit.layout import planning_steps
 from litegauge.micro.fit.result import FitResult
 from litegauge.micro.resolver import registrations
-from litegauge.micro.targets import BASIS, chosen
+from litegauge.micro.targets import BASIS, choose_targets
 from litegauge.model.analysis.state import resource_variables
 from litegauge.model.file import Model, ModelLike
 from litegauge.session.machine import local_machine
@@ -40,7 +40,7 @@ def fit(
         UsageError: An argument is bad, or the model cannot be read.
         RunError: The process for TFLite Micro cannot be started.
     """
-    targets = chosen(target)
+    targets = choose_targets(target)
     budget = None if max_arena is None else parse_bytes(max_arena)
     config = micro_config(timeout)
     model = Model(model)

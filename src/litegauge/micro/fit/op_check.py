@@ -105,7 +105,7 @@ class OpChecker:
         if needs_others and op not in self._allocator.unsized:
             return None
         try:
-            piece = slicer.cut([index])
+            piece = slicer.slice_of([index])
             return _with_shapes_of(self._allocator.graph.subgraphs[subgraph].tensors, piece)
         except UsageError:
             return None

@@ -13,7 +13,7 @@ from litegauge.micro.shrink.plan_search import best_plan
 from litegauge.micro.shrink.result import Saving, ShrinkResult
 from litegauge.micro.shrink.savings import harm_to_others, savings
 from litegauge.micro.shrink.verification import has_same_outputs
-from litegauge.micro.targets import Target, chosen
+from litegauge.micro.targets import Target, choose_targets
 from litegauge.model.file import Model, ModelLike
 from litegauge.options.keywords import InputOptions
 from litegauge.options.signature import shared_options
@@ -57,7 +57,7 @@ def shrink(
         UsageError: An argument is bad, or a file cannot be read or written.
         RunError: TFLite Micro fails on the inputs for the comparison.
     """
-    choice = chosen(target)
+    choice = choose_targets(target)
     config = micro_config(timeout)
     original = Model(model)
     files.check_writable(output, model, original.path)

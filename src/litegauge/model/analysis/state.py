@@ -1,8 +1,8 @@
 """The state that a model keeps from one invoke to the next."""
 
 from litegauge.model.graph import Graph
-from litegauge.model.slices import RANDOM_OPS
 
+RANDOM_OPS = ("RANDOM_UNIFORM", "RANDOM_STANDARD_NORMAL", "MULTINOMIAL")
 _STATEFUL_OPS = ("VAR_HANDLE", "HASHTABLE", *RANDOM_OPS)
 
 

@@ -12,8 +12,8 @@ from litegauge.render.blocks import Block
 from litegauge.results.records import Result
 
 
-def view(result: Result, **choices: object) -> list[Block]:
+def view(result: Result) -> list[Block]:
     """Make the blocks of any result. Only the view of its own kind is imported."""
     module_name = result.kind.replace("-", "_")
     module = importlib.import_module(f"litegauge.render.views.{module_name}")
-    return list(module.view(result, **choices))
+    return list(module.view(result))

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from litegauge.micro.fit.result import Blocker
+from litegauge.micro.targets import DEFAULT_TARGETS
 from litegauge.render.blocks import Block, Facts, Text
 from litegauge.units import listed
 
 # The results of shrink and export do not list the targets that were searched for blockers. They
-# are these three, which must not follow the targets that litegauge has when it loads the result.
-UNLISTED_TARGETS = ("cortex-m4", "cortex-m4-cmsis", "cortex-m55-cmsis")
+# are the default ones, which never change.
+UNLISTED_TARGETS = tuple(target.name for target in DEFAULT_TARGETS)
 
 
 def blocker_blocks(blockers: Sequence[Blocker], all_targets: Collection[str]) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from litegauge.accuracy.kernels.result import Finding, Kernel, KernelsResult
+from litegauge.accuracy.kernels.result import Finding, KernelCounts, KernelsResult
 from litegauge.render.blocks import Block, Fact, Facts, Table, Text
 from litegauge.render.words import describe_machine
 from litegauge.units import counted, listed
@@ -46,7 +46,7 @@ def _outcome_table(result: KernelsResult, ops: Sequence[str], backends: Sequence
     return Table(headers, "w" * len(headers), rows)
 
 
-def _outcome(kernels: Sequence[Kernel], faults: set[str]) -> str:
+def _outcome(kernels: Sequence[KernelCounts], faults: set[str]) -> str:
     """Word the worst outcome of one op on one backend, over all its types.
 
     It comes with how many cases failed, or else with how many ran if that is not all of them.
@@ -66,7 +66,7 @@ def _outcome(kernels: Sequence[Kernel], faults: set[str]) -> str:
     return verdict
 
 
-def _missing_types(kernels: Sequence[Kernel], backends: Sequence[str]) -> Iterator[Fact]:
+def _missing_types(kernels: Sequence[KernelCounts], backends: Sequence[str]) -> Iterator[Fact]:
     """Say what the table cannot show: which types are missing from an op that a backend has."""
     for backend in backends:
         own_kernels = [kernel for kernel in kernels if kernel.backend == backend]

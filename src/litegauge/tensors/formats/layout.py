@@ -13,6 +13,7 @@ from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
+from litegauge.model.graph import squeezed
 from litegauge.tensors.formats import text, text_values
 from litegauge.tensors.formats.read import Item
 from litegauge.tensors.formats.suffixes import FORMATS, format_of
@@ -77,16 +78,12 @@ def _from_array(array: Array, source: str, layout: _Layout) -> Array:
     if has_case_axis and len(array):
         return array
     # Dimensions of 1 may be left out, and a case may be flat. Any other shape is another layout.
-    accepted = (_without_ones(layout.shape), [layout.count])
-    held = _without_ones(array.shape)
+    accepted = (squeezed(layout.shape), (layout.count,))
+    held = squeezed(array.shape)
     if len(held) > 1 and held not in accepted and held[1:] not in accepted:
         hint = "Transpose or reshape the array." if array.size == layout.count else ""
         raise layout.misfit(source, f"{array.size:,} ({dims(array.shape)})", hint)
     return layout.stacked(array.ravel(), source)
-
-
-def _without_ones(shape: Shape) -> list[int]:
-    return [size for size in shape if size != 1]
 
 
 def _from_bytes(data: bytes | memoryview, source: str, layout: _Layout, is_real: bool) -> Array:

@@ -133,7 +133,7 @@ def _parse_complex(word: str) -> complex | None:
         return None
 
 
-def line(values: Array) -> str:
+def format_values(values: Array) -> str:
     """Values joined by commas, with enough digits to read back exactly. Strings become hex."""
     flat = values.ravel()
     if flat.dtype == object:

@@ -96,7 +96,7 @@ class _TextWriter:
 
     def add(self, case: Sequence[Array]) -> None:
         for prefix, values in zip(self._prefixes, case, strict=True):
-            self._file.write(f"{prefix}{text.line(values)}\n".encode())
+            self._file.write(f"{prefix}{text.format_values(values)}\n".encode())
 
 
 class _RawWriter:

@@ -52,6 +52,7 @@ def bench(
         listeners: `Listener`s to tell of the start, each run and the end, in this order.
         params: Settings by name. A keyword wins over the setting of the same name, and may also
             be one that was declared with `Params.add`.
+        **options: The keywords listed below, and the settings that `params` declares.
 
     Returns:
         A `BenchResult`. With several rows, one that fails goes in its `failures` instead of

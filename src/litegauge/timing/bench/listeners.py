@@ -73,7 +73,7 @@ class Listener:
         """
 
 
-class Audience:
+class ListenerGroup:
     """Any number of listeners, whose hooks are called in the order in which they were given.
 
     A listener is any object with at least one of `Listener`'s hooks.
@@ -98,7 +98,7 @@ class Audience:
         """Whether there is a hook for single runs. They must then go one at a time."""
         return bool(self._callbacks["on_single_run_start"] or self._callbacks["on_single_run_end"])
 
-    def tell(self, hook: str, *arguments: Any) -> None:
+    def notify(self, hook: str, *arguments: Any) -> None:
         """Call each listener's hook of this name."""
         for callback in self._callbacks[hook]:
             callback(*arguments)

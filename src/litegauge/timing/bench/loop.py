@@ -9,7 +9,7 @@ import numpy as np
 from litegauge.model.dtypes import Array
 from litegauge.session.protocol import LoadedModel
 from litegauge.timing import clock
-from litegauge.timing.bench.listeners import Audience, RunType
+from litegauge.timing.bench.listeners import ListenerGroup, RunType
 
 MAX_RUNS = 10_000_000
 # A batch is the runs of one request to the session. It is short, so that progress shows, a hang is
@@ -45,25 +45,25 @@ class Phase:
         return min(by_runs, by_time, 1.0)
 
 
-def is_batched(phase: Phase, audience: Audience) -> bool:
+def is_batched(phase: Phase, listeners: ListenerGroup) -> bool:
     """Whether one request can make many runs, because nothing has to happen between them."""
     is_paced = phase.delay > 0 or phase.frequency > 0
-    return not is_paced and not audience.follows_runs
+    return not is_paced and not listeners.follows_runs
 
 
 def run_phase(
     loaded: LoadedModel,
     phase: Phase,
-    audience: Audience,
+    listeners: ListenerGroup,
     report: Callable[[float], None] = lambda share: None,
 ) -> Array:
     """Make a phase's runs, and return the nanoseconds of each, as the session timed them.
 
     `report` is called between requests, with the share of the phase that is done.
     """
-    if is_batched(phase, audience):
+    if is_batched(phase, listeners):
         return _run_in_batches(loaded, phase, report)
-    return _run_singly(loaded, phase, audience, report)
+    return _run_singly(loaded, phase, listeners, report)
 
 
 def _run_in_batches(loaded: LoadedModel, phase: Phase, report: Callable[[float], None]) -> Array:
@@ -92,16 +92,16 @@ def _run_batch(loaded: LoadedModel, phase: Phase, runs: int, elapsed: float) -> 
 
 
 def _run_singly(
-    loaded: LoadedModel, phase: Phase, audience: Audience, report: Callable[[float], None]
+    loaded: LoadedModel, phase: Phase, listeners: ListenerGroup, report: Callable[[float], None]
 ) -> Array:
     samples: list[int] = []
     elapsed = 0.0
     start = clock.now()
     while phase.continues(len(samples), elapsed):
         report(phase.share_done(len(samples), elapsed))
-        audience.tell("on_single_run_start", phase.run_type)
+        listeners.notify("on_single_run_start", phase.run_type)
         samples.append(int(loaded.time(1)[0]))
-        audience.tell("on_single_run_end")
+        listeners.notify("on_single_run_end")
         _pause(phase, len(samples), clock.now() - start)
         elapsed = clock.now() - start
     return np.array(samples, np.int64)

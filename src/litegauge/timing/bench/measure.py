@@ -16,7 +16,7 @@ from litegauge.session.protocol import LoadedModel, Session
 from litegauge.session.slice_timing import load_empty
 from litegauge.tensors.feed import Feed
 from litegauge.timing import clock, stats
-from litegauge.timing.bench.listeners import Audience
+from litegauge.timing.bench.listeners import ListenerGroup
 from litegauge.timing.bench.loop import is_batched, run_phase
 from litegauge.timing.bench.params import Params
 from litegauge.timing.bench.result import Benchmark, ProcessSamples
@@ -49,7 +49,7 @@ class ProcessRuns:
 
 
 def measure(
-    feed: Feed, config: RuntimeConfig, schedule: Schedule, params: Params, audience: Audience
+    feed: Feed, config: RuntimeConfig, schedule: Schedule, params: Params, listeners: ListenerGroup
 ) -> tuple[Benchmark, list[ProcessRuns]]:
     """Time the feed's first case, and return the row together with the runs behind it."""
     inputs = feed.case(0)
@@ -63,9 +63,9 @@ def measure(
             loaded = session.load(feed.entry, feed.shapes, measure_memory=True)
             loaded.set_inputs(inputs)
             if number == 0:
-                audience.tell("on_benchmark_start", params)
+                listeners.notify("on_benchmark_start", params)
             try:
-                processes.append(_run_process(loaded, schedule, audience, number, report))
+                processes.append(_run_process(loaded, schedule, listeners, number, report))
             except RunError as error:
                 raise feed.explain(error) from None
             if number == 0:
@@ -74,7 +74,7 @@ def measure(
             session.close()
             if sum(process.seconds for process in processes) > schedule.max_time:
                 break
-    batched = is_batched(schedule.regular, audience)
+    batched = is_batched(schedule.regular, listeners)
     return _row(feed, config, processes, machine, floor_ns, batched), processes
 
 
@@ -91,15 +91,17 @@ def _idle_sessions(config: RuntimeConfig, count: int, stack: ExitStack) -> Itera
 def _run_process(
     loaded: LoadedModel,
     schedule: Schedule,
-    audience: Audience,
+    listeners: ListenerGroup,
     number: int,
     report: Callable[[float], None],
 ) -> ProcessRuns:
     """Run both phases in process `number`. `report` takes how many processes are done."""
-    warmup_ns = run_phase(loaded, schedule.warmup, audience, lambda _: report(number))
+    warmup_ns = run_phase(loaded, schedule.warmup, listeners, lambda _: report(number))
     cpu_before_ns = loaded.session.cpu_ns()
     start = clock.now()
-    samples_ns = run_phase(loaded, schedule.regular, audience, lambda share: report(number + share))
+    samples_ns = run_phase(
+        loaded, schedule.regular, listeners, lambda share: report(number + share)
+    )
     seconds = clock.now() - start
     cpu_ns = cpu_ns_since(loaded.session, cpu_before_ns)
     return ProcessRuns(loaded, warmup_ns, samples_ns, seconds, cpu_ns, memory_of(loaded))

@@ -6,7 +6,7 @@ from typing import Any
 
 from litegauge.backends import Backend
 from litegauge.errors import UsageError
-from litegauge.timing.bench.listeners import Audience, RunType
+from litegauge.timing.bench.listeners import ListenerGroup, RunType
 from litegauge.timing.bench.loop import MAX_RUNS, Phase
 from litegauge.timing.bench.params import Params
 from litegauge.units import parse_seconds
@@ -49,12 +49,12 @@ class _Settings:
     frequency_hz: float | None
 
 
-def schedule_for(params: Params, backend: Backend, audience: Audience) -> Schedule:
+def schedule_for(params: Params, backend: Backend, listeners: ListenerGroup) -> Schedule:
     """Make the schedule of the rows on one backend, or raise UsageError for a bad setting."""
     settings = _Settings(
         runs=params["runs"],
         warmup=params["warmup"],
-        processes=_process_count(params, backend, audience),
+        processes=_process_count(params, backend, listeners),
         min_time_s=_seconds(params["min_time"]),
         max_time_s=_seconds(params["max_time"]),
         delay_s=_seconds(params["delay"]),
@@ -75,11 +75,11 @@ def _seconds(duration: float | str | None) -> float | None:
     return None if duration is None else parse_seconds(duration)
 
 
-def _process_count(params: Params, backend: Backend, audience: Audience) -> int:
+def _process_count(params: Params, backend: Backend, listeners: ListenerGroup) -> int:
     if params["processes"] is not None:
         return int(params["processes"])
     # A listener that follows the runs expects one warm-up, and then all the regular runs.
-    if params["runs"] is not None or audience.follows_runs or not backend.has_fresh_processes:
+    if params["runs"] is not None or listeners.follows_runs or not backend.has_fresh_processes:
         return 1
     return _DEFAULT_PROCESSES
 

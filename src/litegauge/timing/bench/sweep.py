@@ -16,7 +16,7 @@ from litegauge.session.feeds import feed_for, model_warnings
 from litegauge.session.machine import local_machine
 from litegauge.session.parallel import at_once
 from litegauge.tensors.feed import Feed
-from litegauge.timing.bench.listeners import Audience, Listener
+from litegauge.timing.bench.listeners import Listener, ListenerGroup
 from litegauge.timing.bench.measure import measure
 from litegauge.timing.bench.params import Params, added_settings, given_settings
 from litegauge.timing.bench.result import Benchmark, BenchResult, Failure
@@ -50,9 +50,9 @@ class Sweep:
         self._params = params
         self._options = given_settings(params)
         self._configs = sweep_configs(self._options)
-        self._audience = Audience(listeners)
+        self._listeners = ListenerGroup(listeners)
         self._schedules = {
-            config.backend: schedule_for(params, config.capabilities, self._audience)
+            config.backend: schedule_for(params, config.capabilities, self._listeners)
             for config in self._configs
         }
         self._max_median_ns = _max_median_ns(params)
@@ -106,7 +106,7 @@ class Sweep:
         """If there are several hosts, do their tasks side by side. The keys index `tasks`."""
         hosts = dict.fromkeys(task.config.host for task in tasks if task.config.host)
         # Listeners expect one benchmark after another.
-        if len(hosts) < 2 or not self._audience.is_empty:
+        if len(hosts) < 2 or not self._listeners.is_empty:
             return {}
         outcomes: dict[int, _Outcome] = {}
 
@@ -126,12 +126,12 @@ class Sweep:
         # Listeners see this row's one value in place of each list.
         row_params = self._params.copy(**{name: config.options[name] for name in SWEPT})
         try:
-            row, processes = measure(feed, config, schedule, row_params, self._audience)
+            row, processes = measure(feed, config, schedule, row_params, self._listeners)
         except LitegaugeError as error:
             return error
         if self._max_median_ns is not None and row.latency.median_ns > self._max_median_ns:
             row = msgspec.structs.replace(row, over_budget=True)
-        self._audience.tell("on_benchmark_end", row)
+        self._listeners.notify("on_benchmark_end", row)
         return _Measured(row, list(benchmark_warnings(row, processes, config, schedule)))
 
     def _settings(self, feeds: list[Feed]) -> dict[str, Any]:

@@ -56,7 +56,7 @@ def _profile(side: LiveSide) -> Timings:
 
 def _scaled_times(timings: Timings, total_ns: float) -> dict[int, float]:
     """Share out `total_ns` by op index. Ops that were timed together count as the first of them."""
-    times = {group.indices[0]: timings.median(group) for group in timings.parts}
+    times = {group.indices[0]: timings.median(group) for group in timings.groups}
     sum_ns = sum(times.values()) or 1
     return {index: total_ns * ns / sum_ns for index, ns in times.items()}
 

@@ -14,7 +14,7 @@ from litegauge.results.records import Notice
 from litegauge.session.machine import local_machine
 from litegauge.timing import clock
 from litegauge.timing.bench.result import BenchResult
-from litegauge.timing.compare.comparison import Comparison
+from litegauge.timing.compare.findings import Findings
 from litegauge.timing.compare.pairs import stopping_rule
 from litegauge.timing.compare.ratio import Ratio
 from litegauge.timing.compare.result import CompareResult
@@ -80,11 +80,11 @@ def compare(
             {"by_op": by_op, "processes": processes, "max_time": max_time, **options}
         )
         max_seconds = None
-        comparison = compare_saved(sources, option_sets, force)
+        findings = compare_saved(sources, option_sets, force)
     else:
         rule = stopping_rule(processes, max_time, started, _deciding_ratios(threshold, gate))
         max_seconds = rule.max_seconds
-        comparison = compare_models(sources, option_sets, rule, by_op)
+        findings = compare_models(sources, option_sets, rule, by_op)
 
     settings = {
         "threshold": threshold,
@@ -93,7 +93,7 @@ def compare(
         "max_time_s": max_seconds,
         "force": force,
     }
-    return _result(comparison, threshold, gate, settings)
+    return _result(findings, threshold, gate, settings)
 
 
 def _options_by_side(options: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -135,25 +135,25 @@ def _deciding_ratios(threshold: float, gate: float | None) -> list[float]:
 
 
 def _result(
-    comparison: Comparison, threshold: float, gate: float | None, settings: dict[str, Any]
+    findings: Findings, threshold: float, gate: float | None, settings: dict[str, Any]
 ) -> CompareResult:
-    ratio = comparison.ratio
+    ratio = findings.ratio
     return CompareResult(
-        model=comparison.a.model,
+        model=findings.a.model,
         settings=settings,
         host=local_machine(),
-        warnings=[*comparison.warnings, *_gate_warnings(comparison, gate)],
+        warnings=[*findings.warnings, *_gate_warnings(findings, gate)],
         ratio=ratio.value,
         ratio_low=ratio.low,
         ratio_high=ratio.high,
         verdict=ratio.verdict(threshold),
-        confidence=comparison.confidence,
-        interleaved=comparison.interleaved,
+        confidence=findings.confidence,
+        interleaved=findings.interleaved,
         regression=_is_regression(ratio, gate),
-        a=comparison.a,
-        b=comparison.b,
-        outputs=comparison.outputs,
-        operators=comparison.operators,
+        a=findings.a,
+        b=findings.b,
+        outputs=findings.outputs,
+        operators=findings.operators,
     )
 
 
@@ -162,11 +162,11 @@ def _is_regression(ratio: Ratio, gate: float | None) -> bool:
     return gate is not None and ratio.low > 1 and ratio.value > 1 + gate
 
 
-def _gate_warnings(comparison: Comparison, gate: float | None) -> Iterator[Notice]:
-    ratio = comparison.ratio
+def _gate_warnings(findings: Findings, gate: float | None) -> Iterator[Notice]:
+    ratio = findings.ratio
     if gate is None or _is_regression(ratio, gate) or ratio.high <= 1 + gate:
         return
-    if comparison.interleaved:
+    if findings.interleaved:
         step = "Raise --max-time to settle it."
     else:
         step = "Compare the models themselves."

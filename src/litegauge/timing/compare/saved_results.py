@@ -13,7 +13,7 @@ from litegauge.results import json_file
 from litegauge.results.records import Notice
 from litegauge.timing import stats
 from litegauge.timing.bench.result import Benchmark, BenchResult
-from litegauge.timing.compare.comparison import Comparison
+from litegauge.timing.compare.findings import Findings
 from litegauge.timing.compare.ratio import CONFIDENCE, Ratio, unpaired_ratio
 from litegauge.timing.compare.result import Agreement, Side
 from litegauge.units import listed
@@ -42,7 +42,7 @@ def refuse_model_options(options: Mapping[str, Any]) -> None:
 
 def compare_saved(
     sources: Sequence[Any], option_sets: Sequence[Mapping[str, Any]], force: bool
-) -> Comparison:
+) -> Findings:
     """Compare a row of A's result with one of B's. A source is a `BenchResult` or its path."""
     a = _read_side(sources[0], option_sets[0])
     b = _read_side(sources[1], option_sets[1])
@@ -55,7 +55,7 @@ def compare_saved(
         warnings.append(_one_process_warning(single_rows))
     else:
         ratio = unpaired_ratio(a_summary.process_medians_ns, b_summary.process_medians_ns)
-    return Comparison(
+    return Findings(
         a=a_summary,
         b=b_summary,
         ratio=ratio,

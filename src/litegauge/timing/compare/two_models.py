@@ -9,7 +9,7 @@ from litegauge.session.config import side_by_side
 from litegauge.session.feeds import feed_for, model_warnings
 from litegauge.timing import stats
 from litegauge.timing.compare.by_op import changes_by_op
-from litegauge.timing.compare.comparison import Comparison
+from litegauge.timing.compare.findings import Findings
 from litegauge.timing.compare.live_side import LiveSide
 from litegauge.timing.compare.output_check import CASES, check_outputs
 from litegauge.timing.compare.pairs import PairSampler, StoppingRule
@@ -21,7 +21,7 @@ from litegauge.timing.memory import median_memory
 
 def compare_models(
     models: Sequence[Any], option_sets: Sequence[Mapping[str, Any]], rule: StoppingRule, by_op: bool
-) -> Comparison:
+) -> Findings:
     """Check the outputs of A and B, time them, and with `by_op` profile them too."""
     a, b = _live_sides(models, option_sets)
     warnings = list(_model_warnings(a, b))
@@ -40,7 +40,7 @@ def compare_models(
         a_ns = a_summary.median_ns
         operators, op_warnings = changes_by_op(a, b, a_ns, a_ns * ratio.value)
         warnings += op_warnings
-    return Comparison(
+    return Findings(
         a=a_summary,
         b=b_summary,
         ratio=ratio,

@@ -31,7 +31,7 @@ def profile_from_runs(
         feed, config, runs, DEFAULT_MIN_SECONDS if seconds is None else seconds
     )
     costs = [
-        Cost(group.indices, timings.median(group), as_run=group.as_run) for group in timings.parts
+        Cost(group.indices, timings.median(group), as_run=group.as_run) for group in timings.groups
     ]
     rows = operator_rows(
         feed.entry.subgraph, costs, undelegated=timings.delegation.remaining, notes=timings.refused

@@ -42,15 +42,15 @@ class GroupTimes:
 
     indices: tuple[int, ...]
     as_run: Subgraph | None  # These ops with the shapes that they really had, if they were sliced.
-    samples: Array  # The nanoseconds in each round, less the call floor.
+    samples_ns: Array  # One for each round, less the call floor.
 
 
 @dataclass(frozen=True)
 class Timings:
     """The times of a model's ops, and of the whole model in the same rounds."""
 
-    parts: list[GroupTimes]
-    refused: dict[int, str]  # By op index: why an op that is not in `parts` has no time.
+    groups: list[GroupTimes]
+    refused: dict[int, str]  # By op index: why an op that is not in `groups` has no time.
     whole_ns: Array  # The whole model's time in each round, call floor included.
     floor_ns: float | None  # What a call from Python costs, if the times include one.
     delegation: Delegation
@@ -69,8 +69,8 @@ class Timings:
         A shared machine switches between speeds, and plain medians would land on different ones.
         """
         if self.cut_short:  # Then the whole model's time does not tell the machine's speed.
-            return stats.median(group.samples)
-        return stats.median(group.samples / np.maximum(self.whole_ns, 1)) * self.total_ns
+            return stats.median(group.samples_ns)
+        return stats.median(group.samples_ns / np.maximum(self.whole_ns, 1)) * self.total_ns
 
 
 def time_operators(
@@ -210,7 +210,7 @@ def _timings(
     timed_ns = sum(process.rounds.timed_ns for process in processes)
     first = processes[0]
     return Timings(
-        parts=groups,
+        groups=groups,
         refused=refused,
         whole_ns=np.concatenate([process.rounds.whole_ns for process in processes]),
         floor_ns=stats.median(floors_ns) if floors_ns else None,

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 
-from litegauge.accuracy.backend_choice import USUAL
+from litegauge.accuracy.backend_choice import DEFAULT_BACKENDS
 from litegauge.accuracy.diff.base_fallback import BaseFailed, blaming_base, with_first_usable_base
 from litegauge.accuracy.diff.graph_check import GraphCheck
 from litegauge.accuracy.diff.input_check import InputCheck
@@ -43,7 +43,7 @@ def _bases(request: BackendRequest) -> list[RuntimeConfig]:
 def _compare_with_base(setup: Setup, request: BackendRequest, base: RuntimeConfig) -> Outcome:
     if request.named:
         return _Attempt(setup, base, request.named, are_required=True).run()
-    usual = sweep_configs({**request.options, "backend": USUAL})
+    usual = sweep_configs({**request.options, "backend": DEFAULT_BACKENDS})
     others = [config for config in usual if config != base]
     return _Attempt(setup, base, others, are_required=False).run()
 

@@ -1,11 +1,9 @@
 """Read the tensors that a device dumped, and split them into cases."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from litegauge.accuracy.diff.sliced_model import Values
@@ -18,7 +16,7 @@ from litegauge.model.graph import ABSENT
 from litegauge.results.records import Notice
 from litegauge.tensors.feed import Feed
 from litegauge.tensors.formats.bind import Cases, bind
-from litegauge.tensors.formats.read import Item, read_tensors
+from litegauge.tensors.formats.read import Item, to_items
 from litegauge.units import counted, listed
 
 DumpLike: TypeAlias = PathLike | Mapping[Any, ArrayLike] | Sequence[ArrayLike] | Array
@@ -42,7 +40,7 @@ class Dump:
     def __init__(
         self, entry: Entry, source: DumpLike, cases: int | None, quantize: bool | None
     ) -> None:
-        items = _read(source)
+        items = to_items(source, "expected", numbered=True)
         self.label = items[0].source
         self._is_count_chosen = bool(cases)
         self._quantize = bool(quantize)
@@ -115,24 +113,21 @@ class _TensorCases:
         self._item = item
         self._port = port
         self._quantize = quantize
-        self._cases: Cases | tuple[Array, ...]
-        if isinstance(item.content, tuple) and len(item.content) > 1:
-            self._cases = item.content  # They differ in shape, so each is laid out when it is run.
-        else:
+        self._cases: Cases | None = None  # Cases that differ in shape are laid out as they run.
+        if not item.is_ragged:
             self._cases = Cases(item, port, shape, quantize=self._holds_real_values(item))
-        self.count = len(self._cases)
+        self.count = len(item.arrays if self._cases is None else self._cases)
 
     def case(self, number: int, activations: Values) -> Array:
-        if isinstance(self._cases, Cases):
+        if self._cases is not None:
             return self._cases[number]
-        item = replace(self._item, content=(self._cases[number],))
+        item = self._item.ragged_case(number)
         shape = activations[self._port.index].shape
         return bind(item, self._port, shape, quantize=self._holds_real_values(item))[0, ...]
 
     def _holds_real_values(self, item: Item) -> bool:
         """A device dumps stored integers even if the inputs are real values to quantize."""
-        is_raw = isinstance(item.content, bytes | memoryview)
-        return self._quantize and not is_raw and item.values().dtype.kind == "f"
+        return self._quantize and item.raw is None and item.values().dtype.kind == "f"
 
 
 def _not_compared(label: str, ignored: Sequence[str], missing: Sequence[Port]) -> Iterator[Notice]:
@@ -141,18 +136,3 @@ def _not_compared(label: str, ignored: Sequence[str], missing: Sequence[Port]) -
         yield Notice("not-compared", message)
     if missing:
         yield Notice("not-compared", f"{label} lacks {listed(missing)}.")
-
-
-def _read(source: DumpLike) -> list[Item]:
-    if isinstance(source, str | os.PathLike):
-        return read_tensors(source)
-    if not isinstance(source, Mapping):
-        arrays: Any = source if isinstance(source, list | tuple) else [source]
-        source = dict(enumerate(arrays))
-    try:
-        items = [Item("expected", str(key), (np.array(values),)) for key, values in source.items()]
-    except ValueError:
-        raise UsageError("the expected values are not regular arrays") from None
-    if not items:
-        raise UsageError("expected holds no tensors")
-    return items

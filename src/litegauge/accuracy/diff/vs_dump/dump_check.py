@@ -122,7 +122,7 @@ class DumpCheck:
     def _failing_slice(self, ops: OpGroup, base: Values) -> FailingCase | None:
         if not set(ops).isdisjoint(self._model.inseparable_ops):
             return None
-        piece = self._model.slicer.cut(ops, base)
+        piece = self._model.slicer.slice_of(ops, base)
         return FailingCase(
             entry=piece.entry,
             inputs=piece.case(base),

@@ -1,7 +1,7 @@
 """One model's ops, and how they are connected, in the terms that matching needs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from litegauge.model.entry import Entry
 from litegauge.model.graph import ABSENT, Operator, Tensor
@@ -81,8 +81,3 @@ class Layers:
 def is_conversion(op: Operator) -> bool:
     """Whether the op changes only how values are stored."""
     return op.name in ("QUANTIZE", "DEQUANTIZE")
-
-
-def squeezed(shape: Sequence[int]) -> tuple[int, ...]:
-    """A shape without its dimensions of 1, which two exports of a model may place differently."""
-    return tuple(size for size in shape if size != 1)

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from litegauge.accuracy.diff.vs_model.layers import Layers, is_conversion, squeezed
+from litegauge.accuracy.diff.vs_model.layers import Layers, is_conversion
 from litegauge.accuracy.diff.vs_model.op_matching import match_ops
 from litegauge.accuracy.diff.vs_model.storage import stored_as, type_bits
 from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, Port
+from litegauge.model.graph import squeezed
 from litegauge.options.keywords import InputOptions
-from litegauge.tensors.user_inputs import by_position, open_shape
+from litegauge.tensors.input_shapes import open_shape
+from litegauge.tensors.user_inputs import by_position
 from litegauge.units import counted, dims
 
 

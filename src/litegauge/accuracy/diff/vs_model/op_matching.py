@@ -6,8 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from litegauge.accuracy.diff.vs_model.constants import constants_distance
-from litegauge.accuracy.diff.vs_model.layers import Layers, squeezed
-from litegauge.model.graph import ABSENT, Operator
+from litegauge.accuracy.diff.vs_model.layers import Layers
+from litegauge.model.graph import ABSENT, Operator, squeezed
 
 _COMMUTATIVE = ("ADD", "MUL", "MAXIMUM", "MINIMUM", "ADD_N")
 _MAX_CANDIDATES = 16  # So many ops that look alike are told apart by their constants.

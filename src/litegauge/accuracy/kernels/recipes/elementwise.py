@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from litegauge.accuracy.kernels.draw import Draw, Shape, Span
+from litegauge.accuracy.kernels.draw import Draw, RealRange, Shape
 from litegauge.accuracy.kernels.recipes.registry import FLOAT_ONLY, NO_INT16, recipe
 from litegauge.model.dtypes import Array
 
@@ -29,11 +29,11 @@ _FORMULAS: dict[str, Callable[..., Array]] = {
 }
 
 
-def _result_span(op: str, *operand_spans: Span) -> Span:
+def _result_span(op: str, *operand_spans: RealRange) -> RealRange:
     """Estimate the range of an op's results, on a grid over the ranges of its operands."""
     axes = [np.linspace(span.low, span.high, _GRID_POINTS) for span in operand_spans]
     results = _FORMULAS[op](*np.ix_(*axes))
-    return Span(float(results.min()), float(results.max()))
+    return RealRange(float(results.min()), float(results.max()))
 
 
 def _broadcast_shapes(draw: Draw) -> tuple[Shape, Shape]:
@@ -63,7 +63,7 @@ def _arithmetic(draw: Draw) -> Any:
     left_span = draw.span()
     right_span = draw.span("second")
     if draw.op == "DIV":
-        right_span = Span(right_span.high / 4, right_span.high)  # Well away from zero.
+        right_span = RealRange(right_span.high / 4, right_span.high)  # Well away from zero.
     left = draw.input(left_shape, left_span)
     right: Any
     if draw.flag("constant"):
@@ -96,7 +96,7 @@ def _prelu(draw: Draw) -> Any:
     ]
     max_slope = 0.5
     lowest = span.low * max_slope
-    scaling = draw.output_scaling(Span(lowest, max(span.high, -lowest)))
+    scaling = draw.output_scaling(RealRange(lowest, max(span.high, -lowest)))
     data = draw.input(shape, span)
     slopes = draw.weights(*slopes_shape, limit=max_slope)
     return draw.add_op(data, slopes, **scaling)
@@ -107,7 +107,7 @@ def _leaky_relu(draw: Draw) -> Any:
     span = draw.span()
     alpha = draw.pick("alpha", (0.2, 0.01, 0.1, 0.3, 0.5))
     data = draw.input(draw.shape(), span)
-    scaling = draw.output_scaling(Span(alpha * span.low, span.high))
+    scaling = draw.output_scaling(RealRange(alpha * span.low, span.high))
     return draw.add_op(data, alpha=alpha, **scaling)
 
 
@@ -120,10 +120,10 @@ def _unary(draw: Draw) -> Any:
 @recipe("LOG RSQRT SQRT")
 def _unary_of_positives(draw: Draw) -> Any:
     high = draw.span().high
-    return _unary_over(draw, Span(high / 20, high))
+    return _unary_over(draw, RealRange(high / 20, high))
 
 
-def _unary_over(draw: Draw, span: Span) -> Any:
+def _unary_over(draw: Draw, span: RealRange) -> Any:
     data = draw.input(draw.shape(), span)
     return draw.add_op(data, **draw.output_scaling(_result_span(draw.op, span)))
 

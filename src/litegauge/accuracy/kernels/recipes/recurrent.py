@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from litegauge.accuracy.kernels.draw import Draw, Span
+from litegauge.accuracy.kernels.draw import Draw, RealRange
 from litegauge.accuracy.kernels.recipes.registry import NO_INT16, recipe
 from litegauge.accuracy.kernels.recipes.weighted import weighted_sum_span
 from litegauge.model.builder import constants
@@ -32,7 +32,7 @@ def _svdf(draw: Draw) -> Any:
     if draw.type == "float32":
         state = draw.builder.variable(state_shape)
     else:
-        state_scaling = draw.scaling(Span(_SVDF_STATE_HEADROOM * state_span.low, 0), "int16")
+        state_scaling = draw.scaling(RealRange(_SVDF_STATE_HEADROOM * state_span.low, 0), "int16")
         state = draw.builder.variable(state_shape, "int16", **state_scaling)
         feature_weights = constants.weights(feature_weights, axis=None)
         time_weights = constants.quantized(time_weights, _INT16_SCALE, dtype="int16")
@@ -53,7 +53,7 @@ def _lstm(draw: Draw) -> Any:
 
     data = draw.input((steps, batch, depth) if time_major else (batch, steps, depth))
     weights, biases = _lstm_constants(draw, depth, units, data.tensor.scale)
-    hidden_scaling = draw.scaling(Span(-1, 1))
+    hidden_scaling = draw.scaling(RealRange(-1, 1))
     hidden_state = draw.builder.variable((batch, units), draw.type, **hidden_scaling)
     if draw.type == "float32":
         cell_state = draw.builder.variable((batch, units))

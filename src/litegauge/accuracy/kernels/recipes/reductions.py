@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from litegauge.accuracy.kernels.draw import Draw, Span
+from litegauge.accuracy.kernels.draw import Draw, RealRange
 from litegauge.accuracy.kernels.recipes.registry import NO_INT16, recipe
 
 _MEAN_NARROWING = 0.7  # The range of a mean's output, as a share of its input's.
@@ -23,7 +23,9 @@ def _reduction(draw: Draw) -> Any:
         terms = math.prod(shape[axis] for axis in axes)
         scaling = draw.output_scaling(_sum_span(span, terms))
     elif draw.op == "MEAN" and draw.flag("rescaled"):
-        scaling = draw.output_scaling(Span(span.low * _MEAN_NARROWING, span.high * _MEAN_NARROWING))
+        scaling = draw.output_scaling(
+            RealRange(span.low * _MEAN_NARROWING, span.high * _MEAN_NARROWING)
+        )
     data = draw.input(shape, span)
     return draw.add_op(data, axes, keep_dims=draw.flag("keep dimensions"), **scaling)
 
@@ -37,11 +39,11 @@ def _reduced_axes(draw: Draw, rank: int) -> list[int]:
     return axes
 
 
-def _sum_span(span: Span, terms: int) -> Span:
+def _sum_span(span: RealRange, terms: int) -> RealRange:
     """Where most sums of `terms` values from `span` will lie."""
     middle = terms * (span.low + span.high) / 2
     spread = math.sqrt(terms) * (span.high - span.low) / 2
-    return Span(middle - spread, middle + spread)
+    return RealRange(middle - spread, middle + spread)
 
 
 @recipe("ARG_MAX ARG_MIN", NO_INT16)

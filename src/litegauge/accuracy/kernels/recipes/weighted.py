@@ -3,17 +3,17 @@
 import math
 from typing import Any
 
-from litegauge.accuracy.kernels.draw import Draw, Shape, Span
+from litegauge.accuracy.kernels.draw import Draw, RealRange, Shape
 from litegauge.accuracy.kernels.recipes.registry import FLOAT_ONLY, recipe
 from litegauge.model.builder import constants
 
 _PADDINGS = ("valid", "same")
 
 
-def weighted_sum_span(span: Span, terms: int) -> Span:
+def weighted_sum_span(span: RealRange, terms: int) -> RealRange:
     """Where nearly all sums of a bias and `terms` weighted inputs from `span` will lie."""
     limit = max(-span.low, span.high) * (1 + math.sqrt(terms))
-    return Span(-limit, limit)
+    return RealRange(-limit, limit)
 
 
 def _image_shape(draw: Draw, padding: str, window: Shape, channels: int) -> Shape:
@@ -120,7 +120,7 @@ def _batch_matmul(draw: Draw) -> Any:
     if draw.flag("constant"):
         right = draw.weights(*right_shape)
     else:
-        right = draw.input(right_shape, Span(-1, 1))
+        right = draw.input(right_shape, RealRange(-1, 1))
     scaling = draw.output_scaling(weighted_sum_span(span, depth))
     return draw.add_op(left, right, adj_x=adj_x, adj_y=adj_y, **scaling)
 

@@ -8,7 +8,7 @@ from litegauge.timing.compare.result import Agreement, OperatorChange, Side
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class Findings:
     """The fields of a `CompareResult` that remain to be judged by the threshold and the gate."""
 
     a: Side
