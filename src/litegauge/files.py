@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
+import webencodings
+
 from litegauge.errors import UsageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -26,6 +28,12 @@ def reading(path: PathLike) -> Iterator[BinaryIO]:
             yield file
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}", "Check the path.") from None
+
+
+def decode_text(data: bytes) -> str:
+    """Decode a user's text file: as its byte-order mark says, and else as UTF-8."""
+    text: str = webencodings.decode(data, "utf-8", errors="replace")[0]
+    return text
 
 
 def check_writable(path: PathLike, *sources: object) -> None:

@@ -55,6 +55,7 @@ class Counting:
     """A source that is neither a file nor random: case n is filled with n."""
 
     count = 3
+    warnings = ()
 
     def case(self, number):
         return np.full(2, number, "int8")

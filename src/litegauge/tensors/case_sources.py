@@ -15,6 +15,7 @@ from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
+from litegauge.results.records import Notice
 from litegauge.tensors import generate
 from litegauge.tensors.checked_options import CheckedOptions
 from litegauge.tensors.formats.bind import Cases
@@ -35,6 +36,10 @@ class CaseSource(Protocol):
     @property
     def count(self) -> int | None:
         """How many cases it holds, or None if it can make any number."""
+
+    @property
+    def warnings(self) -> list[Notice]:
+        """What the user should know about the values."""
 
     def case(self, number: int) -> Array:
         """A new array in the input's type and shape.
@@ -61,6 +66,11 @@ class GivenSource:
         """How many cases were given."""
         return len(self._cases)
 
+    @property
+    def warnings(self) -> list[Notice]:
+        """About values that are probably not what was meant."""
+        return self._cases.warnings
+
     def case(self, number: int) -> Array:
         """One of the given cases. After the last, they start again."""
         return self._cases[number % self.count]
@@ -86,6 +96,11 @@ class GeneratedSource:
     def count(self) -> None:
         """None: there is no end to generated cases."""
         return None
+
+    @property
+    def warnings(self) -> list[Notice]:
+        """None: generated values are valid."""
+        return []
 
     def case(self, number: int) -> Array:
         """Draw one case. It has its own seed, so it depends on no other case or input."""

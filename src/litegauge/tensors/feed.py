@@ -43,7 +43,7 @@ class Feed:
         shapes: The shape that each input runs with.
         inputs: What results say about each input.
         settings: The input options, for a result's `settings`.
-        warnings: About the choice of the entry and of the shapes.
+        warnings: About the choice of the entry, the shapes and the given values.
         files: Where given values come from, so that no output is written over them.
     """
 
@@ -61,13 +61,14 @@ class Feed:
         ports = self.entry.inputs
         resizing_items = checked.given if resizable else {}
         self.shapes, shape_warnings = choose_shapes(ports, checked.shapes, resizing_items)
-        self.warnings = [*self.entry.warnings, *shape_warnings]
 
         given = given_sources(checked, self.shapes)
         self.count = _count_cases(ports, given, cases, default_cases)
         sources = given | generated_sources(checked, self.shapes, MAX_CASE_BYTES)
         self._sources = [sources[port.position] for port in ports]
 
+        value_warnings = [warning for source in self._sources for warning in source.warnings]
+        self.warnings = [*self.entry.warnings, *shape_warnings, *value_warnings]
         self.inputs = [source.describe() for source in self._sources]
         self.settings = checked.settings()
         self.files = [item.source for item in checked.given.values()]

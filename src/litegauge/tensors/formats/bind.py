@@ -8,6 +8,7 @@ import numpy as np
 from litegauge.errors import UsageError
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, find, lookup
+from litegauge.results.records import Notice
 from litegauge.tensors.formats import memory_map
 from litegauge.tensors.formats.convert import convert
 from litegauge.tensors.formats.layout import Shape, split_into_cases
@@ -76,6 +77,8 @@ class Cases:
         self._unconverted = split_into_cases(item, port, shape, quantize=quantize)
         case_bytes = max(self._unconverted[:1].nbytes, 1)
         self._cases_per_block = max(_BLOCK_BYTES // case_bytes, 1)
+        self.warnings: list[Notice] = []  # About values that are probably not what was meant.
+
         # Convert every block once, so that a bad value is reported before any work.
         for start in range(0, len(self), self._cases_per_block):
             self._load_block(start)

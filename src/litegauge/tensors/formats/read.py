@@ -157,7 +157,7 @@ def _actual_format(file: IO[bytes], claimed: str | None) -> str | None:
 
 
 def _text_items(file: IO[bytes], source: str) -> list[Item]:
-    by_name = text.rows_by_name(file.read().decode("utf-8-sig", errors="replace"), source)
+    by_name = text.rows_by_name(files.decode_text(file.read()), source)
     items = []
     for label, rows in by_name.items():
         name = None if label is None else names.from_file(label)

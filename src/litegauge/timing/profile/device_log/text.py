@@ -66,7 +66,7 @@ def _read_text(path: files.PathLike) -> str:
     if len(data) > _MAX_LOG_BYTES:
         message = f"{path} is over the limit of {size(_MAX_LOG_BYTES)}"
         raise UsageError(message, "Keep a few invokes.")
-    return _NOISE.sub("", data.decode(errors="replace").upper())
+    return _NOISE.sub("", files.decode_text(data).upper())
 
 
 def _tag_pattern(graph: Graph) -> str:
