@@ -6,6 +6,7 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -14,6 +15,8 @@ import webencodings
 from litegauge.errors import UsageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+_PROTECTED: ContextVar[tuple[PathLike, ...]] = ContextVar("protected", default=())
 
 
 @contextmanager
@@ -36,6 +39,16 @@ def decode_text(data: bytes) -> str:
     return text
 
 
+@contextmanager
+def protecting(*paths: PathLike) -> Iterator[None]:
+    """Reserve paths for later writes: within the block, `check_writable` refuses them."""
+    token = _PROTECTED.set((*_PROTECTED.get(), *paths))
+    try:
+        yield
+    finally:
+        _PROTECTED.reset(token)
+
+
 def check_writable(path: PathLike, *sources: object) -> None:
     """Refuse an output path before the work that fills it.
 
@@ -53,16 +66,29 @@ def check_writable(path: PathLike, *sources: object) -> None:
         for source in sources:
             if isinstance(source, str | os.PathLike):
                 _check_distinct(path, Path(source))
+        if any(_is_same_file(file, Path(other)) for other in _PROTECTED.get()):
+            raise _named_twice(path)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _check_distinct(path: PathLike, source: Path) -> None:
-    file = Path(path)
-    if not file.exists() and os.path.realpath(source) == os.path.realpath(file):
-        raise UsageError(f"{path} is named twice", "Choose another name for one of them.")
-    if file.is_file() and source.is_file() and file.samefile(source):
+    if not _is_same_file(Path(path), source):
+        return
+    if source.exists():
         raise UsageError(f"writing {path} would destroy an input", "Choose another name.")
+    raise _named_twice(path)
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    """Whether two paths lead to one file, or will. A device such as /dev/null can be shared."""
+    if not first.exists():
+        return os.path.realpath(first) == os.path.realpath(second)
+    return first.is_file() and second.is_file() and first.samefile(second)
+
+
+def _named_twice(path: PathLike) -> UsageError:
+    return UsageError(f"{path} is named twice", "Choose another name for one of them.")
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import io
 import os
 import signal
 import sys
@@ -11,12 +10,12 @@ import click
 
 from litegauge._version import __version__
 from litegauge.cli.messages import print_error
+from litegauge.cli.process import SIGNAL_EXIT_BASE, prepare_streams, unwind_on_signals
 from litegauge.cli.upstream import TOOLS
 from litegauge.errors import LitegaugeError, RunError, UsageError, choices
 
 _SUMMARY_WIDTH = 70
 _NAME_COLUMN_WIDTH = 20
-_SIGNAL_EXIT_BASE = 128  # A shell reports the end by a signal as this plus the signal's number.
 _GC_THRESHOLD = 200_000
 
 # The commands under each heading of --help. But for upstream's `TOOLS`, each is a module of this
@@ -112,7 +111,7 @@ def run(arguments: list[str] | None = None) -> int:
         print_error("out of memory", "Use fewer cases or smaller inputs.")
         return RunError.exit_code
     except (click.Abort, KeyboardInterrupt):
-        return _SIGNAL_EXIT_BASE + signal.SIGINT
+        return SIGNAL_EXIT_BASE + signal.SIGINT
     except OSError as error:
         print_error(str(error))
         return UsageError.exit_code
@@ -122,12 +121,8 @@ def main() -> None:
     """The program `litegauge`: set up this process, run its command line, and exit."""
     # Starting numpy's BLAS threads costs time, and they would spin beside the worker.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A name from a model may hold characters that the terminal's encoding lacks.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    # Unwind as for Ctrl-C, so that no worker and no partial file is left.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_SIGNAL_EXIT_BASE + number))
+    prepare_streams()
+    unwind_on_signals()
     # Most objects here are modules and graphs that live to the end: collecting them only delays.
     gc.set_threshold(_GC_THRESHOLD)
     exit_code = run()

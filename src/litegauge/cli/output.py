@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import os
 import sys
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -40,17 +39,17 @@ def prints_result(function: Callable[..., "Result | WithPrinter"]) -> Callable[.
     def command(*, as_json: bool, save: str | None, verbose: bool, **keywords: Any) -> int:
         from litegauge.cli.activity import showing_activity
 
-        if save is not None:
-            _check_save_path(save)
-        with showing_activity(verbose=verbose), _early_worker(keywords):
+        with _reserving(save), showing_activity(verbose=verbose), _early_worker(keywords):
             returned = function(**keywords)
         result, printer = returned if isinstance(returned, WithPrinter) else (returned, show)
-        _print_result(result, _print_json if as_json else printer)
-        _print_warnings_and_failures(result)
-        if save is not None:
-            from litegauge.results import json_file
-
-            json_file.save(result, save)
+        if as_json:
+            printer = _print_json
+        # Saving comes first, as printing can block or fail. If it fails, the result is still shown.
+        try:
+            _save(result, save)
+        finally:
+            printer(result)
+            _print_warnings_and_failures(result)
         return result.exit_code
 
     return _OUTPUT_FLAGS(command)
@@ -64,11 +63,14 @@ def show(result: "Result") -> None:
     terminal.show(view(result), sys.stdout)
 
 
-def _check_save_path(path: str) -> None:
-    """Refuse, before any work, a path that cannot be written or that the command also uses."""
-    from litegauge.files import check_writable
+def _reserving(save: str | None) -> contextlib.AbstractContextManager[None]:
+    """Refuse a --save path that cannot be written, and keep the command from writing there."""
+    if save is None:
+        return contextlib.nullcontext()
+    from litegauge import files
 
-    check_writable(path, *named_files(click.get_current_context(), except_for="save"))
+    files.check_writable(save, *named_files(click.get_current_context(), except_for="save"))
+    return files.protecting(save)
 
 
 def _early_worker(keywords: Mapping[str, Any]) -> contextlib.AbstractContextManager[None]:
@@ -88,12 +90,11 @@ def _print_json(result: "Result") -> None:
     sys.stdout.buffer.flush()
 
 
-def _print_result(result: "Result", printer: Callable[["Result"], None]) -> None:
-    try:
-        printer(result)
-    except BrokenPipeError:
-        # The reader has seen enough, as `head` does. The saved file and the exit code still count.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _save(result: "Result", path: str | None) -> None:
+    if path is not None:
+        from litegauge.results import json_file
+
+        json_file.save(result, path)
 
 
 def _print_warnings_and_failures(result: "Result") -> None:

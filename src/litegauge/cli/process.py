@@ -1,0 +1,67 @@
+"""Set up the process of the program `litegauge`, so that no way of ending it loses work."""
+
+import io
+import os
+import signal
+import sys
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+SIGNAL_EXIT_BASE = 128  # A shell reports the end by a signal as this plus the signal's number.
+
+_ENDING_SIGNALS = ("SIGTERM", "SIGHUP")
+
+
+def unwind_on_signals() -> None:
+    """End by an exception, as for Ctrl-C, so that no worker and no partial file is left."""
+    for name in _ENDING_SIGNALS:
+        number = getattr(signal, name, None)  # Windows has no SIGHUP.
+        # nohup starts a program with the signal ignored, and that must hold.
+        if number is not None and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _exit_by_signal)
+
+
+def _exit_by_signal(number: int, frame: object) -> None:
+    sys.exit(SIGNAL_EXIT_BASE + number)
+
+
+def prepare_streams() -> None:
+    """Make standard output and error take any text, even if nobody reads them.
+
+    A reader such as `head` may leave early. The command's files and its exit code still count.
+    """
+    _fill_closed_descriptors()
+    sys.stdout = _prepared(sys.stdout, descriptor=1)
+    sys.stderr = _prepared(sys.stderr, descriptor=2)
+
+
+def _fill_closed_descriptors() -> None:
+    """A new file gets the lowest free descriptor, and must not become a standard stream."""
+    descriptor = os.open(os.devnull, os.O_RDWR)
+    while descriptor <= 2:
+        os.set_inheritable(descriptor, True)
+        descriptor = os.open(os.devnull, os.O_RDWR)
+    os.close(descriptor)
+
+
+def _prepared(stream: TextIO | None, descriptor: int) -> TextIO:
+    # A name from a model may hold characters that the stream's encoding lacks.
+    errors = "backslashreplace"
+    if isinstance(stream, io.TextIOWrapper) and stream.isatty():
+        stream.reconfigure(errors=errors)
+        return stream
+    file = _QuietPipe(descriptor, "w", closefd=False)
+    encoding = stream.encoding if stream else "utf-8"
+    return io.TextIOWrapper(io.BufferedWriter(file), encoding, errors, line_buffering=True)
+
+
+class _QuietPipe(io.FileIO):
+    """A pipe or a file that drops what is written once its reader has gone."""
+
+    def write(self, data: "Buffer", /) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return memoryview(data).nbytes
