@@ -43,6 +43,8 @@ class Analysis:
     warnings: list[Notice]
     runs_locally: bool = False  # The tflite-micro package is installed, and no blocker stops it.
     local_min_arena_bytes: int | None = None
+    # The ops of subgraph 0 that TFLite Micro computes wrongly, as far as that was checked.
+    differing_ops: tuple[int, ...] = ()
 
     def blockers_on(self, targets: Sequence[Target]) -> list[Blocker]:
         """The blockers that stop any of these targets, as a result lists them."""
