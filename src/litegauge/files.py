@@ -117,7 +117,7 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
 def write(path: PathLike, content: bytes | memoryview | str) -> None:
     """Write a file whole or not at all. Text is written as UTF-8."""
     with writing(path) as file:
-        file.write(content.encode() if isinstance(content, str) else content)
+        file.write(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
 def write_csv(path: PathLike, rows: Iterable[Iterable[object]]) -> None:

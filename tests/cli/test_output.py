@@ -1,6 +1,7 @@
 """What every command does with its result."""
 
 import pytest
+from support import needs_linux
 
 
 @pytest.mark.parametrize(
@@ -40,3 +41,26 @@ def test_save_replaces_an_earlier_result(cli, tmp_path):
     outcome = cli("inspect", "sample:dscnn", "--json", "--save", path)
     assert outcome.code == 0
     assert path.read_text("utf-8") == outcome.out
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_save_and_a_file_that_the_command_chooses_cannot_be_one(cli, tmp_path, exists):
+    path = tmp_path / "m_data.h"
+    if exists:
+        path.write_text("earlier")
+    outcome = cli("export", "sample:dscnn", "--name", "m", "-o", tmp_path, "--save", path)
+    assert outcome.code == 2
+    assert "m_data.h is named twice" in outcome.err
+    assert [each.read_text() for each in tmp_path.iterdir()] == (["earlier"] if exists else [])
+
+
+@needs_linux
+def test_a_result_that_cannot_be_saved_is_still_printed(cli):
+    outcome = cli("inspect", "sample:dscnn", "--json", "--save", "/dev/full")
+    assert (outcome.code, outcome.json["kind"]) == (2, "inspect")
+    assert "cannot write /dev/full" in outcome.err
+
+
+def test_an_argument_that_is_not_utf8_still_gives_json(cli, tmp_path):
+    outcome = cli("export", "sample:dscnn", "--name", "caf\udce9", "-o", tmp_path, "--json")
+    assert (outcome.code, outcome.json["settings"]["name"]) == (0, "caf?")

@@ -8,6 +8,7 @@ import models
 import pytest
 
 from litegauge import Model, UsageError
+from litegauge.model.file import mapped_path
 
 
 def test_a_missing_file_a_folder_and_a_pipe_are_refused(cli, tmp_path):
@@ -40,3 +41,15 @@ def test_a_copy_shares_the_graph_and_the_hash_under_its_own_name(saved):
 def test_other_objects_are_refused():
     with pytest.raises(UsageError, match="cannot be made from int"):
         Model(3)
+
+
+def test_a_model_outlives_its_file_unless_it_is_too_large_to_copy(saved, monkeypatch):
+    original = models.dense(64)
+    path = saved(original)
+    copied = Model(path)
+    monkeypatch.setattr("litegauge.model.file.MAX_COPIED_BYTES", 1000)
+    mapped = Model(path)
+    assert (mapped_path(copied), mapped_path(mapped)) == (None, path.resolve())
+    assert mapped.sha256 == original.sha256
+    path.write_bytes(b"")
+    assert (bytes(copied), copied.sha256) == (bytes(original), original.sha256)

@@ -58,10 +58,17 @@ def _prepared(stream: TextIO | None, descriptor: int) -> TextIO:
 
 
 class _QuietPipe(io.FileIO):
-    """A pipe or a file that drops what is written once its reader has gone."""
+    """A pipe or a file that drops what it cannot write. A reader that has gone is no error."""
+
+    _has_failed = False
 
     def write(self, data: "Buffer", /) -> int:
-        try:
-            return super().write(data)
-        except BrokenPipeError:
-            return memoryview(data).nbytes
+        if not self._has_failed:
+            try:
+                return super().write(data)
+            except BrokenPipeError:
+                pass
+            except OSError:
+                self._has_failed = True  # Or the flush at exit would report it again.
+                raise
+        return memoryview(data).nbytes

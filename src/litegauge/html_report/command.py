@@ -15,7 +15,7 @@ from litegauge.model.file import Model, ModelLike
 from litegauge.options.keywords import ManyRunOptions
 from litegauge.options.signature import shared_options
 from litegauge.options.values import flags_in_use, input_sources
-from litegauge.results.json_file import is_saved_result
+from litegauge.results.json_file import blaming_saved, is_saved_result
 from litegauge.results.records import ModelInfo, Result
 from litegauge.session.machine import local_machine
 
@@ -70,17 +70,19 @@ def report(
         missing = measured.missing
 
     all_missing = _all_missing(results, missing)
-    result = ReportResult(
-        model=model_info,
-        settings={"measured": given.model is not None},
-        host=local_machine(),
-        warnings=report_warnings(results, missing),
-        file=files.path_text(output),
-        answers=answers(results, all_missing),
-        results=results,
-        missing=all_missing,
-    )
-    files.write(output, page(result))
+    with blaming_saved(sources):
+        result = ReportResult(
+            model=model_info,
+            settings={"measured": given.model is not None},
+            host=local_machine(),
+            warnings=report_warnings(results, missing),
+            file=files.path_text(output),
+            answers=answers(results, all_missing),
+            results=results,
+            missing=all_missing,
+        )
+        html = page(result)
+    files.write(output, html)
     return result
 
 

@@ -18,6 +18,7 @@ from litegauge.results.records import ModelInfo
 from litegauge.units import size
 
 MAX_MODEL_BYTES = 64 * 2**30
+MAX_COPIED_BYTES = 128 * 2**20
 
 _SAMPLE_PREFIX = "sample:"
 _HASH_BLOCK_BYTES = 2**20
@@ -26,7 +27,10 @@ _FAILED_DOWNLOADS = (b"version http", b"<!doctype")
 
 
 class Model:
-    """A .tflite model. A file is memory-mapped, so its weights are read only when needed.
+    """A .tflite model.
+
+    A file is read at once, so later changes to it do not matter. Only one above 128 MiB is
+    memory-mapped instead, and must then stay as it is while the model is in use.
 
     Args:
         source: The path of a .tflite file or of C source that holds one as an array,
@@ -37,7 +41,7 @@ class Model:
     Attributes:
         name: What messages and results call the model.
         data: The flatbuffer, exactly as it was given.
-        path: A file that holds exactly `data`, or None if there is none.
+        path: The file that held exactly `data` when it was opened, or None if there was none.
         graph: The subgraphs, ops and tensors, as immutable values.
 
     Raises:
@@ -90,7 +94,7 @@ class Model:
     def sha256(self) -> str:
         """The SHA-256 of the flatbuffer, in hexadecimal. It is computed on first use."""
         if self._sha256 is None:
-            self._sha256 = _hash(self.data, self.path)
+            self._sha256 = _hash(self.data, mapped_path(self))
         return self._sha256
 
     @property
@@ -125,6 +129,11 @@ class Model:
 ModelLike: TypeAlias = Model | files.PathLike | bytes | bytearray | memoryview
 
 
+def mapped_path(model: Model) -> Path | None:
+    """The file that a model is mapped from, or None if its bytes are in memory."""
+    return model.path if isinstance(model.data.obj, mmap.mmap) else None
+
+
 class _Contents(NamedTuple):
     """A source's bytes, and the file that holds exactly those, if there is one."""
 
@@ -157,7 +166,7 @@ def _load(source: object, name: str) -> _Contents:
 
 
 def _load_file(path: Path, name: str) -> _Contents:
-    """Map a flatbuffer into memory, or parse the array in C source."""
+    """Read or map a flatbuffer, or parse the array in C source."""
     with files.reading(path) as file:
         length = os.fstat(file.fileno()).st_size
         head = file.read(HEAD_BYTES)
@@ -169,6 +178,10 @@ def _load_file(path: Path, name: str) -> _Contents:
             raise not_a_model(name, head, length)
         if is_c_source:
             return _Contents(memoryview(c_reader.read_c_array(head + file.read(), name)))
+        # Reading a mapping after its file is cut short kills the process.
+        if length <= MAX_COPIED_BYTES:
+            file.seek(0)
+            return _Contents(memoryview(file.read()), path.resolve())
         mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         return _Contents(memoryview(mapping), path.resolve())
 

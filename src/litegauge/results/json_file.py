@@ -2,25 +2,40 @@
 
 import json  # Unlike msgspec, it reads the UTF-16 and byte-order marks that Windows adds.
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
 from litegauge import files
-from litegauge.errors import UsageError
+from litegauge.errors import LitegaugeError, UsageError
 from litegauge.results.records import SCHEMA_VERSION, Result
 
 _Result = TypeVar("_Result", bound=Result)
 
 _MAX_INDENTED_BYTES = 2**20  # Indenting would put each of a million samples on a line of its own.
 _BEFORE_JSON = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # Byte-order marks, UTF-16's zeros, white space.
+_CONTRADICTIONS = (
+    ArithmeticError,
+    AssertionError,
+    AttributeError,
+    LookupError,
+    StopIteration,
+    TypeError,
+    ValueError,
+)
 
 
 def to_json(result: Result) -> bytes:
     """Encode a result as the JSON that --json prints."""
-    encoded = msgspec.json.encode(result)
+    try:
+        encoded = msgspec.json.encode(result)
+    except UnicodeEncodeError:
+        # A path or a name from a command line that is not UTF-8 has no spelling in JSON.
+        text = json.dumps(msgspec.to_builtins(result), ensure_ascii=False)
+        encoded = msgspec.json.encode(json.loads(text.encode(errors="replace")))
     if len(encoded) < _MAX_INDENTED_BYTES:
         encoded = msgspec.json.format(encoded)
     return encoded + b"\n"
@@ -44,6 +59,7 @@ def read(path: files.PathLike, type_of: Callable[[str], type[_Result] | None]) -
     with files.reading(path) as file:
         try:
             document: Any = json.load(file)
+            msgspec.json.encode(document)  # Refuses half a character, which nothing can print.
         except (ValueError, RecursionError) as error:
             raise UsageError(f"{path} is not a saved result: {error}") from None
     version = document.get("schema_version") if isinstance(document, dict) else None
@@ -60,6 +76,27 @@ def read(path: files.PathLike, type_of: Callable[[str], type[_Result] | None]) -
         return msgspec.convert(document, result_type)
     except msgspec.ValidationError as error:
         raise UsageError(f"{path} is a damaged {kind} result: {error}") from None
+
+
+@contextmanager
+def blaming_saved(sources: Iterable[object]) -> Iterator[None]:
+    """Within the block, take an error that contradictory fields cause as a saved file's fault.
+
+    Reading checks each field's type, but not that the fields agree: that an index lies within
+    its list, say. If none of the `sources` is a saved result, the error is ours and stays.
+    """
+    try:
+        yield
+    except LitegaugeError:
+        raise
+    except _CONTRADICTIONS as error:
+        paths = [str(source) for source in sources if is_saved_result(source)]
+        if not paths:
+            raise
+        raise UsageError(
+            f"{' or '.join(paths)} is a damaged result: a value is missing, or contradicts another",
+            "Measure again, and save a new one.",
+        ) from error
 
 
 def is_saved_result(source: object) -> bool:

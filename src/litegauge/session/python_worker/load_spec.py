@@ -8,10 +8,11 @@ from litegauge.model import edit
 from litegauge.model.analysis import defects
 from litegauge.model.analysis.state import resource_variables
 from litegauge.model.entry import Entry
-from litegauge.model.file import Model
+from litegauge.model.file import Model, mapped_path
 from litegauge.model.formats.writer import write_graph
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.limits import ample_arena
+from litegauge.session.python_worker.model_copy import private_copy
 from litegauge.session.python_worker.transport import Transport
 from litegauge.worker.interpreter import LoadSpec
 
@@ -66,14 +67,15 @@ def _can_reach(backend: Backend, entry: Entry) -> bool:
 
 
 def _model_source(backend: Backend, transport: Transport, model: Model) -> str | memoryview:
-    """The model's path if the worker can use the file as it is, else its bytes."""
+    """The path of a file with the model if the worker can use one, else the model's bytes."""
     if backend.runtime.checks_quantization:
         repaired = defects.repaired(model)
         if repaired is not None:
             return repaired
-    if model.path and transport.shares_files:
-        return str(model.path)
-    return model.data
+    if not model.path or not transport.shares_files:
+        return model.data
+    path = mapped_path(model) or private_copy(model)
+    return model.data if path is None else str(path)
 
 
 def _delegate_path(config: RuntimeConfig, transport: Transport) -> str | None:
