@@ -25,6 +25,7 @@ def _print_markdown(result: "Result") -> None:
 @click.argument("other", metavar="[B]", type=FILE, required=False)
 @click.option("--by-op", is_flag=True, help="Attribute the change to ops.")
 @click.option("--fail-if-slower", metavar="2%", help="Exit with 1 if B is slower by more.")
+@click.option("--fail-if-unsure", is_flag=True, help="Also exit with 1 if that is undecided.")
 @click.option("--threshold", metavar="1%", help="A smaller change is noise (default: 1%).")
 @click.option("--max-time", metavar="SECONDS", help="Stop after this long (default: 9).")
 @click.option("--processes", type=int, metavar="N", help="Exactly N processes on each side.")

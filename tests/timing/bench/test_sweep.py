@@ -1,5 +1,6 @@
 import models
 import numpy as np
+import pytest
 from support import codes
 
 import litegauge
@@ -27,6 +28,30 @@ def test_the_whole_table_of_a_computer_and_a_board(cli, computer, board, network
     outcome = cli("bench", "a.tflite", "b.tflite", *backends, "--max-median", "1ms")
     assert (outcome.code, outcome.out, outcome.err) == (1, TABLE, "")
     assert (len(computer.sessions), len(board.sessions)) == (10, 2)
+
+
+def test_a_row_that_failed_leaves_the_gate_undecided(cli, saved):
+    paths = saved(DENSE, "good"), saved(b"", "empty")
+    outcome = cli("bench", *paths, "--runs", 3, "--max-median", "9s")
+    assert (outcome.code, "Within" in outcome.out) == (2, False)
+    assert "Undecided" in outcome.out
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [("1ms", "Undecided"), ("9ms", "Within")])
+def test_runs_that_ended_early_pass_only_if_the_whole_ones_do(
+    cli, computer, networks, limit, verdict
+):
+    def slowdown(model):
+        """As in a streaming model, one invoke in four runs all the ops."""
+        if model.invokes % 4:
+            model.cut_short += 1
+            return 1
+        return 5
+
+    computer.slowdown = slowdown
+    outcome = cli("bench", "a.tflite", "--backend", "fake", "--runs", 8, "--max-median", limit)
+    assert outcome.code == 0
+    assert [word for word in ("Undecided", "Within") if word in outcome.out] == [verdict]
 
 
 def test_one_failure_keeps_the_other_rows(cli, saved):

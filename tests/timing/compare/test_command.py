@@ -113,15 +113,15 @@ def test_an_option_given_twice_applies_to_a_then_b(cli, saved):
     assert "outputs: agree" in outcome.out or "outputs: identical" in outcome.out
 
 
-def test_a_gate_that_passes_within_a_wide_interval_says_so(computer, networks):
+def test_a_gate_within_a_wide_interval_is_undecided(computer, networks):
     computer.slowdown = lambda model: 1 + 0.05 * (model.session.number % 3)
     result = litegauge.compare(
         "a.tflite", "b.tflite", backend="fake", processes=4, fail_if_slower="20%"
     )
     assert (result.exit_code, codes(result)) == (0, ["gate-unsure"])
     assert result.warnings[0].message == (
-        f"The gate passed, but B may be up to {result.ratio_high - 1:.1%} slower. "
-        "Raise --max-time to settle it."
+        f"The gate is undecided: B may be up to {result.ratio_high - 1:.1%} slower. "
+        "Raise --processes to settle it."
     )
 
 
@@ -130,6 +130,7 @@ def test_a_gate_that_passes_within_a_wide_interval_says_so(computer, networks):
     [
         (("--threads", 1, "--threads", 2, "--threads", 3), "given 3 times"),
         (("--fail-if-slower", "2"), "not a percentage"),
+        (("--fail-if-unsure",), "needs --fail-if-slower"),
         (("--processes", 1), "from 4 to"),
     ],
 )

@@ -52,8 +52,51 @@ def test_a_gate_that_the_allowance_leaves_open_says_so(rewritten):
     result = litegauge.compare(rewritten("a.json", [1000]), fail_if_slower="5%")
     assert (result.exit_code, codes(result)[-1]) == (0, "gate-unsure")
     assert result.warnings[-1].message == (
-        "The gate passed, but B may be up to 35.0% slower. Compare the models themselves."
+        "The gate is undecided: B may be up to 35.0% slower. "
+        "Compare the models themselves to settle it."
     )
+
+
+@pytest.mark.parametrize(
+    ("b_ns", "gate", "codes_by_flag"),
+    [(700, "passed", (0, 0)), (1300, "undecided", (0, 1)), (2000, "failed", (1, 1))],
+)
+def test_the_gate_in_every_format(cli, rewritten, b_ns, gate, codes_by_flag):
+    a = rewritten("a.json", [1000])
+    b = rewritten("b.json", [b_ns])
+    command = ("compare", a, b, "--fail-if-slower", "2%")
+    plain = cli(*command)
+    strict = cli(*command, "--fail-if-unsure", "--json")
+    assert (plain.code, strict.code) == codes_by_flag
+    assert strict.json["gate"] == gate
+    html = litegauge.compare(a, b, fail_if_slower="2%")._repr_html_()
+    for text in (plain.out + plain.err, cli(*command, "--markdown").out, html):
+        said = [word for word in ("passed", "undecided", "failed") if word in text.lower()]
+        assert said == [gate]
+
+
+def test_a_saved_comparison_without_the_gate_key_is_judged_on_loading(rewritten, tmp_path):
+    path = tmp_path / "compare.json"
+    litegauge.save(litegauge.compare(rewritten("a.json", [1000]), fail_if_slower="5%"), path)
+    document = json.loads(path.read_text())
+    del document["gate"], document["settings"]["fail_if_unsure"]
+    document["warnings"][-1]["message"] = "The gate passed, but B may be up to 35.0% slower."
+    path.write_text(json.dumps(document))
+    result = litegauge.load(path)
+    assert (result.gate, result.exit_code) == ("undecided", 0)
+    assert codes(result) == ["not-interleaved", "one-process", "gate-unsure"]
+    assert "passed" not in result._repr_html_().lower()
+
+
+def test_medians_of_runs_that_ended_early_pass_no_gate(rewritten):
+    a = rewritten("a.json", [1000] * 3)
+    assert litegauge.compare(a, fail_if_slower="5%").gate == "passed"
+    document = json.loads(a.read_text("utf-8-sig"))
+    document["warnings"] = [{"code": "partial-runs", "message": "9 runs ended early."}]
+    a.write_text(json.dumps(document))
+    result = litegauge.compare(a, fail_if_slower="5%")
+    assert result.gate == "undecided"
+    assert "a streaming op ended early" in result.warnings[-1].message
 
 
 def test_processes_that_all_agree_give_an_exact_ratio(rewritten):

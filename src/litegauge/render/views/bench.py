@@ -166,18 +166,27 @@ def _machines(benchmarks: Sequence[Benchmark]) -> Iterator[Fact]:
         yield place, describe_machine(machine, *names)
 
 
-def _budget_verdict(result: BenchResult) -> Iterator[Block]:
+def _budget_verdict(result: BenchResult) -> list[Text]:
     budget_ns = result.settings.get("max_median_ns")
-    if budget_ns is None or not result.benchmarks:
-        return
-    too_slow = [benchmark for benchmark in result.benchmarks if benchmark.over_budget]
-    for benchmark in too_slow:
+    if budget_ns is None:
+        return []
+    within = Text(f"Within the limit of {duration(budget_ns)}.", "good")
+    return list(_rows_not_within(result, budget_ns)) or [within]
+
+
+def _rows_not_within(result: BenchResult, budget_ns: int) -> Iterator[Text]:
+    """Yield a verdict for each row that is over the limit, or was not shown to be within it."""
+    limit = duration(budget_ns)
+    for benchmark in result.benchmarks:
+        subject = f"{benchmark.model.name} on {benchmark.label}"
         median_ns = benchmark.latency.median_ns
-        yield Text(
-            f"Too slow: {benchmark.model.name} on {benchmark.label}: the median of "
-            f"{duration(median_ns)} is {duration(median_ns - budget_ns)} over "
-            f"{duration(budget_ns)}.",
-            "bad",
-        )
-    if not too_slow and not result.failures:
-        yield Text(f"Within the limit of {duration(budget_ns)}.", "good")
+        if benchmark.over_budget:
+            excess = f"{duration(median_ns - budget_ns)} over {limit}"
+            finding = f"the median of {duration(median_ns)} is {excess}"
+            yield Text(f"Too slow: {subject}: {finding}.", "bad")
+        elif benchmark.budget_undecided:
+            finding = f"the runs were cut short, and some took over {limit}"
+            yield Text(f"Undecided: {subject}: {finding}.", "heading")
+    for failure in result.failures:
+        finding = f"it failed, so there is no median to hold to {limit}"
+        yield Text(f"Undecided: {failure.model} on {failure.label}: {finding}.", "bad")

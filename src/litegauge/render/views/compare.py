@@ -1,9 +1,11 @@
 """The view of `compare`: the verdict, then the two sides, then the ops that changed most."""
 
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from litegauge.render.blocks import Block, Fact, Facts, Table, Text
 from litegauge.render.words import describe_machine, short_names
+from litegauge.timing.compare.gate import narrowing_step, why_undecided
 from litegauge.timing.compare.result import Agreement, CompareResult, OperatorChange, Side
 from litegauge.units import counted, duration, size
 
@@ -37,7 +39,7 @@ def view(result: CompareResult) -> Iterator[Block]:
     )
     if result.operators:
         yield _op_table(result.operators)
-    if result.settings["fail_if_slower"] is not None:
+    if result.gate is not None:
         yield _gate_verdict(result)
 
 
@@ -50,7 +52,7 @@ def _verdict(result: CompareResult) -> Text:
     if result.verdict == "same":
         threshold = _percent(result.settings["threshold"])
         return Text(f"Same: {span}, inside the noise threshold of {threshold}.", "heading")
-    advice = " Raise --max-time to narrow that." if result.interleaved else ""
+    advice = f" {_narrowing(result)} to narrow that." if result.interleaved else ""
     return Text(f"Inconclusive: {span}.{advice}", "heading")
 
 
@@ -72,9 +74,17 @@ def _how_much_faster(result: CompareResult) -> str:
 
 def _gate_verdict(result: CompareResult) -> Text:
     limit = _percent(result.settings["fail_if_slower"])
-    if result.regression:
+    if result.gate == "failed":
         return Text(f"Failed: B is more than {limit} slower.", "bad")
-    return Text(f"Passed: B is not shown to be more than {limit} slower.", "good")
+    if result.gate == "passed":
+        return Text(f"Passed: B is not shown to be more than {limit} slower.", "good")
+    reason = why_undecided(result.ratio_high, result.warnings, _narrowing(result))
+    tone: Literal["bad", "heading"] = "bad" if result.exit_code else "heading"
+    return Text(f"Undecided: the limit is {limit}, and {reason}", tone)
+
+
+def _narrowing(result: CompareResult) -> str:
+    return narrowing_step(result.interleaved, result.settings.get("processes"))
 
 
 def _percent(share: float) -> str:

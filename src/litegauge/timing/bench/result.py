@@ -24,6 +24,7 @@ class Benchmark(Record, frozen=True, kw_only=True):
     over the processes. `call_floor_ns` is the median latency of a model with no ops, which is what
     a call from Python costs. `batched` is false if the runs went one at a time, for a listener or
     a set pace. `over_budget` says that the median is above `max_median`.
+    `budget_undecided` says that it is not, but that the runs were cut short and some were above.
     """
 
     model: ModelInfo
@@ -44,6 +45,7 @@ class Benchmark(Record, frozen=True, kw_only=True):
     delegation: Delegation
     batched: bool
     over_budget: bool = False
+    budget_undecided: bool = False
     processes: list[ProcessSamples]
 
     @property

@@ -22,7 +22,10 @@ from litegauge.timing.bench.params import Params, added_settings, given_settings
 from litegauge.timing.bench.result import Benchmark, BenchResult, Failure
 from litegauge.timing.bench.schedule import schedule_for
 from litegauge.timing.bench.warnings import benchmark_warnings, same_machine_warnings
-from litegauge.units import parse_seconds
+from litegauge.units import duration, parse_seconds
+
+# The codes of the warnings that a row's runs ended early, or were fewer than was asked for.
+_CUT_SHORT = ("partial-runs", "max-time")
 
 
 class _Task(NamedTuple):
@@ -129,10 +132,12 @@ class Sweep:
             row, processes = measure(feed, config, schedule, row_params, self._listeners)
         except LitegaugeError as error:
             return error
-        if self._max_median_ns is not None and row.latency.median_ns > self._max_median_ns:
-            row = msgspec.structs.replace(row, over_budget=True)
-        self._listeners.notify("on_benchmark_end", row)
-        return _Measured(row, list(benchmark_warnings(row, processes, config, schedule)))
+        warnings = list(benchmark_warnings(row, processes, config, schedule))
+        measured = _Measured(row, warnings)
+        if self._max_median_ns is not None:
+            measured = _judged(measured, self._max_median_ns)
+        self._listeners.notify("on_benchmark_end", measured.row)
+        return measured
 
     def _settings(self, feeds: list[Feed]) -> dict[str, Any]:
         """The result's settings, which are those of the first row where the rows differ."""
@@ -168,6 +173,22 @@ def _max_median_ns(params: Params) -> int | None:
     if limit is None:
         return None
     return round(parse_seconds(limit, need_unit=True) * 1e9)
+
+
+def _judged(measured: _Measured, limit_ns: int) -> _Measured:
+    """Mark a row that is over the limit of --max-median, or that leaves it undecided."""
+    row, warnings = measured
+    if row.latency.median_ns > limit_ns:
+        return _Measured(msgspec.structs.replace(row, over_budget=True), warnings)
+    is_cut_short = any(warning.code in _CUT_SHORT for warning in warnings)
+    if not is_cut_short or row.latency.max_ns <= limit_ns:
+        return measured
+    warning = Notice(
+        "gate-unsure",
+        f"The gate is undecided: the runs were cut short, and the slowest took "
+        f"{duration(row.latency.max_ns)}. Judge by that, not by the median.",
+    )
+    return _Measured(msgspec.structs.replace(row, budget_undecided=True), [*warnings, warning])
 
 
 def _feed_warnings(feed: Feed) -> Iterator[Notice]:

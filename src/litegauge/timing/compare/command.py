@@ -1,7 +1,7 @@
 """compare: is B faster or slower than A, or is that noise?"""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from litegauge.errors import UsageError
@@ -10,7 +10,6 @@ from litegauge.options.keywords import PairOptions
 from litegauge.options.signature import shared_options
 from litegauge.options.table import flag_of
 from litegauge.results import json_file
-from litegauge.results.records import Notice
 from litegauge.session.machine import local_machine
 from litegauge.timing import clock
 from litegauge.timing.bench.result import BenchResult
@@ -35,6 +34,7 @@ def compare(
     *,
     threshold: float | str | None = None,
     fail_if_slower: float | str | None = None,
+    fail_if_unsure: bool = False,
     by_op: bool = False,
     processes: int | None = None,
     max_time: float | str | None = None,
@@ -54,6 +54,7 @@ def compare(
         threshold: A change within this share counts as the same speed (default: 1%).
         fail_if_slower: If B is slower by more than this share, the result is a `regression`,
             and its exit code is 1.
+        fail_if_unsure: The exit code is also 1 if that gate is undecided.
         by_op: Also profile both models, and attribute the change to their ops.
         processes: Time exactly this many pairs of processes, instead of stopping when the
             verdict is clear.
@@ -72,6 +73,9 @@ def compare(
     gate = None if fail_if_slower is None else parse_share(fail_if_slower)
     if threshold >= 1:
         raise UsageError(f"--threshold must be under 100%, not {threshold:.0%}")
+    if fail_if_unsure and gate is None:
+        hint = "Set the limit too, as in --fail-if-slower 2%."
+        raise UsageError("--fail-if-unsure needs --fail-if-slower", hint)
     sources = (a, a if b is None else b)
     option_sets = _options_by_side(options)
 
@@ -89,6 +93,7 @@ def compare(
     settings = {
         "threshold": threshold,
         "fail_if_slower": gate,
+        "fail_if_unsure": fail_if_unsure,
         "processes": processes,
         "max_time_s": max_seconds,
         "force": force,
@@ -142,7 +147,7 @@ def _result(
         model=findings.a.model,
         settings=settings,
         host=local_machine(),
-        warnings=[*findings.warnings, *_gate_warnings(findings, gate)],
+        warnings=findings.warnings,
         ratio=ratio.value,
         ratio_low=ratio.low,
         ratio_high=ratio.high,
@@ -160,15 +165,3 @@ def _result(
 def _is_regression(ratio: Ratio, gate: float | None) -> bool:
     """Whether B is surely slower, and by the best estimate more so than the gate allows."""
     return gate is not None and ratio.low > 1 and ratio.value > 1 + gate
-
-
-def _gate_warnings(findings: Findings, gate: float | None) -> Iterator[Notice]:
-    ratio = findings.ratio
-    if gate is None or _is_regression(ratio, gate) or ratio.high <= 1 + gate:
-        return
-    if findings.interleaved:
-        step = "Raise --max-time to settle it."
-    else:
-        step = "Compare the models themselves."
-    message = f"The gate passed, but B may be up to {ratio.high - 1:.1%} slower. {step}"
-    yield Notice("gate-unsure", message)

@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from litegauge.results.records import Machine, ModelInfo, Record, Result
+import msgspec
+
+from litegauge.results.records import Machine, ModelInfo, Notice, Record, Result
+from litegauge.timing.compare.gate import Gate, judge, narrowing_step, why_undecided
 from litegauge.timing.compare.ratio import Verdict
 from litegauge.timing.memory import Memory
 
@@ -58,8 +61,9 @@ class CompareResult(Result, frozen=True, kw_only=True):
 
     `ratio` is B's time over A's. It lies from `ratio_low` to `ratio_high` with `confidence`, which
     is null if that interval is only a fixed allowance. `interleaved` is false for saved results.
-    `regression` says that B is surely slower, and by more than `fail_if_slower`. `operators` is
-    null without `by_op`.
+    `regression` says that B is surely slower, and by more than `fail_if_slower`. `gate` is then
+    "failed"; it is "passed" if the timings rule such a slowdown out, else "undecided", and null
+    without `fail_if_slower`. `operators` is null without `by_op`.
     """
 
     ratio: float
@@ -69,12 +73,30 @@ class CompareResult(Result, frozen=True, kw_only=True):
     confidence: float | None
     interleaved: bool
     regression: bool
+    gate: Gate | None = None
     a: Side
     b: Side
     outputs: Agreement
     operators: list[OperatorChange] | None
 
+    def __post_init__(self) -> None:
+        # The gate and its warning follow from the other fields. So they are made here, and a saved
+        # result that lacks the key gets them too.
+        limit = self.settings.get("fail_if_slower")
+        if limit is None:
+            return
+        warnings = [warning for warning in self.warnings if warning.code != "gate-unsure"]
+        gate = judge(limit, self.ratio_high, self.regression, warnings)
+        if gate == "undecided":
+            narrowing = narrowing_step(self.interleaved, self.settings.get("processes"))
+            reason = why_undecided(self.ratio_high, warnings, narrowing)
+            warnings.append(Notice("gate-unsure", f"The gate is undecided: {reason}"))
+        msgspec.structs.force_setattr(self, "gate", gate)
+        msgspec.structs.force_setattr(self, "warnings", warnings)
+
     @property
     def exit_code(self) -> int:
-        """1 for a regression, else 0."""
+        """1 for a regression, or for an undecided gate with `fail_if_unsure`; else 0."""
+        if self.gate == "undecided" and self.settings.get("fail_if_unsure"):
+            return 1
         return int(self.regression)

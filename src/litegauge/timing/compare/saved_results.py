@@ -26,11 +26,16 @@ _NOT_INTERLEAVED = Notice(
     "A and B were not interleaved, so any change in the machine between the two runs counts "
     "as theirs: often 4 to 9% on a shared one. Give compare the two models instead.",
 )
+_PARTIAL_RUNS = Notice(
+    "partial-runs",
+    "A streaming op ended some runs early, so a median may be of those alone. Use bench's mean.",
+)
 
 
 class _SavedSide(NamedTuple):
     row: Benchmark
     conditions: dict[str, Any]  # The machine and the method, under the names that messages use.
+    has_partial_runs: bool  # Whether a streaming op ended some runs early.
 
 
 def refuse_model_options(options: Mapping[str, Any]) -> None:
@@ -47,6 +52,8 @@ def compare_saved(
     a = _read_side(sources[0], option_sets[0])
     b = _read_side(sources[1], option_sets[1])
     warnings = [*_check_conditions(a, b, force), _NOT_INTERLEAVED]
+    if a.has_partial_runs or b.has_partial_runs:
+        warnings.append(_PARTIAL_RUNS)
     a_summary = _summary(a.row)
     b_summary = _summary(b.row)
     single_rows = [row for row in (a.row, b.row) if len(row.processes) == 1]
@@ -77,7 +84,15 @@ def _read_side(source: Any, options: Mapping[str, Any]) -> _SavedSide:
     row = _chosen_row(result, name, options)
     if not row.processes or not all(process.samples_ns for process in row.processes):
         raise UsageError(f"{name} is a damaged bench result: it has no samples")
-    return _SavedSide(row, _conditions(result, row))
+    return _SavedSide(row, _conditions(result, row), _has_partial_runs(result, row))
+
+
+def _has_partial_runs(result: BenchResult, row: Benchmark) -> bool:
+    messages = [each.message for each in result.warnings if each.code == "partial-runs"]
+    if len(result.benchmarks) == 1:
+        return bool(messages)
+    # Among several rows, a warning starts with the label of its own.
+    return any(f"{row.label}: " in message for message in messages)
 
 
 def _bench_only(kind: str) -> type[BenchResult]:
