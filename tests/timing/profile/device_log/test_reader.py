@@ -49,6 +49,9 @@ def read(tmp_path):
         CSV + logged() + PER_TAG,
         CSV.replace(",", ";").replace("\n", "\r\n").lower(),
         logged().encode("utf-16"),
+        ("\ufeff" + CSV).encode("utf-16-be"),
+        CSV.replace("\n", "\r"),
+        "0,setup,7\n" + "".join(f"{i + 1},{NAMES[i]},{TICKS[i]}\n" for i in range(3)),
         b"\xff\x00boot v1.2\r\nsetup took 5 ticks (0 ms).\n" + logged().encode() + b"done\xfe",
         "".join(
             f"[00:01.{i}] \x1b[0;32mtflm:{x}\x1b[0m\n\n" for i, x in enumerate(logged().split("\n"))
@@ -74,6 +77,27 @@ def test_the_tick_rate_comes_from_the_milliseconds_or_there_are_no_times(read):
     assert (inferred.tick_rate_hz, codes(inferred)) == (HZ, ["tick-rate-inferred"])
     assert (unknown.total_ns, unknown.total_ticks, codes(unknown)) == (None, HZ, ["no-tick-rate"])
     assert [row.ticks for row in unknown.operators] == TICKS
+
+
+def test_an_event_of_the_firmwares_own_may_fix_the_tick_rate(read):
+    short = logged([900, 100, 500])
+    assert read(short).tick_rate_hz is None
+    assert read(short + "TenRuns took 64000000 ticks (1000 ms).\n").tick_rate_hz == HZ
+    assert read(logged() + "Wait took 5000 ticks (5000 ms).\n").tick_rate_hz == HZ
+
+
+@pytest.mark.parametrize("unit", [" us", "us", " \u00b5s.", " us (7 cycles)."])
+def test_a_log_in_microseconds_needs_no_tick_rate(read, unit):
+    events = zip(NAMES, [900, 100, 50], strict=True)
+    text = "".join(f"{name} took {time}{unit}\n" for name, time in events)
+    for result, warnings in ((read(text), []), (read(text, tick_rate=HZ), ["tick-rate-unused"])):
+        assert [row.median_ns for row in result.operators] == [900e3, 100e3, 50e3]
+        assert codes(result) == warnings
+
+
+def test_a_table_of_totals_may_hold_the_firmwares_own_tags(read):
+    text = PER_TAG.replace("RELU", "my step, 1000000\nRELU").replace("64000000", "65000000")
+    assert read(text).total_ticks == HZ
 
 
 def test_totals_by_tag_are_not_shared_out_among_ops(read):
@@ -118,6 +142,17 @@ def test_an_invoke_in_which_the_timer_wrapped_is_left_out(read):
         ("Ticks,Tag,Event\n500,RELU,0\n", "not in the order"),
         ("hello\n", "no MicroProfiler output"),
         (logged(names=["CONV_2D"] * 3), "no complete invoke"),
+        (
+            "boot\n" + logged(names=[*NAMES[:2], "TANH"]),
+            "event 2, on line 4, is TANH, but op 2 of the model is FULLY_CONNECTED",
+        ),
+        (logged(TICKS[:2], NAMES[:2]), "the model has 3 ops .* and the log 2 events"),
+        (CSV[:-3], "last line has no line end"),
+        (CSV.replace("2,FULLY", "5,FULLY"), "numbers do not count up"),
+        (PER_TAG.replace(" 1600000", " 3200000"), "65,600,000 ticks, not to its total of 64,000"),
+        (PER_TAG.replace(" 1600000", " 16"), "62,400,016 ticks, not to its total of 64,000"),
+        (PER_TAG.replace("RELU", "TANH"), "has a row for TANH"),
+        (PER_TAG.replace("RELU, 1600000\n", ""), "has no row for RELU"),
     ],
 )
 def test_a_useless_log_is_diagnosed(read, text, words):

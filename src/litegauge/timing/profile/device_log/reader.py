@@ -11,13 +11,15 @@ from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.results.records import Notice
 from litegauge.timing import stats
+from litegauge.timing.profile.device_log.capture import is_wrapped
+from litegauge.timing.profile.device_log.diagnosis import no_invoke_error
 from litegauge.timing.profile.device_log.invokes import find_invokes
-from litegauge.timing.profile.device_log.text import LogLines, is_wrapped, read_lines
+from litegauge.timing.profile.device_log.text import read_capture
 from litegauge.timing.profile.device_log.tick_rate import infer_tick_rate
-from litegauge.units import counted, listed
+from litegauge.units import counted
 
 _MIN_TICKS_PER_OP = 20  # On average. With fewer, one tick is a large share of an op.
-_NAMES_SHOWN = 4
+_MICROSECONDS_PER_SECOND = 1e6
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,10 @@ def read_device_log(path: PathLike, entry: Entry, tick_rate: float | None) -> De
     """Read the times of an entry's ops, or raise a UsageError that says why the log has none."""
     if tick_rate is not None and not 0 < tick_rate < math.inf:
         raise UsageError(f"--tick-rate must be more than 0, not {tick_rate}")
-    lines = read_lines(path, entry.model.graph)
-    invokes = find_invokes(lines, entry)
-    if not invokes.rows:
-        raise _no_invoke_error(path, entry, lines)
+    capture = read_capture(path, entry.model.graph)
+    invokes = find_invokes(capture, entry)
+    if invokes is None:
+        raise no_invoke_error(path, entry, capture)
     table = _usable_rows(path, invokes.rows)
     total_ticks = stats.median(table.sum(axis=1))
 
@@ -52,8 +54,13 @@ def read_device_log(path: PathLike, entry: Entry, tick_rate: float | None) -> De
     if total_ticks < _MIN_TICKS_PER_OP * len(invokes.columns):
         message = f"An invoke took only {total_ticks:,.0f} ticks, so the shares are rough."
         warnings.append(Notice("coarse-timer", f"{message} Use a cycle counter."))
-    if tick_rate is None:
-        tick_rate, warning = infer_tick_rate(lines.log_events)
+    if invokes.in_microseconds:
+        if tick_rate not in (None, _MICROSECONDS_PER_SECOND):
+            message = "The log gives microseconds, so --tick-rate has no effect. Leave it out."
+            warnings.append(Notice("tick-rate-unused", message))
+        tick_rate = _MICROSECONDS_PER_SECOND
+    elif tick_rate is None:
+        tick_rate, warning = infer_tick_rate(capture)
         warnings.append(warning)
 
     ticks = {ops: stats.median(table[:, column]) for column, ops in enumerate(invokes.columns)}
@@ -74,21 +81,3 @@ def _usable_rows(path: PathLike, rows: list[list[int]]) -> Array:
             "ticks_per_second() (micro_time.h) for your board, with a cycle counter if it has one.",
         )
     return table
-
-
-def _no_invoke_error(path: PathLike, entry: Entry, lines: LogLines) -> UsageError:
-    tags = [event.tag for event in lines.log_events or lines.csv_events]
-    if not tags:
-        tags = [tag for table in lines.tag_totals for tag in table]
-    if not tags:
-        return UsageError(
-            f"{path} holds no MicroProfiler output",
-            "Pass a MicroProfiler to the interpreter, and call its Log() after Invoke().",
-        )
-    names = [op.name for op in entry.subgraph.operators]
-    return UsageError(
-        f"{path} holds no complete invoke of {entry.model.name}: the model has "
-        f"{counted(len(names), 'op')} ({listed(names, _NAMES_SHOWN)}), and the log "
-        f"{counted(len(tags), 'event')} ({listed(tags, _NAMES_SHOWN)})",
-        "Check that the log is of this model, and that the capture dropped no line.",
-    )
