@@ -6,15 +6,18 @@ from functools import cache
 
 import numpy as np
 
+from litegauge.backends import LITERT
 from litegauge.errors import UsageError
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model
 from litegauge.model.graph import Graph, Subgraph, Tensor
-from litegauge.model.slices import Slice, Slicer
+from litegauge.model.slices import Activations, Slice, Slicer
 from litegauge.progress import progress
 from litegauge.session.protocol import LoadedModel, Session
 from litegauge.session.slice_runner import MAX_OPERATORS, SliceRunner
+
+_UNPACKING_OPS = ("DEQUANTIZE", "DENSIFY")  # They turn stored weights into plain ones.
 
 
 @cache
@@ -44,6 +47,7 @@ class SliceTimer:
     """Times the ops of a loaded model, each as a slice in the same session.
 
     Call `load` first. Ops that cannot run alone are missing from `slices`, and `failures` says why.
+    So are the `run_once` ops, which unpack weights that the runtime then keeps.
     """
 
     def __init__(self, whole: LoadedModel, shapes: Sequence[Sequence[int]] | None = None) -> None:
@@ -56,6 +60,8 @@ class SliceTimer:
         self._whole = whole
         self._runner = SliceRunner(whole.session, Slicer(whole.entry), shapes, whole)
         self._empty = load_empty(whole.session)
+        self._folded_ops = set(self._runner.slicer.folded_ops)
+        self.run_once = {index for index in self._folded_ops if self._runs_once(index)}
 
     @property
     def failures(self) -> dict[int, str]:
@@ -68,10 +74,10 @@ class SliceTimer:
         values = self._runner.activations(inputs)
         for ops in self._groups():
             progress("Cutting out the ops", ops[0], self._op_count)
-            if ops[0] in skip:
+            if ops[0] in skip or ops[0] in self.run_once:
                 continue
             with self._runner.attempt(ops):
-                piece = self._runner.slicer.slice_of(ops, values)
+                piece = self._slice_of(ops, values)
                 loaded = self._runner.load(ops, piece)
                 loaded.set_inputs(piece.case(values))
                 loaded.time(1)
@@ -93,6 +99,35 @@ class SliceTimer:
         if with_whole:
             models.append(self._whole)
         return self._whole.session.time_in_turn(models * rounds, runs, seconds)
+
+    def _runs_once(self, index: int) -> bool:
+        """Whether an op on constants costs nothing after the first invoke.
+
+        A delegate unpacks weights at load, and LiteRT's own kernels keep what they unpacked from
+        a stored constant. TFLite Micro keeps nothing.
+        """
+        subgraph = self._whole.entry.subgraph
+        op = subgraph.operators[index]
+        if op.name not in _UNPACKING_OPS:
+            return False
+        if self._may_be_delegated(index):
+            return True
+        reads_stored_weights = all(tensor.constant for tensor in subgraph.present(op.inputs))
+        return reads_stored_weights and self._whole.session.config.capabilities.runtime is LITERT
+
+    def _may_be_delegated(self, index: int) -> bool:
+        delegated = self._whole.delegated_ops
+        if delegated is None:
+            return self._whole.session.config.has_delegate
+        return index in delegated
+
+    def _slice_of(self, ops: tuple[int, ...], values: Activations) -> Slice:
+        slicer = self._runner.slicer
+        if ops[0] in self._folded_ops and not self._may_be_delegated(ops[0]):
+            # What an earlier op computed stays an input, as in the whole model. Given a constant
+            # in its place, the kernel might skip work that it does there at each invoke.
+            return slicer.slice_of(ops)
+        return slicer.slice_of(ops, values)
 
     def _groups(self) -> list[tuple[int, ...]]:
         """The op indices of each slice, in the order of their first ops."""

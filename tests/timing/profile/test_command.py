@@ -4,7 +4,7 @@ import json
 import models
 import numpy as np
 import pytest
-from support import BACKENDS, needs_micro
+from support import BACKENDS, codes, needs_micro
 
 import litegauge
 from litegauge import UsageError
@@ -109,3 +109,17 @@ def test_inputs_are_refused_with_a_device_log_even_as_an_array(tmp_path):
     inputs = np.zeros((1, 8), np.float32)
     with pytest.raises(UsageError, match="--inputs has no effect"):
         litegauge.profile(models.dense(), device_log=tmp_path / "log.txt", inputs=inputs)
+
+
+def test_ops_that_unpack_weights_once_share_a_line_and_keep_their_rows(cli, saved, tmp_path):
+    b = Builder()
+    weights = b.dequantize(b.constant(np.ones((8, 8), np.float16)))
+    bias = b.dequantize(b.constant(np.ones(8, np.float16)))
+    model = saved(b.build(b.fully_connected(b.input((1, 8)), weights, bias)))
+    outcome = cli("profile", model, "--runs", 3, "--save", tmp_path / "profile.json")
+    assert outcome.out.count("DEQUANTIZE") == 2  # The line, and the total of the type.
+    assert "2 ops on constants" in outcome.out
+    result = litegauge.load(tmp_path / "profile.json")
+    assert "not-timed" not in codes(result)
+    assert [row.name for row in result.operators] == ["DEQUANTIZE"] * 2 + ["FULLY_CONNECTED"]
+    assert [row.median_ns for row in result.operators[:2]] == [0, 0]

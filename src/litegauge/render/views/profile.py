@@ -15,7 +15,7 @@ from litegauge.render.blocks import (
     facts_if_any,
 )
 from litegauge.render.words import describe_machine
-from litegauge.timing.profile.result import OperatorTime, ProfileResult, TypeTime
+from litegauge.timing.profile.result import RUNS_ONCE, OperatorTime, ProfileResult, TypeTime
 from litegauge.units import counted, duration, listed, magnitude, size
 
 _MAX_OPS_TIMED_TOGETHER = 12
@@ -26,7 +26,7 @@ class Sections(NamedTuple):
 
     title: Section
     ops: Section  # A row for each op, or for as many as --top allows.
-    notes: Section  # Which of those ops were not timed by themselves.
+    notes: Section  # Which of those ops were not timed by themselves, and which cost nothing.
     types: Section  # A row for each type of op.
     totals: Section
 
@@ -39,17 +39,21 @@ def view(result: ProfileResult) -> list[Block]:
 def sections(result: ProfileResult) -> Sections:
     """Make each section of the view."""
     name = result.model.name if result.model else ""
-    shown_ops = result.operators[: result.settings.get("top")]
+    run_once = [op for op in result.operators if op.note == RUNS_ONCE]
+    ops = [op for op in result.operators if op.note != RUNS_ONCE]
+    shown_ops = ops[: result.settings.get("top")]
     return Sections(
         title=[Text(f"{name} on {result.label}", "heading")],
-        ops=list(_op_table(result, shown_ops)),
-        notes=facts_if_any(_notes(shown_ops)),
+        ops=list(_op_table(result, shown_ops, other_ops=ops[len(shown_ops) :])),
+        notes=facts_if_any([*_notes(shown_ops), *_run_once_note(run_once)]),
         types=[_type_table(result.types)],
         totals=list(_totals(result)),
     )
 
 
-def _op_table(result: ProfileResult, shown_ops: Sequence[OperatorTime]) -> Iterator[Block]:
+def _op_table(
+    result: ProfileResult, shown_ops: Sequence[OperatorTime], other_ops: Sequence[OperatorTime]
+) -> Iterator[Block]:
     time_header = "ticks" if result.total_ns is None else "time"
     headers = ["#", "op", time_header, "share", "cum.", "MACs", "MAC/s", "moved"]
     align = "rwrrrrrr"
@@ -61,7 +65,6 @@ def _op_table(result: ProfileResult, shown_ops: Sequence[OperatorTime]) -> Itera
             row.append("yes" if op.delegated else "no")
     yield Table(headers, align, rows)
 
-    other_ops = result.operators[len(shown_ops) :]
     if other_ops:
         share = sum(op.share for op in other_ops)
         yield Text(f"{counted(len(other_ops), 'more op')}: {share:.1%} of the time.", "quiet")
@@ -102,6 +105,15 @@ def _notes(ops: Sequence[OperatorTime]) -> Iterator[Fact]:
             yield f"op {op.index}", f"includes op {others}, timed with it"
         elif op.note and not op.timed_with:
             yield f"op {op.index}", op.note
+
+
+def _run_once_note(ops: Sequence[OperatorTime]) -> Iterator[Fact]:
+    if ops:
+        types = listed(dict.fromkeys(op.name for op in ops))
+        yield (
+            f"{counted(len(ops), 'op')} on constants",
+            f"{types}: done only once, so they cost an invoke nothing",
+        )
 
 
 def _type_table(types: Sequence[TypeTime]) -> Table:

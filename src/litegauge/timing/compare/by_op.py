@@ -7,7 +7,8 @@ from typing import NamedTuple
 from litegauge.results.records import Notice
 from litegauge.timing.compare.live_side import LiveSide
 from litegauge.timing.compare.result import OperatorChange
-from litegauge.timing.profile.op_timing import Timings, time_operators
+from litegauge.timing.profile.op_timing import time_operators
+from litegauge.timing.profile.timings import Timings
 from litegauge.units import listed
 
 _PROFILE_SECONDS = 0.5

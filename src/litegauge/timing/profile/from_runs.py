@@ -9,9 +9,10 @@ from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.feeds import feed_for, model_warnings
 from litegauge.session.machine import local_machine
-from litegauge.timing.profile.op_timing import DEFAULT_MIN_SECONDS, Timings, time_operators
-from litegauge.timing.profile.result import ProfileResult
+from litegauge.timing.profile.op_timing import DEFAULT_MIN_SECONDS, time_operators
+from litegauge.timing.profile.result import RUNS_ONCE, ProfileResult
 from litegauge.timing.profile.rows import Cost, operator_rows, type_rows
+from litegauge.timing.profile.timings import Timings
 from litegauge.units import duration, listed, parse_seconds
 
 _MAX_FLOOR_SHARE = 0.10  # The call floor, over the whole model's time.
@@ -33,8 +34,9 @@ def profile_from_runs(
     costs = [
         Cost(group.indices, timings.median(group), as_run=group.as_run) for group in timings.groups
     ]
+    notes = timings.refused | dict.fromkeys(timings.run_once, RUNS_ONCE)
     rows = operator_rows(
-        feed.entry.subgraph, costs, undelegated=timings.delegation.remaining, notes=timings.refused
+        feed.entry.subgraph, costs, undelegated=timings.delegation.remaining, notes=notes
     )
     sum_ns = sum(cost.amount for cost in costs)
     return ProfileResult(

@@ -7,8 +7,7 @@ import numpy as np
 
 from litegauge.errors import RunError, UsageError
 from litegauge.model.dtypes import Array
-from litegauge.model.graph import Subgraph
-from litegauge.results.records import Machine, Notice
+from litegauge.results.records import Machine
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
 from litegauge.session.protocol import LoadedModel
@@ -16,15 +15,15 @@ from litegauge.session.slice_timing import SliceTimer
 from litegauge.tensors.feed import Feed
 from litegauge.timing import clock, stats
 from litegauge.timing.contention import contention_warnings, cpu_ns_since
-from litegauge.timing.delegation import Delegation, delegation_of
+from litegauge.timing.delegation import delegation_of
 from litegauge.timing.profile.rounds import (
     NativeRounds,
-    OpGroup,
     Rounds,
     RoundTimer,
     SliceRounds,
     time_rounds,
 )
+from litegauge.timing.profile.timings import GroupTimes, Timings
 
 DEFAULT_MIN_SECONDS = 1.0
 _MAX_SAMPLES = 10_000_000  # Rounds times ops.
@@ -34,43 +33,6 @@ _MAX_CRASHES = 8
 _PROCESSES = 5
 _WARMUP_RUNS = 3
 _WARMUP_SECONDS = 0.01
-
-
-@dataclass(frozen=True)
-class GroupTimes:
-    """The times of ops that were timed together: nearly always just one op."""
-
-    indices: tuple[int, ...]
-    as_run: Subgraph | None  # These ops with the shapes that they really had, if they were sliced.
-    samples_ns: Array  # One for each round, less the call floor.
-
-
-@dataclass(frozen=True)
-class Timings:
-    """The times of a model's ops, and of the whole model in the same rounds."""
-
-    groups: list[GroupTimes]
-    refused: dict[int, str]  # By op index: why an op that is not in `groups` has no time.
-    whole_ns: Array  # The whole model's time in each round, call floor included.
-    floor_ns: float | None  # What a call from Python costs, if the times include one.
-    delegation: Delegation
-    machine: Machine
-    cut_short: bool  # Whether a streaming op ended an invoke early.
-    contention: list[Notice]  # The warning that the CPU was shared, if it was.
-
-    @cached_property
-    def total_ns(self) -> float:
-        """The whole model's median."""
-        return stats.median(self.whole_ns)
-
-    def median(self, group: GroupTimes) -> float:
-        """A group's median, with every round scaled to the whole model's median speed.
-
-        A shared machine switches between speeds, and plain medians would land on different ones.
-        """
-        if self.cut_short:  # Then the whole model's time does not tell the machine's speed.
-            return stats.median(group.samples_ns)
-        return stats.median(group.samples_ns / np.maximum(self.whole_ns, 1)) * self.total_ns
 
 
 def time_operators(
@@ -117,7 +79,7 @@ class _ProcessRounds:
     """What one process measured."""
 
     whole: LoadedModel
-    groups: list[OpGroup]
+    timer: RoundTimer
     rounds: Rounds
     seconds: float  # How much of `min_time` this process accounts for.
     cpu_ns: int | None
@@ -134,7 +96,8 @@ class _ProcessRounds:
         table = self.rounds.groups_ns
         if self.floor_ns is not None:
             table = np.maximum(table - self.floor_ns, 0)
-        return {group.indices: table[:, column] for column, group in enumerate(self.groups)}
+        groups = self.timer.groups
+        return {group.indices: table[:, column] for column, group in enumerate(groups)}
 
 
 class _ProcessSampler:
@@ -172,7 +135,7 @@ class _ProcessSampler:
             rounds = time_rounds(timer, self._runs, share)
             seconds = max(clock.now() - start, share)
             cpu_ns = cpu_ns_since(session, cpu_before_ns)
-            return _ProcessRounds(whole, timer.groups, rounds, seconds, cpu_ns, session.machine())
+            return _ProcessRounds(whole, timer, rounds, seconds, cpu_ns, session.machine())
 
     def _prepare(self, whole: LoadedModel) -> RoundTimer:
         """Warm up the whole model, and load its slices if the backend needs them."""
@@ -198,21 +161,28 @@ class _ProcessSampler:
         return self._min_time / _PROCESSES
 
 
+def _group_times(processes: list[_ProcessRounds], round_count: int) -> list[GroupTimes]:
+    timer = processes[-1].timer  # Earlier ones may hold ops that failed since.
+    groups = [GroupTimes((index,), None, np.zeros(round_count)) for index in timer.run_once]
+    for indices, as_run in timer.groups:
+        samples = np.concatenate([process.net_ns[indices] for process in processes])
+        groups.append(GroupTimes(indices, as_run, samples))
+    return sorted(groups, key=lambda group: group.indices)
+
+
 def _timings(
     processes: list[_ProcessRounds], config: RuntimeConfig, refused: dict[int, str]
 ) -> Timings:
-    groups = []
-    for indices, as_run in processes[-1].groups:  # Earlier ones may hold ops that failed since.
-        samples = np.concatenate([process.net_ns[indices] for process in processes])
-        groups.append(GroupTimes(indices, as_run, samples))
+    whole_ns = np.concatenate([process.rounds.whole_ns for process in processes])
     floors_ns = [process.floor_ns for process in processes if process.floor_ns is not None]
     cpu_times_ns = [process.cpu_ns for process in processes]
     timed_ns = sum(process.rounds.timed_ns for process in processes)
     first = processes[0]
     return Timings(
-        groups=groups,
+        groups=_group_times(processes, len(whole_ns)),
         refused=refused,
-        whole_ns=np.concatenate([process.rounds.whole_ns for process in processes]),
+        run_once=first.timer.run_once,
+        whole_ns=whole_ns,
         floor_ns=stats.median(floors_ns) if floors_ns else None,
         delegation=delegation_of(first.whole),
         machine=first.machine,

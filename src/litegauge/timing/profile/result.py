@@ -2,6 +2,8 @@
 
 from litegauge.results.records import Machine, Record, Result
 
+RUNS_ONCE = "unpacks constant weights only once, so it costs nothing"  # An op's `note`.
+
 
 class OperatorTime(Record, frozen=True, kw_only=True):
     """The time and the work of one op.
@@ -12,7 +14,7 @@ class OperatorTime(Record, frozen=True, kw_only=True):
 
     Of ops that can only be timed together, the first holds the time and lists the others in
     `timed_with`. They list the first, and have a null time. So has an op that could not be timed,
-    and its `note` says why.
+    and its `note` says why. An op that unpacks constant weights only once has a time of 0.
     """
 
     index: int

@@ -58,6 +58,7 @@ class RoundTimer(Protocol):
     """One way to make rounds."""
 
     groups: list[OpGroup]
+    run_once: set[int]  # The indices of the ops that are in no group, since they cost nothing.
 
     def time(self, count: int) -> Rounds:
         """Make this many rounds."""
@@ -69,6 +70,7 @@ class SliceRounds:
     def __init__(self, slices: SliceTimer, whole: LoadedModel) -> None:
         config = whole.session.config
         self.groups = [OpGroup(each.indices, each.slice.entry.subgraph) for each in slices.slices]
+        self.run_once = slices.run_once
         self._slices = slices
         self._turn = _THREADED_TURN if config.threads > 1 else _TURN
         self._has_call_floor = not config.capabilities.has_own_clock
@@ -100,6 +102,7 @@ class NativeRounds:
     def __init__(self, whole: LoadedModel) -> None:
         op_count = len(whole.entry.subgraph.operators)
         self.groups = [OpGroup((index,), as_run=None) for index in range(op_count)]
+        self.run_once: set[int] = set()
         self._whole = whole
 
     def time(self, count: int) -> Rounds:
