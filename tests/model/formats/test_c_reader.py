@@ -47,12 +47,16 @@ def test_a_c_array_gives_the_same_bytes(saved, style):
     ("source", "words"),
     [
         ("extern const unsigned char m[];", "only declares"),
+        ("int8_t w[] = {1, -2, 3};\nint invoke() { return w[0]; }", "no flatbuffer.*\nGenerated"),
+        ("\0".join(XXD), "UTF-16 without a byte-order mark"),
+        ('char m[] = "\\0\\0\\0\\0TFL3\xe9";', "not ASCII"),
+        ("uint32_t m[] = {32, 0x334c4654, 0x100000000};", "element 2 .* not a 32-bit word"),
         (XXD[: len(XXD) // 2], "no closing brace"),
         (XXD.replace(f"= {len(DATA)};", f"= {len(DATA) + 1};"), "cut off"),
         (XXD.replace("\n}", ", 0x100}"), "is not a byte: '0x100'"),
         (XXD + f"char other[] = {{{hexes(bytes(models.dense()))}}};", "2 models: m_tflite, other"),
     ],
-    ids=range(5),
+    ids=range(9),
 )
 def test_a_bad_c_array_is_explained(saved, source, words):
     with pytest.raises(UsageError, match=words):
@@ -72,7 +76,7 @@ SPELLINGS = (
     lambda byte: f"( uint8_t ) {byte}",
     lambda byte: f"'\\x{byte:02x}'",
     lambda byte: f"'\\{byte:o}'",
-    lambda byte: f"'{chr(byte)}'" if bytes([byte]).isalnum() else f"{byte}",
+    lambda byte: f"'{chr(byte)}'" if bytes([byte]).isalnum() or byte in b',{}"' else f"{byte}",
 )
 SEPARATORS = (",", ", ", " ,\t", ",\n  ", ", /* 7, } */ ", ", // 8, {\n", ",\n#pragma x\n")
 DECLARATIONS = (
@@ -123,6 +127,35 @@ def test_adjacent_strings_read_back_exactly(payload, escape, per_line, data):
     literals = ['"' + "".join(map(escape.format, line)) + '"' for line in lines]
     text = data.draw(st.sampled_from(DECLARATIONS)) + "\n  ".join(literals) + ";"
     assert read_c_array(draw_file(data.draw, text), "m.c") == payload
+
+
+def test_characters_that_are_also_punctuation_are_bytes():
+    source = b"char m[] = {0, 0, 0, 0, 'T', 'F', 'L', '3', ',', '}', '{', '\"', '\\''};"
+    assert read_c_array(source, "m.c") == b"\0\0\0\0TFL3,}{\"'"
+
+
+def test_strings_that_are_cut_off_anywhere_are_refused():
+    source = b'char m[] = "\\0\\0\\0\\0TFL3" \\\r\n  "ab"\r\n  "cd";'
+    assert read_c_array(source, "m.c") == b"\0\0\0\0TFL3abcd"
+    for length in range(source.index(b'3"') + 2, len(source)):
+        with pytest.raises(UsageError, match="cut off"):
+            read_c_array(source[:length], "m.c")
+
+
+@pytest.mark.parametrize("element_type", ["<u2", ">u2", "<u4", ">u4", "<i4", "<u8", ">u8"])
+def test_words_give_their_bytes_in_the_order_that_spells_the_identifier(element_type):
+    payload = b"\x1c\0\0\0TFL3" + bytes(range(200, 231))
+    words = np.frombuffer(payload + b"\0", element_type).tolist()
+
+    def read(words, length):
+        source = f"word m[] = {{{', '.join(map(hex, words))}}};\nint m_len = {length};"
+        return read_c_array(source.encode(), "m.c")
+
+    assert read(words, len(payload)) == payload
+    assert read(words, len(words)) == payload + b"\0"
+    for length in (len(payload), len(words)):
+        with pytest.raises(UsageError, match="cut off"):
+            read(words[:-1], length)
 
 
 @given(PAYLOADS)
