@@ -86,3 +86,10 @@ def test_parameters_from_a_range():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(UsageError, match=message):
         mistake()
+
+
+@pytest.mark.parametrize("choose", [testing.scale_and_zero_point, testing.symmetric_scale])
+@pytest.mark.parametrize("dtype", ["float32", np.float16, "string", "bool"])
+def test_parameters_are_chosen_only_for_an_integer_type(choose, dtype):
+    with pytest.raises(UsageError, match="Choose an integer type"):
+        choose(-1, 1, dtype)

@@ -49,9 +49,7 @@ def quantize(
         UsageError: The type is not an integer type, a scale is not a positive number, or a value
             is NaN.
     """
-    name = dtypes.type_name(dtype)
-    if not dtypes.is_integer(name):
-        raise UsageError(f"values cannot be quantized to {name}", "Choose an integer type.")
+    name = _integer_type(dtype)
     with np.errstate(over="ignore"):
         real = np.asarray(values, np.float32)
         scales = np.asarray(scale, np.float32)
@@ -69,6 +67,13 @@ def quantize(
     stored[steps <= low] = low
     stored[steps >= high] = high
     return stored
+
+
+def _integer_type(dtype: object) -> str:
+    name = dtypes.type_name(dtype)
+    if not dtypes.is_integer(name):
+        raise UsageError(f"values cannot be quantized to {name}", "Choose an integer type.")
+    return name
 
 
 def dequantize(values: ArrayLike, scale: ArrayLike, zero_point: ArrayLike = 0) -> Array:
@@ -99,11 +104,11 @@ def scale_and_zero_point(low: float, high: float, dtype: object = "int8") -> tup
         point.
 
     Raises:
-        UsageError: The range is empty or not finite.
+        UsageError: The range is empty or not finite, or the type is not an integer type.
     """
     if not (np.isfinite([low, high]).all() and low < high):
         raise UsageError(f"the range {low} to {high} is empty or not finite")
-    smallest, largest = dtypes.limits(dtypes.type_name(dtype))
+    smallest, largest = dtypes.limits(_integer_type(dtype))
     scale = (np.float32(high) - np.float32(low)) / np.float32(largest - smallest)
     steps_to_zero = round_half_away(np.asarray(-np.float32(low) / scale))
     return float(scale), smallest + int(steps_to_zero)
@@ -119,8 +124,11 @@ def symmetric_scale(low: float, high: float, dtype: object = "int8") -> float:
 
     Returns:
         The scale, or 1 if the range is all zero.
+
+    Raises:
+        UsageError: The type is not an integer type.
     """
-    signed = dtypes.type_name(dtype).removeprefix("u")
+    signed = _integer_type(dtype).removeprefix("u")
     _, largest = dtypes.limits(signed)
     magnitude = max(abs(low), abs(high))
     return float(np.float32(magnitude) / np.float32(largest)) or 1.0
