@@ -7,11 +7,21 @@ import click
 import litegauge
 from litegauge.cli import options
 from litegauge.cli.output import prints_result
+from litegauge.cli.parameters import PairsOption, parse_shape
+from litegauge.options.table import OPTIONS
 
 
 @click.command("inspect")
 @options.model
 @options.signature
+@click.option(
+    "--shape",
+    cls=PairsOption,
+    parse=parse_shape,
+    for_each_side=False,
+    metavar=OPTIONS["shape"].metavar,
+    help=OPTIONS["shape"].summary,
+)
 @prints_result
 def command(model: str, **keywords: Any) -> Any:
     """Show a model's inputs, outputs, ops and defects.
@@ -19,6 +29,7 @@ def command(model: str, **keywords: Any) -> Any:
     \b
     Examples:
       litegauge inspect model.tflite
+      litegauge inspect model.tflite --shape image=1x96x96x3
       litegauge inspect model_data.cc --json
     """
     return litegauge.inspect(model, **keywords)

@@ -1,7 +1,8 @@
 """inspect: what is in a model, and is anything wrong with it?"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from litegauge.inspection.result import (
     InspectResult,
@@ -10,63 +11,66 @@ from litegauge.inspection.result import (
     SignatureInfo,
     SubgraphInfo,
 )
+from litegauge.inspection.shapes import asked_shapes, infer_subgraphs, shape_warnings
 from litegauge.model.analysis import costs
 from litegauge.model.analysis.defects import find_defects
 from litegauge.model.bound_op import BoundOp
-from litegauge.model.entry import Entry, Port, select
+from litegauge.model.entry import Port, select
 from litegauge.model.file import Model, ModelLike
-from litegauge.model.graph import Graph, Operator, Signature, Subgraph, Tensor
-from litegauge.results.records import Notice
+from litegauge.model.graph import Graph, Operator, Signature, Subgraph
+from litegauge.model.shapes.inference import declared_shape, is_declared
 from litegauge.session.machine import local_machine
-from litegauge.units import dims, listed
 
 
-def inspect(model: ModelLike, *, signature: str | None = None) -> InspectResult:
+def inspect(
+    model: ModelLike,
+    *,
+    signature: str | None = None,
+    shape: Mapping[Any, Sequence[int]] | None = None,
+) -> InspectResult:
     """Describe a model and warn of its defects, without running it or reading its weights.
 
     Args:
         model: A path, 'sample:NAME', a flatbuffer's bytes or a Model.
         signature: The key of the signature whose subgraph to describe. By default, subgraph 0.
+        shape: The shapes to count for, by input name or position: {"image": (1, 64, 64, 3)}.
 
     Returns:
         That subgraph's inputs, outputs and ops, with their shapes, MACs and weights, and the ops
         of the other subgraphs. Defects are among the `warnings`.
 
     Raises:
-        UsageError: The model cannot be read, or has no such signature.
+        UsageError: The model cannot be read, has no such signature or input, or a shape is bad.
     """
     model = Model(model)
     graph = model.graph
     entry = select(model, signature)
-    subgraphs = [_subgraph_info(index, each) for index, each in enumerate(graph.subgraphs)]
+    asked = asked_shapes(entry, shape)
+    inferred = infer_subgraphs(entry, asked)
+    as_run = inferred[entry.index].subgraph
+    subgraphs = [_subgraph_info(index, each.subgraph) for index, each in enumerate(inferred)]
     operators = subgraphs[entry.index].operators
     known_macs = sum(op.macs or 0 for op in operators)
     macs_complete = all(op.macs is not None for op in operators)
+    shapes_by_name = {entry.inputs[position].name: list(each) for position, each in asked.items()}
+    shape_notices = shape_warnings(entry, asked, inferred[entry.index])
     return InspectResult(
         model=model.info,
-        settings={"signature": signature},
+        settings={"signature": signature, "shape": shapes_by_name},
         host=local_machine(),
-        warnings=[*find_defects(graph), *entry.warnings, *_dynamic_shape_warnings(entry)],
+        warnings=[*find_defects(graph), *entry.warnings, *shape_notices],
         description=graph.description,
         metadata=[name for name, _ in graph.metadata],
         signatures=[_signature_info(each) for each in graph.signatures],
         subgraph=entry.index,
-        inputs=[_port_info(port) for port in entry.inputs],
-        outputs=[_port_info(port) for port in entry.outputs],
+        inputs=[_port_info(port, as_run, is_resized=bool(asked)) for port in entry.inputs],
+        outputs=[_port_info(port, as_run, is_resized=bool(asked)) for port in entry.outputs],
         macs=known_macs if known_macs or macs_complete else None,
         macs_complete=macs_complete,
         weight_bytes=_total_weight_bytes(graph),
         operators=operators,
         other_subgraphs=[each for each in subgraphs if each.index != entry.index],
     )
-
-
-def _dynamic_shape_warnings(entry: Entry) -> Iterator[Notice]:
-    dynamic = [port for port in entry.inputs if port.tensor.dynamic]
-    if dynamic:
-        shapes = listed(f"'{port.name}' as {dims(port.tensor.shape)}" for port in dynamic)
-        message = f"An input has a dynamic dimension. Shapes and MACs are for {shapes}."
-        yield Notice("dynamic-shape", message)
 
 
 def _total_weight_bytes(graph: Graph) -> int:
@@ -88,8 +92,12 @@ def _signature_info(signature: Signature) -> SignatureInfo:
     )
 
 
-def _port_info(port: Port) -> PortInfo:
-    tensor = port.tensor
+def _port_info(port: Port, as_run: Subgraph, *, is_resized: bool) -> PortInfo:
+    tensor = as_run.tensors[port.index]
+    # Until the user sets a shape, it matters which dimensions the model leaves open.
+    signature = tensor.shape_signature
+    if not is_resized and not tensor.dynamic and is_declared(tensor.shape, port.tensor):
+        signature = port.tensor.shape_signature
     quantization = tensor.quantization if tensor.quantized else None
     scales = quantization.scales if quantization else ()
     return PortInfo(
@@ -97,7 +105,7 @@ def _port_info(port: Port) -> PortInfo:
         tensor_name=tensor.name,
         type=tensor.type,
         shape=list(tensor.shape),
-        shape_signature=list(tensor.shape_signature) if tensor.shape_signature else None,
+        shape_signature=list(signature) if signature else None,
         size_bytes=None if tensor.type == "string" else tensor.nbytes,
         scales=[scale if math.isfinite(scale) else None for scale in scales],
         zero_points=list(quantization.zero_points) if quantization else [],
@@ -113,22 +121,18 @@ def _subgraph_info(index: int, subgraph: Subgraph) -> SubgraphInfo:
 
 def _operator_info(subgraph: Subgraph, index: int, op: Operator) -> OperatorInfo:
     bound = BoundOp.of(op, subgraph.tensors)
-    sized_at_run_time = costs.sized_at_run_time(subgraph, op)
-
-    def shape(tensor: Tensor) -> list[int]:
-        if sized_at_run_time and tensor.shape_signature:
-            return list(tensor.shape_signature)
-        return list(tensor.shape)
-
+    macs = costs.macs(subgraph, op)
+    if macs and any(tensor.dynamic and not tensor.variable for tensor in bound.operands):
+        macs = None
     return OperatorInfo(
         index=index,
         name=op.name,
         custom=op.custom,
         version=op.version,
         type=bound.output.type if bound.outputs else None,
-        input_shapes=[shape(tensor) if tensor else None for tensor in bound.inputs],
-        output_shapes=[shape(tensor) for tensor in bound.outputs],
-        macs=costs.macs(subgraph, op),
+        input_shapes=[list(declared_shape(tensor)) if tensor else None for tensor in bound.inputs],
+        output_shapes=[list(declared_shape(tensor)) for tensor in bound.outputs],
+        macs=macs,
         weight_bytes=costs.weight_bytes(subgraph, op),
         subgraphs=op.subgraphs,
     )

@@ -34,10 +34,11 @@ class SignatureInfo(Record, frozen=True):
 class OperatorInfo(Record, frozen=True, kw_only=True):
     """One op. `name` is the builtin's name, or the code of a custom op.
 
-    `type` is that of its first output. An absent input's shape is null, and a dimension that
-    exists only at run time is -1. `macs` counts multiply-accumulates with weights, and is null
-    where that is unknown, as for a custom op. `weight_bytes` is the size of the constants that the
-    op reads, and `subgraphs` has the indices of those that it calls.
+    `type` is that of its first output. The shapes follow from those of the model's inputs. An
+    absent input's shape is null, and a dimension that cannot be known without a run is -1. `macs`
+    counts multiply-accumulates with weights, and is null where that is unknown, as for a custom op.
+    `weight_bytes` is the size of the constants that the op reads, and `subgraphs` has the indices
+    of those that it calls.
     """
 
     index: int

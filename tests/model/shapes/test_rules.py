@@ -90,6 +90,12 @@ NOT_ON_MICRO = {
     "tile": lambda b, x: b.tile(x, [1, 2, 1, 3]),
     "topk": lambda b, x: b.topk_v2(x, 2),
     "one_hot": lambda b, x: b.one_hot(b.input([3], "int32"), 5, 1.0, 0.0),
+    "conv_3d": lambda b, x: b.conv_3d(
+        b.expand_dims(x, 0), ramp(2, 3, 2, 4, 5), padding="valid", stride_d=1, stride=(1, 2)
+    ),
+    "rnn": lambda b, x: b.unidirectional_sequence_rnn(
+        b.input([2, 5, 3]), ramp(4, 3), ramp(4, 4), ramp(4), b.variable([2, 4])
+    ),
     "pow": lambda b, x: b.pow(x, 2),
     "gelu": lambda b, x: b.gelu(x, approximate=True),
     "old select": lambda b, x: b.select(b.less(x, 0), x, -x),

@@ -66,6 +66,15 @@ def _convolution(op: BoundOp) -> Shape:
     return (batch, rows, columns, output_channels)
 
 
+@RULES.add("CONV_3D")
+def _convolution_3d(op: BoundOp) -> Shape:
+    """The filter is (D, H, W, input channels, output channels)."""
+    batch, *sizes, _ = input_shape(op)
+    *taps, _, output_channels = input_shape(op, 1)
+    axes = zip("DHW", sizes, taps, strict=True)
+    return (batch, *(_window_positions(op, *axis) for axis in axes), output_channels)
+
+
 @RULES.add("AVERAGE_POOL_2D MAX_POOL_2D L2_POOL_2D")
 def _pool(op: BoundOp) -> Shape:
     batch, height, width, channels = input_shape(op)
@@ -75,7 +84,7 @@ def _pool(op: BoundOp) -> Shape:
 
 
 def _window_positions(op: BoundOp, direction: str, size: int, taps: int) -> int:
-    """How many places a filter takes along "H" or "W", given the op's padding and stride."""
+    """How many places a filter takes along "D", "H" or "W", given the padding and stride."""
     if op.option("padding") == fb.Padding.VALID:
         size -= (taps - 1) * op.option(f"dilation{direction}Factor", 1)
     if size <= 0 or taps <= 0:
@@ -128,6 +137,13 @@ def _sequence_lstm(op: BoundOp) -> Shape:
     steps_and_batch = input_shape(op)[:-1]
     output_size = input_shape(op, _LSTM_RECURRENT_TO_OUTPUT_WEIGHTS)[1]
     return (*steps_and_batch, output_size)
+
+
+@RULES.add("UNIDIRECTIONAL_SEQUENCE_RNN")
+def _sequence_rnn(op: BoundOp) -> Shape:
+    steps_and_batch = input_shape(op)[:-1]
+    units = input_shape(op, 1)[0]
+    return (*steps_and_batch, units)
 
 
 @RULES.add(REDUCTIONS)
