@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from litegauge.model import dtypes, schema, shapes
+from litegauge.model.analysis.recursion import find_recursive_call
 from litegauge.model.bound_op import BoundOp
 from litegauge.model.file import Model
 from litegauge.model.graph import ABSENT, DYNAMIC, Graph, Subgraph, Tensor, op_label
@@ -16,6 +17,8 @@ from litegauge.units import counted, dims, listed
 # What each defect leads to, and the next step.
 _EFFECTS = {
     "schema-version": "LiteRT loads only version 3.",
+    "subgraph-cycle": "A runtime follows the calls as it loads the model, and may crash whatever "
+    "the inputs. Export the model without recursion.",
     "quantized-dimension": "LiteRT refuses the file as it is. A rank-1 tensor has only axis 0, so "
     "litegauge repairs this in memory, which changes no result. Export again before you ship.",
     "bad-quantization": "A runtime will refuse the model or compute nonsense. Quantize it again.",
@@ -86,6 +89,10 @@ def _warning(code: str, phrases: list[str]) -> Notice:
 def _graph_defects(graph: Graph) -> Iterator[_Defect]:
     if graph.version != schema.VERSION:
         yield _Defect("schema-version", f"the model has schema version {graph.version}")
+    call = find_recursive_call(graph)
+    if call:
+        phrase = f"{call.label} calls subgraph {call.called}, which leads back to that op"
+        yield _Defect("subgraph-cycle", f"the subgraphs call each other: {phrase}")
     for index, subgraph in enumerate(graph.subgraphs):
         for tensor in subgraph.tensors:
             yield from _short_buffer(tensor)
