@@ -21,6 +21,7 @@ from litegauge.accuracy.diff.op_runner import CaseRun, OpRunner
 from litegauge.accuracy.diff.recorder import Recorder, Recording
 from litegauge.accuracy.diff.result import Skipped
 from litegauge.accuracy.diff.vs_backends.backend_check import BackendCheck
+from litegauge.accuracy.diff.vs_backends.delegate_check import idle_delegate_warnings
 from litegauge.errors import LitegaugeError, RunError, UsageError, reworded
 from litegauge.model.dtypes import Array
 from litegauge.results.records import Notice
@@ -85,11 +86,12 @@ class _Attempt:
             self._run_cases(base, checks)
 
         recordings = []
-        warnings = []
+        warnings = list(idle_delegate_warnings(base))
         for check in checks:
             if check.has_results:
                 recordings.append(check.finish())
                 warnings += check.warnings()
+                warnings += idle_delegate_warnings(check.runner)
         if self._base_recorder.finding:
             own_fault = self._base_recorder.finish(backend=self._base.backend, machine=base.machine)
             recordings.append(own_fault)
