@@ -3,6 +3,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import models
@@ -22,6 +23,7 @@ from support import (
 
 import litegauge
 from litegauge.model.builder.builder import Builder
+from litegauge.testing import quantized
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +68,66 @@ def test_a_missing_kernel_is_named(backend):
     with pytest.raises(litegauge.RunError, match=r"no kernel for Mystery \(op 0\)") as caught:
         litegauge.bench(models.custom(), backend=backend, runs=1)
     assert (caught.value.kind, caught.value.phase) == ("unsupported", "load")
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("edgetpu-custom-op", "compiled for an Edge TPU"),
+        ("ethos-u", "compiled for an Ethos-U"),
+        ("Landmarks2TransformMatrix", "made for MediaPipe"),
+        ("FlexAddV2", "need TensorFlow"),
+    ],
+)
+def test_a_known_custom_op_is_explained_and_no_upgrade_advised(code, words):
+    with pytest.raises(litegauge.RunError, match=rf"no kernel for {code} \(op 0\)") as caught:
+        litegauge.run(models.custom(code))
+    assert words in caught.value.hint
+    assert "upgrade" not in caught.value.hint
+
+
+@needs_micro
+@pytest.mark.parametrize(
+    ("op", "activations", "weights", "words"),
+    [
+        ("conv_2d", "uint8", "uint8", r"op 0 \(CONV_2D\): uint8 is unsupported\nQuantize .* int8"),
+        ("depthwise_conv_2d", "uint8", "uint8", r"UINT8.*\nQuantize the model to int8"),
+        ("conv_2d", "float32", "int8", r"no hybrid kernels \(float32 activations with int8"),
+        ("conv_2d", "float32", "float16", "no kernel for float32 activations with float16"),
+    ],
+)
+def test_only_a_hybrid_model_is_called_hybrid(op, activations, weights, words):
+    b = Builder()
+    x = b.input((1, 4, 4, 1), activations, scale=None if activations == "float32" else 0.1)
+    values = np.ones((1, 3, 3, 1))
+    filters = values.astype(weights) if weights == "float16" else quantized(values, 1, 0, weights)
+    with pytest.raises(litegauge.RunError, match=words):
+        litegauge.run(b.build(b.op(op, x, b.constant(filters))), backend="micro")
+
+
+@needs_linux
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("libabsent.so", "No such file"), ("libm.so.6", "lacks tflite_plugin_create_delegate")],
+)
+def test_a_library_that_is_no_delegate_gives_no_traceback(name, words):
+    with pytest.raises(litegauge.RunError, match=words) as caught:
+        litegauge.run(models.dense(), delegate=name)
+    assert "Traceback" not in str(caught.value)
+    assert "--backend" not in caught.value.hint
+
+
+@needs_linux
+@pytest.mark.parametrize("backend", ["xnnpack", "compiled", MICRO])
+def test_a_path_that_is_not_utf8_is_no_failure(cli, tmp_path, monkeypatch, backend):
+    folder = tmp_path / os.fsdecode(b"caf\xe9")
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))  # Where the worker's copy is made.
+    path = folder / os.fsdecode(b"\xff.tflite")
+    path.write_bytes(bytes(models.dense()))
+    outcome = cli("run", path, "--backend", backend, "--json")
+    assert outcome.code == 0
+    assert outcome.json["model"]["name"].endswith("\ufffd.tflite")
 
 
 def test_a_failed_invoke_names_the_op_and_verbose_shows_the_log(cli, saved):

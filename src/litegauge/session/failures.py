@@ -3,14 +3,20 @@
 from typing import NamedTuple
 
 from litegauge.backends import TFLITE_MICRO
-from litegauge.errors import Phase, RunError
+from litegauge.errors import FailedOp, Phase, RunError
+from litegauge.model import dtypes
 from litegauge.model.analysis.defects import find_defects
+from litegauge.model.bound_op import BoundOp
 from litegauge.model.graph import Graph
+from litegauge.model.shapes import data_input
 from litegauge.session.config import RuntimeConfig
+from litegauge.session.missing_kernels import NoKernel, missing_hint, missing_reason, op_kinds
 from litegauge.session.runtime_log import Diagnosis, diagnose
 from litegauge.units import listed
 
 SEE_THE_LOG = "--verbose shows the runtime's log."
+_QUANTIZE_TO_INT8 = "Quantize the model to int8, or use a LiteRT backend such as --backend xnnpack."
+_NO_HYBRID = "Quantize the activations too, or keep the weights as floats."
 _MAX_REASON = 400
 
 
@@ -33,19 +39,22 @@ def refusal(
 ) -> RunError:
     """Make the error for a request that the runtime failed but survived."""
     runtime = config.capabilities.runtime
-    found = diagnose(runtime, exception, log, has_flex_ops=bool(_flex_ops(graph)))
+    found = diagnose(runtime, exception, log, has_flex_ops=_has_flex_ops(graph))
     place = ""
     if found.known_cause:
         reason, hint = _plain_words(config, graph, found)
+        if found.known_cause == "hybrid" and found.op:
+            place = f"op {found.op.index} ({found.op.name}): "
     else:
         reason = found.text[:_MAX_REASON] or "no reason given"
-        hint = general_hint(graph)
+        hint = _QUANTIZE_TO_INT8 if _fails_on_uint8(config, graph, found) else general_hint(graph)
         if found.in_delegate:
             reason = f"in the delegate: {reason}"
         elif found.op:
             place = f"op {found.op.index} ({found.op.name}): "
     message = f"{config.label} failed while {activity.words}: {place}{reason}"
-    return RunError(
+    error_class = NoKernel if found.known_cause == "missing-op" else RunError
+    return error_class(
         message, hint, kind=found.kind, phase=activity.phase, op=found.op, reason=reason
     )
 
@@ -73,8 +82,10 @@ def _plain_words(config: RuntimeConfig, graph: Graph | None, found: Diagnosis) -
     if found.known_cause == "missing-op":
         return _missing_op(config, graph, found.missing_op)
     if found.known_cause == "hybrid":
-        reason = "it has no hybrid kernels (float activations with int8 weights)"
-        return reason, "Quantize the activations too, or keep the weights as floats."
+        return _unsupported_types(graph, found.op)
+    if found.known_cause == "bad-library":
+        hint = "Give the path of a LiteRT external delegate that was built for that machine."
+        return found.text[:_MAX_REASON], hint
     if found.known_cause == "small-arena":
         return f"the arena is too small ({found.text[:120]})", "Give a larger arena."
     if found.known_cause == "no-gpu":
@@ -84,37 +95,53 @@ def _plain_words(config: RuntimeConfig, graph: Graph | None, found: Diagnosis) -
 
 
 def _missing_op(config: RuntimeConfig, graph: Graph | None, named: str | None) -> tuple[str, str]:
-    first_index: dict[str, int] = {}
-    for _, index, op in graph.operators() if graph else ():
-        if op.custom or named:
-            first_index.setdefault(op.name, index)
-
-    flex_ops = _flex_ops(graph)
+    kinds = op_kinds(graph) if graph else []
+    if named:
+        missing = [kind for kind in kinds if kind.op.name == named]
+        reason = missing_reason(missing) if missing else f"it has no kernel for {named}"
+        return reason, missing_hint(config, [named])
     # TFLite Micro never says which custom op it lacks, so all of them are suspects.
-    names = [named] if named else flex_ops or sorted(first_index)
-    which = listed(
-        f"{name} (op {first_index[name]})" if name in first_index else name for name in names
-    )
-    if len(names) > 1 and not flex_ops:
-        which = f"one of {which}"
-    return f"it has no kernel for {which}", _missing_op_hint(config, names[0])
+    suspects = [kind for kind in kinds if kind.op.custom]
+    reason = missing_reason(suspects)
+    if len(suspects) > 1:
+        reason = f"it has no kernel for one of {listed(suspects)}"
+    return reason, missing_hint(config, [kind.op.name for kind in suspects])
 
 
-def _missing_op_hint(config: RuntimeConfig, name: str) -> str:
-    if name.startswith("Flex"):
-        return "Flex ops need TensorFlow. Convert the model with builtin ops only."
-    if name == "ethos-u":
-        return "The model was compiled for an Ethos-U NPU. Use the file from before Vela."
-    if config.capabilities.runtime is TFLITE_MICRO:
-        return "Try a LiteRT backend, such as --backend xnnpack."
-    if name.startswith("Signal") or name in ("CIRCULAR_BUFFER", "TFLM_DECODE"):
-        return "It is a TFLite Micro op: use --backend micro."
-    return "Load the library that implements it with --delegate, or upgrade ai-edge-litert."
+def _unsupported_types(graph: Graph | None, failed: FailedOp | None) -> tuple[str, str]:
+    """Word what TFLite Micro calls hybrid, which is any pair of types that a kernel lacks."""
+    for op in _blamed_ops(graph, failed):
+        data = op.optional(data_input(op.op))
+        weights = op.optional(1)
+        if data is None or weights is None or data.type == weights.type != "uint8":
+            continue
+        if "uint8" in (data.type, weights.type) and data.type != "float32":
+            return "uint8 is unsupported", _QUANTIZE_TO_INT8
+        types = f"{data.type} activations with {weights.type} weights"
+        if data.type == "float32" and dtypes.is_integer(weights.type):
+            return f"it has no hybrid kernels ({types})", _NO_HYBRID
+        return f"it has no kernel for {types}", "Convert the model to float32 or to int8."
+    return "it has no kernel for an op's types of input and weights", _NO_HYBRID
 
 
-def _flex_ops(graph: Graph | None) -> list[str]:
-    """The names of the model's TensorFlow ops, each once."""
+def _blamed_ops(graph: Graph | None, failed: FailedOp | None) -> list[BoundOp]:
+    """The ops that the runtime may mean. It does not say in which subgraph it counts."""
     if graph is None:
         return []
-    names = (op.name for _, _, op in graph.operators() if op.custom)
-    return list(dict.fromkeys(name for name in names if name.startswith("Flex")))
+    return [
+        BoundOp.of(op, graph.subgraphs[subgraph].tensors)
+        for subgraph, index, op in graph.operators()
+        if (index, op.name) == failed
+    ]
+
+
+def _fails_on_uint8(config: RuntimeConfig, graph: Graph | None, found: Diagnosis) -> bool:
+    if config.capabilities.runtime is not TFLITE_MICRO or found.kind != "unsupported":
+        return False
+    operands = [tensor for op in _blamed_ops(graph, found.op) for tensor in op.operands]
+    return any(tensor.type == "uint8" and tensor.quantized for tensor in operands)
+
+
+def _has_flex_ops(graph: Graph | None) -> bool:
+    operators = graph.operators() if graph else ()
+    return any(op.custom and op.name.startswith("Flex") for _, _, op in operators)

@@ -29,7 +29,7 @@ def check_loadable(
     if shapes is not None and not runtime.resizes:
         _check_stored_shapes(config, entry, shapes)
     for port in (*entry.inputs, *entry.outputs):
-        if not _takes_type(config, port.tensor.type):
+        if not takes_type(config, port.tensor.type):
             problem = f"does not support the {port.tensor.type} {port}"
             raise _unsupported(config.label, problem, "Try another --backend.")
 
@@ -47,7 +47,8 @@ def _check_stored_shapes(
             )
 
 
-def _takes_type(config: RuntimeConfig, type_name: str) -> bool:
+def takes_type(config: RuntimeConfig, type_name: str) -> bool:
+    """Whether the backend can load a model with an input or an output of this type."""
     backend = config.capabilities
     if backend.port_types is not None:
         return type_name in backend.port_types

@@ -12,7 +12,9 @@ from litegauge.backends import TFLITE_MICRO, Runtime
 from litegauge.errors import FailedOp, FailureKind
 
 # The failures that people meet most, for which `failures.py` has plainer words.
-KnownCause: TypeAlias = Literal["missing-op", "hybrid", "small-arena", "no-gpu", "not-accelerated"]
+KnownCause: TypeAlias = Literal[
+    "missing-op", "hybrid", "small-arena", "no-gpu", "not-accelerated", "bad-library"
+]
 
 _CHATTER = re.compile(
     r"INFO:|WARNING:|Warning:|[IW]\d{4} |Number of resource variables|=== Source|third_party/\S+$"
@@ -27,7 +29,7 @@ _FAILED_NODE = re.compile(
     r"|(?P<micro_name>\S+) \(number (?P<micro_index>\d+)f?\))"
     r" failed to (?P<step>\w+)(?: with status -?\d+)?\.?"
 )
-_MISSING_OP = re.compile(r"(?:unresolved custom op|op for builtin opcode):? '?([\w-]+)")
+_MISSING_OP = re.compile(r"(?:unresolved custom op|op for builtin opcode):? '?([\w.:>-]*\w)")
 _SMALL_ARENA = re.compile(r"Failed to (resize buffer|allocate (tail|temp) memory)|Too many buffers")
 
 # A file's name is the user's or a vendor's choice, and says nothing of the failure.
@@ -104,12 +106,16 @@ def _known_cause(runtime: Runtime, text: str, has_flex_ops: bool) -> KnownCause 
         return "no-gpu"
     if "ops are not accelerated" in text:
         return "not-accelerated"
+    if "delegate library cannot be used" in text:
+        return "bad-library"
     return None
 
 
 def _kind(text: str, known_cause: KnownCause | None) -> FailureKind:
     if known_cause == "small-arena":
         return "arena"
+    if known_cause == "bad-library":
+        return "error"
     words = _FILE_NAME.sub("", text)
     if known_cause or _ABOUT_TYPES.search(words):
         return "unsupported"

@@ -1,5 +1,6 @@
 """LiteRT's interpreter: the xnnpack, builtin and reference backends, and external delegates."""
 
+import ctypes
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -45,6 +46,7 @@ class LiteRTInterpreter(Interpreter):
         # stored last, so that it is freed after the interpreter.
         self._delegate = None
         if spec.delegate:
+            _check_library(spec.delegate)
             self._delegate = api.load_delegate(spec.delegate, spec.delegate_options)
             native.ModifyGraphWithDelegate(self._delegate._get_native_delegate_pointer())
         self._external_partitions = native.NumNodes() - self._op_count
@@ -78,6 +80,17 @@ class LiteRTInterpreter(Interpreter):
         ops = listed[: self._op_count]
         partitions = listed[self._op_count :]
         return {"partitions": _members(ops, partitions), "external": self._external_partitions}
+
+
+def _check_library(name: str) -> None:
+    """Raise unless the library loads and is a delegate. LiteRT would also log a traceback."""
+    try:
+        library = ctypes.pydll.LoadLibrary(name)
+    except OSError as error:
+        raise RuntimeError(f"the delegate library cannot be used: {error}") from None
+    for function in ("tflite_plugin_create_delegate", "tflite_plugin_destroy_delegate"):
+        if not hasattr(library, function):
+            raise RuntimeError(f"the delegate library cannot be used: it lacks {function}")
 
 
 def _members(ops: list[_Operands], partitions: list[_Operands]) -> list[list[int]]:

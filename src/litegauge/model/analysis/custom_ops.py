@@ -20,13 +20,15 @@ _MEDIAPIPE_OPS = (
     "TransformLandmarks",
     "TransformTensorBilinear",
 )
+# Those of them that XNNPACK computes, although LiteRT has no kernel for them.
+XNNPACK_OPS = ("Convolution2DTransposeBias", "MaxPoolingWithArgmax2D", "MaxUnpooling2D")
 
 
 class CustomOpOrigin(NamedTuple):
     """Where a custom op comes from. No newer LiteRT or TFLite Micro brings its kernel."""
 
     family: Literal["flex", "ethos-u", "edge-tpu", "mediapipe"]
-    cause: str  # A clause about the model, such as 'it was compiled for an Edge TPU'.
+    cause: str  # A clause in which 'it' is the model: 'it was compiled for an Edge TPU'.
     fix: str  # A sentence that holds for every runtime.
 
 

@@ -1,5 +1,6 @@
 """Describe a model to a worker, in the form that its backend needs."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -75,7 +76,14 @@ def _model_source(backend: Backend, transport: Transport, model: Model) -> str |
     if not model.path or not transport.shares_files:
         return model.data
     path = mapped_path(model) or private_copy(model)
-    return model.data if path is None else str(path)
+    if path is None or not _is_utf8(path):
+        return model.data
+    return str(path)
+
+
+def _is_utf8(path: Path) -> bool:
+    """Whether LiteRT can open the path, which it takes only as text and encodes as UTF-8."""
+    return str(path).encode(errors="replace") == os.fsencode(path)
 
 
 def _delegate_path(config: RuntimeConfig, transport: Transport) -> str | None:
