@@ -27,6 +27,16 @@ def test_a_file_large_enough_to_be_mapped(tmp_path, save):
     assert [set(feed.case(n)[0]) for n in (19, 0, 1, 7)] == [{38}, {0}, {2}, {14}]
 
 
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [(2**70, f"value 1 in the given array is {2**70}"), (10**5000, "far too large for input 'x'")],
+    ids=["beyond int64", "beyond float64"],
+)
+def test_a_huge_integer_for_a_scalar_is_refused(value, message):
+    with pytest.raises(UsageError, match=message):
+        Feed(model("int64", ()), inputs={"x": value})
+
+
 def test_a_bad_value_in_a_late_case_is_found_before_any_work():
     values = np.zeros((40, 2**14), "int64")
     values[38, 4] = 300

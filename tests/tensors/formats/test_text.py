@@ -37,6 +37,16 @@ def read(tmp_path):
         "x:0:1.5,-2,3,40\n",
         "\ufeffMy inputs\r\n\r\nX:0: 1.5; -2; 3; 40\r\n",
         "0:1.5,-2,3,40",
+        "x:0: as recorded on Monday\nx:0:1.5,-2,3,40",
+        '"1,5","-2,0","3,0","4,0e1"',
+        '"1,5",-2,3,40',
+        '"1,5";"-2";"3";"40"',
+        '"1,5"\n-2\n3\n40\n',
+        'x:0:"1,5",-2,3,40',
+        '"1.5,-2,3,40"',
+        '"[1.5,-2]","[3,40]"',
+        "1.5,-2,3,40\r\n".encode("utf-16"),
+        "\ufeffx:0:1.5,-2,3,40\r\n".encode("utf-16-be"),
     ],
 )
 def test_forms_of_one_case(read, text):
@@ -49,6 +59,24 @@ def test_forms_of_one_case(read, text):
 )
 def test_several_cases(read, text):
     assert read(text, "int32") == [[1, 2, 3, 4], [5, 6, 7, 8]]
+
+
+@pytest.mark.parametrize(
+    "mark", ["#N/A", "#DIV/0!", "#NV", "NA", "n/a", "<NA>", "NULL", "None", "-"]
+)
+def test_a_missing_first_value_is_not_a_title(read, mark):
+    with pytest.raises(UsageError, match=f"value 1 on line 2 .* is not a number: '{mark}'"):
+        read(f"level\n{mark}\n1\n2\n3\n4\n")
+
+
+@pytest.mark.parametrize("name", ["", "x:0:"])
+@pytest.mark.parametrize(("kind", "scale"), [("int8", 0.5), ("int32", None)])
+def test_whole_numbers_in_float_notation_are_integers(read, name, kind, scale):
+    assert read(f"{name}1.0e+01 -2.0e+01 0.0 127.", kind, scale) == [[10, -20, 0, 127]]
+
+
+def test_large_whole_numbers_in_float_notation_stay_exact(read):
+    assert read("1.0,2,3,9.007199254740993e15", "int64") == [[1, 2, 3, 2**53 + 1]]
 
 
 def test_complex_numbers_as_numpy_and_upstream_write_them(read):
@@ -99,7 +127,15 @@ def test_floats_for_a_quantized_input_need_quantize(read):
         ("".join(f"{n},1,2,3,4\n" for n in range(4)), "float32", "no column of labels"),
         ("\n\n", "float32", "holds no values"),
         ("y:1,2,3,4", "float32", "names 'y', but the model has no such input"),
-        ("1,2,3,4".encode("utf-16"), "float32", "is not UTF-8"),
+        ("1,2,3,4".encode("utf-16-le"), "float32", "is not UTF-8"),
+        ('"0,5","1,5"', "float32", "needs 4 float32 values .* holds 2"),
+        ('"0,5"\n"1,5"', "float32", "the comma in '0,5' on line 1 .* is ambiguous"),
+        ('"0,5",1,2', "int32", "the comma in '0,5' on line 1 .* is ambiguous"),
+        ('"1,000",2,3', "float32", "the comma in '1,000' on line 1 .* is ambiguous"),
+        ('"1,234.5",2,3', "float32", "the comma in '1,234.5' on line 1 .* is ambiguous"),
+        ("x:0:junk\nx:0:1,2,3,4", "float32", "value 1 on line 1 .* is not a number: 'junk'"),
+        ("x:0: NA\nx:0:1,2,3,4", "float32", "value 1 on line 1 .* is not a number: 'NA'"),
+        ("NA NA 3 4\n1 2 3 4", "float32", "value 1 on line 1 .* is not a number: 'NA'"),
     ],
 )
 def test_faults_name_the_file_the_tensor_and_the_place(read, text, kind, message):

@@ -10,7 +10,8 @@ from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, find, lookup
 from litegauge.results.records import Notice
 from litegauge.tensors.formats import memory_map
-from litegauge.tensors.formats.convert import convert
+from litegauge.tensors.formats.clipping import Clipping
+from litegauge.tensors.formats.convert import convert, is_to_quantize
 from litegauge.tensors.formats.layout import Shape, split_into_cases
 from litegauge.tensors.formats.read import Item
 from litegauge.units import counted
@@ -30,6 +31,22 @@ def port_named(ports: Sequence[Port], name: str) -> Port | None:
         return port
     alike = [port for port in ports if port.name.lower() == name.lower()]
     return alike[0] if len(alike) == 1 else None
+
+
+class PortNames:
+    """Does what `port_named` does, in a time that does not grow with the number of ports."""
+
+    def __init__(self, ports: Sequence[Port]) -> None:
+        self._candidates: dict[str, list[Port]] = {}  # By each name that may mean them.
+        for port in ports:
+            numbers = (str(port.position), f"arr_{port.position}")
+            spellings = (port.name, port.key or port.name, port.tensor.name, *numbers)
+            for spelling in {each.lower() for each in spellings}:
+                self._candidates.setdefault(spelling, []).append(port)
+
+    def get(self, name: str) -> Port | None:
+        """The port that a name in a file means, if any."""
+        return port_named(self._candidates.get(name.lower(), []), name)
 
 
 def match(items: Sequence[Item], ports: Sequence[Port]) -> dict[int, Item]:
@@ -77,11 +94,19 @@ class Cases:
         self._unconverted = split_into_cases(item, port, shape, quantize=quantize)
         case_bytes = max(self._unconverted[:1].nbytes, 1)
         self._cases_per_block = max(_BLOCK_BYTES // case_bytes, 1)
-        self.warnings: list[Notice] = []  # About values that are probably not what was meant.
+        clipping = Clipping(port, item.source)
 
         # Convert every block once, so that a bad value is reported before any work.
         for start in range(0, len(self), self._cases_per_block):
             self._load_block(start)
+            if is_to_quantize(self._unconverted, port, quantize):
+                clipping.add(self._unconverted[start : start + self._cases_per_block])
+
+        # A table that fills exactly one case has no room for a header or an index.
+        has_doubt = len(self) > 1 and port.tensor.type != "string"
+        table_warnings = item.warnings() if has_doubt else []
+        # About values that are probably not what was meant.
+        self.warnings: list[Notice] = [*table_warnings, *clipping.warnings()]
 
     def __len__(self) -> int:
         return len(self._unconverted)

@@ -1,5 +1,7 @@
 """Convert given values to a tensor's own type, refusing any that the type cannot hold."""
 
+import math
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +26,7 @@ class _Conversion:
         if not is_bad.any():
             return
         first = int(np.argmax(is_bad))
-        case, place = divmod(first, values[0].size)
+        case, place = divmod(first, math.prod(values.shape[1:]))
         where = f"value {place + 1:,}"
         if self.first_case + len(values) > 1:
             where += f" of case {self.first_case + case + 1:,}"
@@ -41,13 +43,12 @@ def convert(
     `first_case` is the number of the first of these cases in `source`, for messages.
     """
     tensor = port.tensor
-    dtype = dtypes.numpy_type(tensor.type)
     if tensor.type == "string":
         return _to_strings(values, port, source)
     values = in_numpy_type(values)
     _check_numeric(values, port, source)
     conversion = _Conversion(port, source, first_case)
-    if tensor.quantized and quantize and values.dtype != dtype:
+    if is_to_quantize(values, port, quantize):
         return _quantized(values, conversion)
     if tensor.quantized and values.dtype.kind == "f":
         raise UsageError(
@@ -57,6 +58,12 @@ def convert(
     if dtypes.is_integer(tensor.type) or tensor.type == "bool":
         return _to_integers(values, conversion)
     return _to_floats(values, conversion)
+
+
+def is_to_quantize(values: Array, port: Port, quantize: bool) -> bool:
+    """Whether `convert` takes these for real values, and not for the port's stored ones."""
+    tensor = port.tensor
+    return tensor.quantized and quantize and values.dtype != dtypes.numpy_type(tensor.type)
 
 
 def in_numpy_type(values: Array) -> Array:
@@ -72,6 +79,8 @@ def _check_numeric(values: Array, port: Port, source: str) -> None:
         return
     # Integers beyond 64 bits are held as Python objects.
     if values.dtype == object and all(isinstance(value, int) for value in values.flat):
+        if any(abs(value) > sys.float_info.max for value in values.flat):
+            raise UsageError(f"{source} holds an integer that is far too large for {port}")
         return
     held = "strings" if values.dtype.kind in "SU" else f"{values.dtype} values"
     raise UsageError(f"{port} is {port.tensor.type}, but {source} holds {held}")

@@ -17,6 +17,7 @@ from litegauge.model.graph import squeezed
 from litegauge.tensors.formats import text, text_values
 from litegauge.tensors.formats.read import Item
 from litegauge.tensors.formats.suffixes import FORMATS, format_of
+from litegauge.tensors.formats.table import INDEX_HINT, Table
 from litegauge.units import counted, dims, listed
 
 Shape: TypeAlias = tuple[int, ...]
@@ -134,7 +135,7 @@ def _deserialized(data: bytes | memoryview, source: str, layout: _Layout) -> Arr
 
 def _from_csv_strings(item: Item, layout: _Layout) -> Array:
     try:
-        table = csv.reader(row.text for row in item.rows)
+        table = csv.reader(row.text.strip() for row in item.rows if not text.is_blank(row.text))
         strings = [cell for cells in table for cell in cells]
     except csv.Error as error:
         raise UsageError(f"cannot read the strings in {item}: {error}") from None
@@ -155,7 +156,7 @@ def _from_named_rows(item: Item, layout: _Layout, is_real: bool) -> Array:
     rows = item.rows
     where = f"{item.source} (for {layout.port})"
     words = text_values.split_words(rows, where, expected=layout.count * len(rows), is_real=is_real)
-    flat = text_values.to_numbers(rows, words, where, is_real=is_real)
+    flat = _numbers(rows, words, where, layout, is_real)
     for row, on_row in zip(rows, words, strict=True):
         if len(on_row) != layout.count:
             raise layout.misfit(f"line {row.line} of {item.source}", f"{len(on_row):,}")
@@ -164,14 +165,30 @@ def _from_named_rows(item: Item, layout: _Layout, is_real: bool) -> Array:
 
 def _from_flat_rows(item: Item, layout: _Layout, is_real: bool) -> Array:
     """One case may be broken into lines anywhere. Several must form a regular table."""
-    rows = text.without_title(item.rows)
+    table = Table(item.rows, item.source)
+    columns = table.columns_beside_index()
+    if columns is not None:
+        held = f"{counted(columns, 'column')} after one that has no name"
+        raise layout.misfit(item.source, held, INDEX_HINT)
+    rows = table.rows
     where = f"{item.source} (for {layout.port})"
     words = text_values.split_words(rows, where, expected=layout.count, is_real=is_real)
-    flat = text_values.to_numbers(rows, words, where, is_real=is_real)
+    flat = _numbers(rows, words, where, layout, is_real)
     if len(rows) > 1 and flat.size > layout.count:
         _refuse_row_labels(rows, words, item.source, layout)
-        _refuse_column_numbers(rows, words[0], item.source, layout)
+        _refuse_column_numbers(table, words, item.source, layout)
+    if flat.size != layout.count or len(rows) == 1:
+        table.check_no_row_is_missing(rows_per_case=layout.count // max(len(words[0]), 1))
     return layout.stacked(flat, item.source)
+
+
+def _numbers(
+    rows: list[text.Row], words: list[list[str]], where: str, layout: _Layout, is_real: bool
+) -> Array:
+    flat = text_values.to_numbers(rows, words, where, is_real=is_real)
+    if is_real or not dtypes.is_integer(layout.port.tensor.type):
+        return flat
+    return text_values.as_integers(flat, words)
 
 
 def _refuse_row_labels(
@@ -187,9 +204,11 @@ def _refuse_row_labels(
 
 
 def _refuse_column_numbers(
-    rows: list[text.Row], first_words: list[str], source: str, layout: _Layout
+    table: Table, words: list[list[str]], source: str, layout: _Layout
 ) -> None:
-    """A row of column numbers, above rows of decimals, must not pass for a case."""
+    """A row of column numbers must not pass for a case above decimals, or for a part of one."""
+    rows = table.rows
+    first_words = words[0]
     width = len(first_words)
     counting = [str(number) for number in range(width + 1)]
     counts_from_0_or_1 = first_words in (counting[:-1], counting[1:])
@@ -198,3 +217,7 @@ def _refuse_column_numbers(
             f"line {rows[0].line} of {source} could be column numbers or a case of {layout.port}",
             "Remove it if it is a header; otherwise write its values with decimal points.",
         )
+    total = width * len(rows)
+    if layout.count and total % layout.count and table.may_have_column_numbers():
+        hint = f"Line {rows[0].line} counts from 0, like a header. If it is one, remove it."
+        raise layout.misfit(source, f"{total:,}", hint)

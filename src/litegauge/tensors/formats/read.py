@@ -11,8 +11,10 @@ from litegauge import files
 from litegauge.errors import UsageError
 from litegauge.files import PathLike, path_text
 from litegauge.model.dtypes import Array
+from litegauge.results.records import Notice
 from litegauge.tensors.formats import memory_map, names, numpy_reader, text, text_values
 from litegauge.tensors.formats.suffixes import TEXT_FORMATS, check_size, format_of
+from litegauge.tensors.formats.table import INDEX_HINT, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +79,21 @@ class Item:
             return np.concatenate([array.ravel() for array in self.arrays])
         if self.arrays:
             return self.arrays[0]
-        rows = self.rows if self.name else text.without_title(self.rows)
+        rows = self.rows if self.name else self._table_rows()
         words = text_values.split_words(rows, str(self), expected=None, is_real=True)
         return text_values.to_numbers(rows, words, str(self), is_real=False)
+
+    def warnings(self) -> list[Notice]:
+        """About the parts of a table that were read as values, but may be none."""
+        if not self.is_text or self.name:
+            return []
+        return list(Table(self.rows, self.source).warnings())
+
+    def _table_rows(self) -> list[text.Row]:
+        table = Table(self.rows, self.source)
+        if table.columns_beside_index() is not None:
+            raise UsageError(f"the first column of {self.source} has no name", INDEX_HINT)
+        return table.rows
 
 
 def to_items(
@@ -135,7 +149,7 @@ def read_tensors(path: PathLike, form: str | None = None) -> list[Item]:
         length = os.fstat(file.fileno()).st_size
         check_size(source, length, form)
         if form in TEXT_FORMATS:
-            return _text_items(file, source)
+            return text_items(text.rows_by_name(files.decode_text(file.read()), source), source)
         if form == "npz":
             by_name = numpy_reader.read_npz(file, source)
             return [Item(source, names.from_file(name), tuple(by_name[name])) for name in by_name]
@@ -143,6 +157,16 @@ def read_tensors(path: PathLike, form: str | None = None) -> list[Item]:
         if form == "npy":
             return [Item.of_array(source, numpy_reader.parse_npy(data, source))]
         return [Item.of_bytes(source, data)]
+
+
+def read_text(path: PathLike) -> str | None:
+    """The text of a tensor file, or None if its format is not text."""
+    with files.reading(path) as file:
+        form = _actual_format(file, format_of(path))
+        if form not in TEXT_FORMATS:
+            return None
+        check_size(path_text(path), os.fstat(file.fileno()).st_size, form)
+        return files.decode_text(file.read())
 
 
 def _actual_format(file: IO[bytes], claimed: str | None) -> str | None:
@@ -156,8 +180,8 @@ def _actual_format(file: IO[bytes], claimed: str | None) -> str | None:
     return claimed
 
 
-def _text_items(file: IO[bytes], source: str) -> list[Item]:
-    by_name = text.rows_by_name(files.decode_text(file.read()), source)
+def text_items(by_name: Mapping[str | None, list[text.Row]], source: str) -> list[Item]:
+    """An item for each name in a text file, from the rows that it has there."""
     items = []
     for label, rows in by_name.items():
         name = None if label is None else names.from_file(label)

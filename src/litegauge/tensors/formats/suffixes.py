@@ -14,6 +14,7 @@ FORMATS = {
     ".csv": "flat",
     ".tsv": "flat",
     ".txt": "named",
+    ".log": "named",
     ".bin": "raw",
     ".raw": "raw",
 }

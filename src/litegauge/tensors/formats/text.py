@@ -4,6 +4,7 @@ Such files are typed, printed or saved from spreadsheets, so titles, comments an
 are recognised by guessing. Users' files depend on each guess: keep them as they are.
 """
 
+import csv
 import re
 from dataclasses import dataclass
 
@@ -18,7 +19,9 @@ _PUNCTUATION = str.maketrans({**dict.fromkeys("\"'[]", " "), "\N{MINUS SIGN}": "
 _SEPARATORS_TO_SPACES = str.maketrans(",;", "  ")
 # What means nothing at either end of a line. \x1a is the end-of-file mark of DOS.
 _PADDING = ",; \t\"'[]\N{NO-BREAK SPACE}\x1a"
-_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])")  # But for a spreadsheet's #N/A or #DIV/0!.
+_SPREADSHEET_ERROR = r"#(?:N/[AD]|NV$|[A-Z/0]+[!?])"  # Such as #N/A or #DIV/0!.
+_COMMENT = re.compile(rf"(?!{_SPREADSHEET_ERROR})#")
+_MISSING = re.compile(rf"{_SPREADSHEET_ERROR}|(?i:n/?a|<na>|null|none|missing)|[-?.]")
 _BOOLS = {"true": 1, "false": 0}
 _TITLE_SAMPLE_CHARACTERS = 400
 # Significant digits with which every float reads back exactly.
@@ -35,37 +38,69 @@ class Row:
 
 
 def rows_by_name(text: str, source: str) -> dict[str | None, list[Row]]:
-    """The rows of each name in a file's text. Flat values have the name None."""
+    """The rows of each name in a file's text. Flat values have the name None.
+
+    Flat rows include the blank ones, whose empty cells may stand for missing values.
+    """
     if "\0" in text:
         raise UsageError(f"{source} is not UTF-8 text", "Save it as UTF-8; name raw bytes .bin.")
-    lines = (Row(number, line.strip()) for number, line in enumerate(text.splitlines(), start=1))
-    rows = [row for row in lines if row.text.strip(_PADDING) and not _COMMENT.match(row.text)]
+    all_rows = rows_of(text)
+    rows = [row for row in all_rows if not is_blank(row.text)]
     if not rows:
         raise UsageError(f"{source} holds no values")
     # The last row decides, since a title may hold a colon too.
     if ":" not in rows[-1].text:
-        return {None: rows}
+        return {None: all_rows}
     return _named_rows(rows, source)
 
 
+def rows_of(text: str) -> list[Row]:
+    """A row for each line, but for empty lines and comments."""
+    lines = enumerate(text.splitlines(), start=1)
+    return [Row(number, line) for number, line in lines if line and not _is_comment(line)]
+
+
+def _is_comment(line: str) -> bool:
+    return _COMMENT.match(line.strip()) is not None
+
+
+def is_blank(line: str) -> bool:
+    """Whether a line holds only white space, separators, quotes and brackets."""
+    return not line.strip().strip(_PADDING)
+
+
 def _named_rows(rows: list[Row], source: str) -> dict[str | None, list[Row]]:
+    parts = [split_name(row.text) for row in rows]
+    names_with_values = {name for name, values in parts if name and not _is_words(values)}
     named: dict[str | None, list[Row]] = {}
-    for row in rows:
-        # Values never hold a colon, so the last one ends the name.
-        name, _, values = row.text.rpartition(":")
+    for row, (name, values) in zip(rows, parts, strict=True):
         may_be_title = not named and row is not rows[-1]
-        if may_be_title and _is_title(values) and not _is_empty_or_hex(values):
+        # Junk under a name that also has values is a damaged case, and the rest must not shift.
+        is_title = is_remark if name in names_with_values else _is_words
+        if may_be_title and is_title(values):
             continue
-        name = name.lstrip(_PADDING).rstrip(' \t"')
         if not name:
             raise UsageError(f"line {row.line} of {source} is not of the form name:v,v,v")
         named.setdefault(name, []).append(Row(row.line, values))
     return named
 
 
-def _is_empty_or_hex(values: str) -> bool:
-    """Whether this is an empty tensor or a string tensor, neither of which shows any numbers."""
-    return re.fullmatch(r"\s*([0-9a-fA-F]{8,})?", values) is not None
+def split_name(line: str) -> tuple[str, str]:
+    """A line's name and its values. Values never hold a colon, so the last one ends the name."""
+    name, _, values = line.strip().rpartition(":")
+    return name.lstrip(_PADDING).rstrip(' \t"'), values
+
+
+def is_remark(values: str) -> bool:
+    """Whether what follows a name's colon is written for people, as in "output: from the board"."""
+    is_legible = values.isprintable() and "\N{REPLACEMENT CHARACTER}" not in values
+    return values.startswith(" ") and is_legible and _is_words(values)
+
+
+def _is_words(values: str) -> bool:
+    """Whether what follows a name is words, and not numbers, nothing, or a string tensor's hex."""
+    is_empty_or_hex = re.fullmatch(r"\s*([0-9a-fA-F]{8,})?", values) is not None
+    return not is_empty_or_hex and _is_title(values)
 
 
 def without_title(rows: list[Row]) -> list[Row]:
@@ -78,7 +113,7 @@ def without_title(rows: list[Row]) -> list[Row]:
 
 def _is_title(line: str) -> bool:
     """Whether a line is words. One bad value among numbers is an error, not a title."""
-    sample = without_punctuation(line[:_TITLE_SAMPLE_CHARACTERS])
+    sample = without_punctuation(line.strip()[:_TITLE_SAMPLE_CHARACTERS])
     starts_with_number = re.match(r"[-+.]?\d", sample)
     starts_with_date_or_time = re.match(r"\d+[-/:]\d+[-/:]\d", sample)
     if starts_with_number and not starts_with_date_or_time:
@@ -88,12 +123,30 @@ def _is_title(line: str) -> bool:
         return False
     words = words_of(sample)
     numbers = [word for word in words if parse_number(word) is not None]
+    missing = [word for word in words if marks_missing(word)]
+    if missing and len(numbers) + len(missing) == len(words):
+        return False
     return len(numbers) <= len(words) / 2
+
+
+def marks_missing(word: str) -> bool:
+    """Whether a word is what some program writes in place of a value, such as #N/A or NULL."""
+    return _MISSING.fullmatch(word) is not None
 
 
 def without_punctuation(line: str) -> str:
     """A line without quotes and brackets, and without separators at its ends."""
-    return line.translate(_PUNCTUATION).strip(_PADDING)
+    return line.strip().translate(_PUNCTUATION).strip(_PADDING)
+
+
+def cells_of(line: str) -> list[str]:
+    """A line's cells as a CSV file has them: a separator between quotes is part of its cell."""
+    separator = next((each for each in ";\t" if each in line), ",")
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:  # A cell is far too long to be a number or a column's name.
+        return [line]
+    return [cell.strip() for cell in cells]
 
 
 def words_of(line: str) -> list[str]:
