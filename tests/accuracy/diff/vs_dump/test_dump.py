@@ -51,3 +51,18 @@ def test_the_dump_sets_the_number_of_generated_cases_unless_the_user_does(cases,
     result = litegauge.diff(two_outputs(), expected=arrays, cases=cases)
     assert (result.verdict, result.cases) == ("identical", compared)
     assert result.comparisons[0].outputs[0].cases == compared
+
+
+def test_real_values_that_are_clipped_in_a_dump_get_a_warning():
+    b = Builder()
+    model = b.build(b.relu(b.input((2,), "int8", scale=0.5, name="x"), name="y"))
+    given = {"inputs": np.float32([1, 2]), "quantize": True}
+    result = litegauge.diff(model, expected={"y": np.float32([1, 900])}, **given)
+    assert "clipped-values" in codes(result)
+
+
+def test_a_header_in_a_dump_gets_a_warning(tmp_path):
+    b = Builder()
+    model = b.build(b.neg(b.input((2,), name="x")))
+    (tmp_path / "y.csv").write_text("0,1\n7,9\n")
+    assert "ambiguous-table" in codes(litegauge.diff(model, expected=tmp_path / "y.csv"))

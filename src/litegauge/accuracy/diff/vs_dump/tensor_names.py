@@ -5,52 +5,78 @@ from collections.abc import Sequence
 
 from litegauge.errors import UsageError, choices
 from litegauge.model.entry import Entry, Port
-from litegauge.model.graph import Tensor
-from litegauge.tensors.formats.bind import match, port_named
+from litegauge.model.graph import ABSENT
+from litegauge.tensors.formats.bind import PortNames, match
 from litegauge.tensors.formats.read import Item
 
 
-def find_tensor(entry: Entry, item: Item, computed: set[int]) -> Port:
-    """Find an output or input as in any tensor file, and another tensor by name or as tensor_INDEX.
+class TensorNames:
+    """The names that a dump may use: those of any tensor file, any tensor's own, and tensor_INDEX.
 
-    `computed` holds the indices of the tensors that ops compute, which win if names repeat.
+    Attributes:
+        computed: The indices of the tensors that ops compute, which win if names repeat.
+        value_counts: The numbers of values that those tensors have.
     """
-    if item.name is None:
-        (position,) = match([item], entry.outputs)
-        return entry.outputs[position]
-    tensors = entry.subgraph.tensors
-    indices = [index for index, tensor in enumerate(tensors) if tensor.name == item.name]
-    output = port_named(entry.outputs, item.name)
-    # A tensor's exact name beats a loose match of an output, by position or in other letter case.
-    if output and (not indices or item.name in (output.name, output.tensor.name)):
-        return output
 
-    indices = indices or _by_index(item.name, tensors)
-    if indices:
-        index = _choose(item, indices, computed)
-        return Port("tensor", 0, index, item.name, None, tensors[index])
-    model_input = port_named(entry.inputs, item.name)
-    if model_input:
-        return model_input
-    known = [port.name for port in entry.outputs] + [tensors[index].name for index in computed]
-    message = f"{item.source} names '{item.name}', but the model has no such tensor"
-    raise UsageError(message, choices(item.name, known))
+    def __init__(self, entry: Entry) -> None:
+        self._entry = entry
+        self._tensors = entry.subgraph.tensors
+        self._outputs = PortNames(entry.outputs)
+        self._inputs = PortNames(entry.inputs)
+        self._indices: dict[str, list[int]] = {}
+        for index, tensor in enumerate(self._tensors):
+            self._indices.setdefault(tensor.name, []).append(index)
+        operators = entry.subgraph.operators
+        self.computed = {index for op in operators for index in op.outputs if index != ABSENT}
+        self.value_counts = {self._tensors[index].count for index in self.computed}
 
+    def __contains__(self, name: str) -> bool:
+        if not name:
+            return False
+        return bool(self._indices_of(name) or self._outputs.get(name) or self._inputs.get(name))
 
-def _by_index(name: str, tensors: Sequence[Tensor]) -> list[int]:
-    """The index in a name like tensor_12, if there is such a tensor."""
-    found = re.fullmatch(r"tensor_(\d{1,9})", name)
-    if found and int(found[1]) < len(tensors):
-        return [int(found[1])]
-    return []
+    def find(self, item: Item) -> Port:
+        """The tensor that an item is for. Raises UsageError if there is none, or several."""
+        if item.name is None:
+            (position,) = match([item], self._entry.outputs)
+            return self._entry.outputs[position]
+        output = self._outputs.get(item.name)
+        is_exact = item.name in self._indices
+        # A tensor's exact name beats a loose match of an output, by position or in other capitals.
+        if output and (not is_exact or item.name in (output.name, output.tensor.name)):
+            return output
 
+        indices = self._indices_of(item.name)
+        if indices:
+            index = self._choose(item, indices)
+            return Port("tensor", 0, index, item.name, None, self._tensors[index])
+        model_input = self._inputs.get(item.name)
+        if model_input:
+            return model_input
+        raise self.unknown(item.name, item.source)
 
-def _choose(item: Item, indices: Sequence[int], computed: set[int]) -> int:
-    """Choose among tensors of one name."""
-    candidates = [index for index in indices if index in computed]
-    if len(candidates) > 1:
-        raise UsageError(
-            f"{item} could be any of {len(candidates)} tensors of that name",
-            f"Name it by its index, as in tensor_{candidates[0]}.",
-        )
-    return candidates[0] if candidates else indices[0]
+    def unknown(self, name: str, where: str) -> UsageError:
+        """The error for a name that means no tensor. `where` is the file or the line with it."""
+        outputs = [port.name for port in self._entry.outputs]
+        known = outputs + [self._tensors[index].name for index in self.computed]
+        message = f"{where} names '{name}', but the model has no such tensor"
+        return UsageError(message, choices(name, known))
+
+    def _indices_of(self, name: str) -> list[int]:
+        """The tensors of that name, or else the one that a name like tensor_12 means."""
+        if name in self._indices:
+            return self._indices[name]
+        found = re.fullmatch(r"tensor_(\d{1,9})", name)
+        if found and int(found[1]) < len(self._tensors):
+            return [int(found[1])]
+        return []
+
+    def _choose(self, item: Item, indices: Sequence[int]) -> int:
+        """Choose among tensors of one name."""
+        candidates = [index for index in indices if index in self.computed]
+        if len(candidates) > 1:
+            raise UsageError(
+                f"{item} could be any of {len(candidates)} tensors of that name",
+                f"Name it by its index, as in tensor_{candidates[0]}.",
+            )
+        return candidates[0] if candidates else indices[0]
