@@ -129,3 +129,15 @@ def stateful_loop():
     b = Builder()
     x = b.relu(b.abs(b.neg(b.tanh(b.input((1, 96))))))
     return b.build(loop(b, x, step)(b.constant([0], "int32")))
+
+
+def padded_batches(b, x, padding=1):
+    """A SPACE_TO_BATCH_ND of a 1x6x1x2 tensor, which TFLite Micro pads wrongly."""
+    return b.space_to_batch_nd(x, [2, 1], [[padding, padding], [0, 0]])
+
+
+def clamped(scale, zero_point):
+    """Op 1 is a RELU6 from a scale of 0.1 and a zero point of 0."""
+    b = Builder()
+    x = b.reshape(b.input((2, 32), "int8", scale=0.1), [1, 64])
+    return b.build(b.reshape(b.relu6(x, scale=scale, zero_point=zero_point), [64]))

@@ -176,7 +176,7 @@ def fully_connected_scratch(op: PlacedOp, target: Target) -> list[int]:
     """The scratch of FULLY_CONNECTED."""
     if not target.kernels.is_cmsis_nn:
         return _unpacked_weights(op)
-    if _runs_as_pointwise_conv(op):
+    if runs_as_pointwise_conv(op):
         # A convolution needs a multiplier and a shift for each channel. Several scales bring them.
         return [] if scale_count(op.weights) > 1 else [2 * INT32_BYTES * op.output.shape[-1]]
     if _needs_row_sums(op, target) and not _has_constant_weights(op):
@@ -188,7 +188,7 @@ def _is_int8_throughout(op: PlacedOp) -> bool:
     return op.is_int8 and op.weights.type != "int4"
 
 
-def _runs_as_pointwise_conv(op: PlacedOp) -> bool:
+def runs_as_pointwise_conv(op: PlacedOp) -> bool:
     """Whether CMSIS-NN runs a FULLY_CONNECTED as a 1x1 convolution."""
     if not _is_int8_throughout(op):
         return False
@@ -197,7 +197,7 @@ def _runs_as_pointwise_conv(op: PlacedOp) -> bool:
 
 def _needs_row_sums(op: PlacedOp, target: Target) -> bool:
     """Helium needs the sum of each row of weights: kept for constants, else made at each run."""
-    return target.kernels.has_helium and _is_int8_throughout(op) and not _runs_as_pointwise_conv(op)
+    return target.kernels.has_helium and _is_int8_throughout(op) and not runs_as_pointwise_conv(op)
 
 
 def _has_constant_weights(op: PlacedOp) -> bool:

@@ -1,20 +1,28 @@
 """What `fit`, `export` and `shrink` all ask first: what stops this model, and what does it need?"""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from litegauge.backends import MICRO
+from litegauge.backends import MICRO, REFERENCE
 from litegauge.errors import UsageError
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.fit.blocker_rules import find_blockers
 from litegauge.micro.fit.blockers import SingleBlocker, grouped
 from litegauge.micro.fit.caveats import find_caveats
+from litegauge.micro.fit.kernel_faults import (
+    Fault,
+    fault_warnings,
+    known_faults,
+    older_version_notes,
+)
 from litegauge.micro.fit.layout import describe_arena
-from litegauge.micro.fit.local_check import check_locally
+from litegauge.micro.fit.local.agreement import Agreement, check_agreement
+from litegauge.micro.fit.local.check import check_locally, with_smallest_arena
 from litegauge.micro.fit.result import Blocker, TargetFit
 from litegauge.micro.fit.warnings import find_warnings
 from litegauge.micro.struct_sizes import align_up
 from litegauge.micro.targets import Target
+from litegauge.model.dtypes import Array
 from litegauge.model.file import Model
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
@@ -45,6 +53,7 @@ class Analysis:
     local_min_arena_bytes: int | None = None
     # The ops of subgraph 0 that TFLite Micro computes wrongly, as far as that was checked.
     differing_ops: tuple[int, ...] = ()
+    notes: list[Notice] = field(default_factory=list)
 
     def blockers_on(self, targets: Sequence[Target]) -> list[Blocker]:
         """The blockers that stop any of these targets, as a result lists them."""
@@ -86,30 +95,70 @@ def micro_config(timeout: float | str | None) -> RuntimeConfig:
 
 
 def analyze(
-    model: Model, targets: Sequence[Target], config: RuntimeConfig | None, *, search: bool = False
+    model: Model,
+    targets: Sequence[Target],
+    config: RuntimeConfig | None,
+    *,
+    search: bool = False,
+    case: list[Array] | None = None,
 ) -> Analysis:
     """Apply the rules to a model, and check them on the tflite-micro package if that is possible.
 
     Without a `config`, nothing runs. With `search`, this machine's smallest arena is found too.
+    The model runs on `case`, if the user has given inputs, and else on generated ones.
     """
     allocator = Allocator(model.graph, targets)
-    predicted = Analysis(allocator, find_blockers(model, allocator), find_warnings(allocator))
+    analysis = Analysis(
+        allocator,
+        find_blockers(model, allocator),
+        find_warnings(allocator),
+        notes=list(older_version_notes(allocator.ops)),
+    )
+    faults = list(known_faults(allocator.ops))
     if config is None:
-        return predicted
+        return _with_faults(analysis, faults)
     too_large = _too_large_to_run(model)
     if too_large:
-        return replace(predicted, warnings=[*predicted.warnings, too_large])
-    with RestartingSession(config) as sessions:
-        if not _has_package(sessions):
-            return replace(predicted, warnings=[*predicted.warnings, _NO_PACKAGE])
-        check = check_locally(sessions, model, allocator, predicted.blockers, search=search)
-    return Analysis(
-        allocator,
-        check.blockers,
-        [*predicted.warnings, *check.warnings],
+        return _with_faults(_with_warnings(analysis, [too_large]), faults)
+
+    reference_config = RuntimeConfig(REFERENCE.name, timeout=config.timeout)
+    with RestartingSession(config) as micro, RestartingSession(reference_config) as reference:
+        if not _has_package(micro):
+            return _with_faults(_with_warnings(analysis, [_NO_PACKAGE]), faults)
+        check = check_locally(micro, model, allocator, analysis.blockers, case)
+        agreement = Agreement([], [])
+        if check.case is not None and not check.is_blocked:
+            known = {fault.op for fault in faults}
+            agreement = check_agreement(micro, reference, model, allocator, check.case, known)
+        if search:
+            check = with_smallest_arena(check, micro, model)
+    checked = replace(
+        _with_warnings(analysis, check.warnings),
+        blockers=check.blockers,
         runs_locally=not check.is_blocked,
         local_min_arena_bytes=check.min_arena_bytes,
+        notes=[*analysis.notes, *agreement.notes()],
     )
+    return _with_faults(checked, [*faults, *agreement.faults])
+
+
+def _with_warnings(analysis: Analysis, warnings: Iterable[Notice]) -> Analysis:
+    return replace(analysis, warnings=[*analysis.warnings, *warnings])
+
+
+def _with_faults(analysis: Analysis, faults: list[Fault]) -> Analysis:
+    """Warn of the faults, and name their ops. For one in a called subgraph, that is the caller."""
+    graph = analysis.allocator.graph
+    main = graph.subgraphs[0]
+    places = {fault.op.place for fault in faults}
+    faulty_subgraphs = {place.subgraph for place in places}
+    differing_ops = []
+    for index, op in enumerate(main.operators):
+        called = graph.reachable(replace(main, operators=(op,))) if op.subgraphs else []
+        if (0, index) in places or not faulty_subgraphs.isdisjoint(called):
+            differing_ops.append(index)
+    warned = _with_warnings(analysis, fault_warnings(faults))
+    return replace(warned, differing_ops=tuple(differing_ops))
 
 
 def _too_large_to_run(model: Model) -> Notice | None:

@@ -27,6 +27,7 @@ class SingleBlocker:
     # blocker. Of other blockers the package is silent, or they lie in kernels that it lacks.
     is_testable: bool = True
     is_confirmed: bool = False  # The package did fail.
+    spans_subgraphs: bool = False  # Its ops in all subgraphs have one cause, and are listed as one.
 
     def stops(self, target: Target) -> bool:
         """Whether the model cannot run on this target."""
@@ -49,19 +50,24 @@ def grouped(blockers: Sequence[SingleBlocker], targets: Sequence[Target]) -> lis
     """Make one Blocker for each problem in each subgraph, in the order of their first ops."""
     groups = defaultdict(list)
     for each in sorted(blockers, key=lambda each: each.op.place if each.op else _BEFORE_ALL_OPS):
-        groups[each.subgraph, each.code, each.problem, each.fix, each.only_on].append(each)
+        subgraph = None if each.spans_subgraphs else each.subgraph
+        groups[subgraph, each.code, each.problem, each.fix, each.only_on].append(each)
     return [_merged(group, targets) for group in groups.values()]
 
 
 def _merged(group: list[SingleBlocker], targets: Sequence[Target]) -> Blocker:
     first = group[0]
-    ops = [each.op for each in group if each.op]
+    ops_by_subgraph: dict[int, list[PlacedOp]] = {}
+    for each in group:
+        if each.op:
+            ops_by_subgraph.setdefault(each.subgraph, []).append(each.op)
+    where = listed((_where(ops) for ops in ops_by_subgraph.values()), 3)
     return Blocker(
         code=first.code,
-        message=f"{_where(ops)}: {first.problem}" if ops else first.problem,
+        message=f"{where}: {first.problem}" if where else first.problem,
         fix=first.fix,
         subgraph=first.subgraph,
-        operators=[op.place.index for op in ops],
+        operators=[op.place.index for op in ops_by_subgraph.get(first.subgraph, [])],
         targets=[target.name for target in targets if first.stops(target)],
         confirmed=all(each.is_confirmed for each in group),
     )

@@ -22,7 +22,8 @@ def fit(
     """List all that stops a model on TFLite Micro, and compute its smallest arena on each target.
 
     If the tflite-micro package is installed, the model also runs on this machine. That confirms
-    the blockers, and finds those that no rule predicts.
+    the blockers, finds those that no rule predicts, and shows any op that it computes differently
+    from LiteRT's reference kernels.
 
     Args:
         model: A path, "sample:NAME", flatbuffer bytes or a Model.
@@ -63,4 +64,5 @@ def fit(
         registrations=registrations(model.graph),
         resource_variables=resource_variables(model.graph),
         operators=planning_steps(analysis.allocator),
+        notes=analysis.notes,
     )

@@ -1,12 +1,15 @@
 """What `fit` returns."""
 
-from litegauge.results.records import Record, Result
+from msgspec import field
+
+from litegauge.results.records import Notice, Record, Result
 
 
 class Blocker(Record, frozen=True, kw_only=True):
     """A reason why the model cannot run on the listed `targets`, and its `fix`.
 
-    `operators` are indices in `subgraph`, and are empty for a blocker of the whole model.
+    `operators` are indices in `subgraph`, and are empty for a blocker of the whole model. If one
+    cause has ops in later subgraphs too, only `message` names those.
     `confirmed` says that TFLite Micro failed on it on this machine too.
     """
 
@@ -95,6 +98,8 @@ class FitResult(Result, frozen=True, kw_only=True):
     registrations: list[str]  # The MicroMutableOpResolver methods to call.
     resource_variables: int
     operators: list[Step]
+    # What is good to know, but too common or too mild for a warning.
+    notes: list[Notice] = field(default_factory=list)
 
     @property
     def judged(self) -> list[str]:

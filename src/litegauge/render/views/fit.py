@@ -17,7 +17,7 @@ class Sections(NamedTuple):
     """The sections of the view, in their order."""
 
     title: Section
-    needs: Section  # What the firmware needs besides an arena.
+    needs: Section  # What the firmware needs besides an arena, and the notes.
     blockers: Section
     arenas: Section  # Each target's figures.
     breakdown: Section  # What fills the largest of the arenas that are judged.
@@ -61,6 +61,7 @@ def _needs(result: FitResult) -> Facts:
         too_small = smallest - _SEARCH_STEP_BYTES
         proof = f"runs in an arena of {smallest:,} bytes, not in {too_small:,}"
         rows.append(("this machine", proof))
+    rows += [("note", note.message) for note in result.notes]
     return Facts(rows)
 
 

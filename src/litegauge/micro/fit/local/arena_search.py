@@ -18,7 +18,7 @@ _SMALLEST_STEP = 256  # By which an arena that is too small grows.
 class Prober:
     """Finds out whether models run, in a session that is replaced whenever one of them kills it.
 
-    A timeout says only that a model is slow or never ends, so every method raises that RunError.
+    A timeout says only that a model is slow or never ends, so the methods raise that RunError.
     """
 
     def __init__(self, sessions: RestartingSession) -> None:
@@ -46,6 +46,15 @@ class Prober:
             # An earlier model may have damaged the heap, so the crash must happen again.
             return self.failure(entry, inputs, arena_bytes)
         return None
+
+    def failure_or_timeout(self, entry: Entry, inputs: Sequence[Array] | None) -> RunError | None:
+        """Like `failure`, but a timeout is returned too."""
+        try:
+            return self.failure(entry, inputs)
+        except RunError as error:
+            if error.kind != "timeout":
+                raise
+            return error
 
     def smallest_arena(self, entry: Entry, inputs: Sequence[Array]) -> int | None:
         """Find the aligned size at which a model runs, while it does not at the next one below.

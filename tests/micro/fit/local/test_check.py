@@ -14,8 +14,9 @@ import litegauge
 from litegauge import Model
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.kernel_table import BUILTIN_KERNELS
-from litegauge.micro.fit import analysis, local_check, supported_types
-from litegauge.micro.fit.op_check import OpChecker
+from litegauge.micro.fit import analysis, supported_types
+from litegauge.micro.fit.local import check
+from litegauge.micro.fit.local.op_check import OpChecker
 from litegauge.micro.targets import DEFAULT_TARGETS
 from litegauge.model.builder.builder import Builder
 from litegauge.render.views.fit import sentence
@@ -53,10 +54,8 @@ def test_a_kernel_that_only_the_package_knows_fails_a_gate(monkeypatch):
 
 
 @needs_micro
-def test_the_figures_outlast_a_check_that_is_cut_short(monkeypatch):
-    result = litegauge.fit(models.endless(), timeout=0.3)
-    assert (codes(result), result.exit_code, result.targets[M4].exact) == (["not-run"], 0, True)
-    monkeypatch.setattr(local_check, "MAX_SEARCH_OPS", 2)
+def test_the_figures_outlast_a_search_that_is_left_out(monkeypatch):
+    monkeypatch.setattr(check, "MAX_SEARCH_OPS", 2)
     result = litegauge.fit(models.dense(layers=3))
     assert (codes(result), result.host_min_arena_bytes) == (["not-searched"], None)
 

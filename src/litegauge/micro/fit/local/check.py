@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from litegauge.errors import RunError
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.placed_ops import PlacedOp
-from litegauge.micro.fit.arena_search import Prober
 from litegauge.micro.fit.blockers import SingleBlocker
-from litegauge.micro.fit.op_check import (
+from litegauge.micro.fit.local.arena_search import Prober
+from litegauge.micro.fit.local.op_check import (
     RAN,
     OpChecker,
     Verdict,
@@ -16,10 +16,12 @@ from litegauge.micro.fit.op_check import (
     feed_if_possible,
     may_be_the_values,
 )
+from litegauge.micro.fit.local.other_inputs import find_inputs_that_run
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import select
 from litegauge.model.file import Model
 from litegauge.results.records import Notice
+from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import RestartingSession
 from litegauge.tensors.feed import Feed
 from litegauge.units import listed
@@ -33,6 +35,7 @@ class LocalCheck:
 
     blockers: list[SingleBlocker]  # The predicted ones, confirmed or dropped, and any new ones.
     warnings: tuple[Notice, ...] = ()
+    case: list[Array] | None = None  # Inputs on which the whole model ran.
     min_arena_bytes: int | None = None
 
     @property
@@ -50,30 +53,31 @@ def check_locally(
     model: Model,
     allocator: Allocator,
     predicted: list[SingleBlocker],
-    *,
-    search: bool,
+    given: list[Array] | None,
 ) -> LocalCheck:
-    """Run the model, and each op alone that may be at fault. With `search`, find the arena too.
+    """Run the model on `given` or generated inputs, and each op alone that may be at fault.
 
-    If a step times out, what the earlier steps found is returned with a warning.
+    A model that does not run always ends up with a blocker.
     """
     prober = Prober(sessions)
-    check = LocalCheck(predicted)
+    feed = feed_if_possible(model)
+    case = feed.case(0) if feed and given is None else given
+    error = prober.failure_or_timeout(select(model), case)
+    # No op that is refused can explain a timeout, and each slow one would time out again.
+    suspects = allocator.ops if error and error.kind != "timeout" else _testable_ops(predicted)
+    checker = OpChecker(prober, model, allocator, sessions.config.timeout)
     try:
-        feed = feed_if_possible(model)
-        inputs = feed.case(0) if feed else None
-        error = prober.failure(select(model), inputs)
-        suspects = allocator.ops if error else _testable_ops(predicted)
-        checker = OpChecker(prober, model, allocator, sessions.config.timeout)
         check = _check_ops(checker, suspects, predicted)
-        if error:
-            return _account_for(error, check, feed)
-        if search and inputs is not None and not check.is_blocked:
-            return _with_smallest_arena(check, prober, model, inputs)
-        return check
-    except RunError as error:
-        message = f"The check on this machine stopped: {error.message}. {error.hint}"
-        return check.with_warning("not-run", message.strip())
+    except RunError as interruption:
+        check = _stopped(LocalCheck(predicted), interruption)
+    if error:
+        return _account_for(error, check, feed, sessions.config)
+    return replace(check, case=case)
+
+
+def _stopped(check: LocalCheck, error: RunError) -> LocalCheck:
+    message = f"The check on this machine stopped: {error.message}. {error.hint}"
+    return check.with_warning("not-run", message.strip())
 
 
 def _testable_ops(blockers: list[SingleBlocker]) -> list[PlacedOp]:
@@ -119,33 +123,63 @@ def _unpredicted(
             yield SingleBlocker("refused", op, verdict.failure, fix, is_confirmed=True)
 
 
-def _account_for(error: RunError, check: LocalCheck, feed: Feed | None) -> LocalCheck:
+def _account_for(
+    error: RunError, check: LocalCheck, feed: Feed | None, config: RuntimeConfig
+) -> LocalCheck:
     """Put the whole model's failure down to its blockers, or its inputs, or else a new blocker."""
+    if check.is_blocked and error.kind == "timeout":
+        return check
     if check.is_blocked:
         # A blocker without an op has no slice to try, so this failure is what confirms it.
         blockers = [
             each if each.op else replace(each, is_confirmed=True) for each in check.blockers
         ]
         return replace(check, blockers=blockers)
-    if feed and may_be_the_values(feed, error):
-        return check.with_warning(
-            "not-run",
-            f"{error.message}. The generated inputs may be the cause: try your own with "
-            "'litegauge run --backend micro'.",
-        )
-    fix = "Run 'litegauge inspect' for defects, and export the model again."
-    refusal = SingleBlocker("refused", None, cause_of(error), fix, is_confirmed=True)
-    return replace(check, blockers=[*check.blockers, refusal])
-
-
-def _with_smallest_arena(
-    check: LocalCheck, prober: Prober, model: Model, inputs: list[Array]
-) -> LocalCheck:
-    op_count = sum(len(subgraph.operators) for subgraph in model.graph.subgraphs)
-    if op_count <= MAX_SEARCH_OPS:
-        return replace(check, min_arena_bytes=prober.smallest_arena(select(model), inputs))
-    return check.with_warning(
-        "not-searched",
-        "The model ran on this machine, but its smallest arena here was not searched for: it "
-        f"has {op_count:,} ops, and the limit is {MAX_SEARCH_OPS:,}. The targets' figures stand.",
+    are_inputs_suspect = feed is not None and may_be_the_values(feed, error)
+    other = find_inputs_that_run(config, feed) if feed and are_inputs_suspect else None
+    if other is None:
+        blocker = _failed_run(error, tried_other_inputs=are_inputs_suspect)
+        return replace(check, blockers=[*check.blockers, blocker])
+    return replace(check, case=other.case).with_warning(
+        "not-run",
+        f"{error.message}. The model does run on {other.words}, so the first inputs were the "
+        "cause: try your own with 'litegauge run --backend micro'.",
     )
+
+
+def _failed_run(error: RunError, *, tried_other_inputs: bool) -> SingleBlocker:
+    if error.kind == "timeout":
+        code = "timeout"
+        fix = (
+            "If the model is only slow, raise --timeout. Otherwise look for a loop without an end."
+        )
+    else:
+        code = "refused"
+        fix = "Run 'litegauge inspect' for defects, and export the model again."
+    problem = cause_of(error)
+    if tried_other_inputs:
+        problem += "; other inputs did not make it run"
+        fix += (
+            " If it runs only on inputs like your own, give those to export and shrink as "
+            "--inputs, and use fit with --no-run."
+        )
+    return SingleBlocker(code, None, problem, fix, is_confirmed=True)
+
+
+def with_smallest_arena(check: LocalCheck, sessions: RestartingSession, model: Model) -> LocalCheck:
+    """Add this machine's smallest arena, if the model ran here and is not too long to search."""
+    if check.case is None or check.is_blocked:
+        return check
+    op_count = sum(len(subgraph.operators) for subgraph in model.graph.subgraphs)
+    if op_count > MAX_SEARCH_OPS:
+        return check.with_warning(
+            "not-searched",
+            "The model ran on this machine, but its smallest arena here was not searched for: it "
+            f"has {op_count:,} ops, and the limit is {MAX_SEARCH_OPS:,}. The targets' figures "
+            "stand.",
+        )
+    prober = Prober(sessions)
+    try:
+        return replace(check, min_arena_bytes=prober.smallest_arena(select(model), check.case))
+    except RunError as error:
+        return _stopped(check, error)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from litegauge.backends import BUILTIN, MICRO
 from litegauge.errors import LitegaugeError, RunError, UsageError
 from litegauge.micro.arena.allocator import Allocator
+from litegauge.micro.arena.kernel_table import kernel_of
 from litegauge.micro.arena.placed_ops import PlacedOp
-from litegauge.micro.fit.arena_search import Prober
+from litegauge.micro.fit.local.arena_search import Prober
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, select
@@ -54,10 +55,10 @@ class OpChecker:
         verdicts = {}
         for done, op in enumerate(ops):
             progress("running each op alone", done, len(ops))
-            likeness = self._likeness(op)
-            if likeness not in by_likeness:
-                by_likeness[likeness] = self._run_alone(op, is_blocked=op in blocked)
-            verdict = by_likeness[likeness]
+            key = (likeness(op), self._allocator.unsized.get(op))
+            if key not in by_likeness:
+                by_likeness[key] = self._run_alone(op, is_blocked=op in blocked)
+            verdict = by_likeness[key]
             if verdict is not None:
                 verdicts[op] = verdict
         return verdicts
@@ -65,15 +66,6 @@ class OpChecker:
     def is_called(self, op: PlacedOp) -> bool:
         """Whether an invoke can reach the op. Otherwise the op only has to prepare."""
         return op.place.subgraph in self._called_subgraphs
-
-    def _likeness(self, op: PlacedOp) -> Hashable:
-        """A key that is equal for ops that are alike in all that a kernel checks."""
-        operator = op.op
-        if op in self._allocator.unsized:
-            return op.name, operator.custom, self._allocator.unsized[op]
-        options = (repr(getattr(operator.options, "__dict__", None)), operator.custom_options)
-        operands = tuple(_tensor_likeness(tensor) for tensor in (*op.inputs, *op.outputs))
-        return op.name, options, operands, operator.intermediates, op.place.subgraph
 
     def _run_alone(self, op: PlacedOp, *, is_blocked: bool) -> Verdict | None:
         piece = self._slice(op)
@@ -145,6 +137,16 @@ class OpChecker:
             return {}
 
 
+def likeness(op: PlacedOp) -> Hashable:
+    """A key that is equal for ops that are alike in all that a kernel checks."""
+    operator = op.op
+    if kernel_of(operator) is None:
+        return op.name, operator.custom
+    options = (repr(getattr(operator.options, "__dict__", None)), operator.custom_options)
+    operands = tuple(_tensor_likeness(tensor) for tensor in (*op.inputs, *op.outputs))
+    return op.name, options, operands, operator.intermediates, op.place.subgraph
+
+
 def _tensor_likeness(tensor: Tensor | None) -> Hashable:
     if tensor is None:
         return None
@@ -189,6 +191,6 @@ def may_be_the_values(feed: Feed, error: RunError) -> bool:
 
 def cause_of(error: RunError) -> str:
     """The runtime's own reason for a failure, without the number that an op has in a slice."""
-    if error.kind == "crash":
+    if error.kind in ("crash", "timeout"):
         return error.message.replace(MICRO.name, MICRO.runtime.name, 1)
     return f"TFLite Micro refuses it: {error.reason.rstrip('.')}"
