@@ -22,8 +22,8 @@ from litegauge.micro.fit.result import Blocker, TargetFit
 from litegauge.micro.fit.warnings import find_warnings
 from litegauge.micro.struct_sizes import align_up
 from litegauge.micro.targets import Target
-from litegauge.model.dtypes import Array
 from litegauge.model.file import Model
+from litegauge.options.keywords import InputOptions
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import RestartingSession
@@ -100,12 +100,12 @@ def analyze(
     config: RuntimeConfig | None,
     *,
     search: bool = False,
-    case: list[Array] | None = None,
+    options: InputOptions | None = None,
 ) -> Analysis:
     """Apply the rules to a model, and check them on the tflite-micro package if that is possible.
 
     Without a `config`, nothing runs. With `search`, this machine's smallest arena is found too.
-    The model runs on `case`, if the user has given inputs, and else on generated ones.
+    The inputs that `options` choose are the first to be tried if generated ones fail.
     """
     allocator = Allocator(model.graph, targets)
     analysis = Analysis(
@@ -125,7 +125,7 @@ def analyze(
     with RestartingSession(config) as micro, RestartingSession(reference_config) as reference:
         if not _has_package(micro):
             return _with_faults(_with_warnings(analysis, [_NO_PACKAGE]), faults)
-        check = check_locally(micro, model, allocator, analysis.blockers, case)
+        check = check_locally(micro, model, allocator, analysis.blockers, options or {})
         agreement = Agreement([], [])
         if check.case is not None and not check.is_blocked:
             known = {fault.op for fault in faults}

@@ -51,6 +51,7 @@ def test_a_model_that_other_inputs_make_run_passes_with_a_warning():
 
 
 def test_the_users_own_inputs_are_tried_first():
-    case = [np.float32([7])]
-    analysis = analyze(spins_unless(7.0), DEFAULT_TARGETS, micro_config(5), case=case)
-    assert (analysis.blockers, analysis.warnings, analysis.runs_locally) == ([], [], True)
+    options = {"inputs": [np.float32([7])]}
+    analysis = analyze(spins_unless(7.0), DEFAULT_TARGETS, micro_config(1), options=options)
+    assert (analysis.blockers, analysis.runs_locally) == ([], True)
+    assert "does run on your inputs" in analysis.warnings[0].message

@@ -20,6 +20,7 @@ from litegauge.micro.fit.local.other_inputs import find_inputs_that_run
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import select
 from litegauge.model.file import Model
+from litegauge.options.keywords import InputOptions
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import RestartingSession
@@ -53,15 +54,15 @@ def check_locally(
     model: Model,
     allocator: Allocator,
     predicted: list[SingleBlocker],
-    given: list[Array] | None,
+    options: InputOptions,
 ) -> LocalCheck:
-    """Run the model on `given` or generated inputs, and each op alone that may be at fault.
+    """Run the model on generated inputs, and each op alone that may be at fault.
 
-    A model that does not run always ends up with a blocker.
+    A model that runs on no inputs, not even those that `options` choose, ends up with a blocker.
     """
     prober = Prober(sessions)
     feed = feed_if_possible(model)
-    case = feed.case(0) if feed and given is None else given
+    case = feed.case(0) if feed else None
     error = prober.failure_or_timeout(select(model), case)
     # No op that is refused can explain a timeout, and each slow one would time out again.
     suspects = allocator.ops if error and error.kind != "timeout" else _testable_ops(predicted)
@@ -71,7 +72,7 @@ def check_locally(
     except RunError as interruption:
         check = _stopped(LocalCheck(predicted), interruption)
     if error:
-        return _account_for(error, check, feed, sessions.config)
+        return _account_for(error, check, feed, options, sessions.config)
     return replace(check, case=case)
 
 
@@ -124,7 +125,11 @@ def _unpredicted(
 
 
 def _account_for(
-    error: RunError, check: LocalCheck, feed: Feed | None, config: RuntimeConfig
+    error: RunError,
+    check: LocalCheck,
+    feed: Feed | None,
+    options: InputOptions,
+    config: RuntimeConfig,
 ) -> LocalCheck:
     """Put the whole model's failure down to its blockers, or its inputs, or else a new blocker."""
     if check.is_blocked and error.kind == "timeout":
@@ -136,14 +141,14 @@ def _account_for(
         ]
         return replace(check, blockers=blockers)
     are_inputs_suspect = feed is not None and may_be_the_values(feed, error)
-    other = find_inputs_that_run(config, feed) if feed and are_inputs_suspect else None
+    other = find_inputs_that_run(config, feed, options) if feed and are_inputs_suspect else None
     if other is None:
         blocker = _failed_run(error, tried_other_inputs=are_inputs_suspect)
         return replace(check, blockers=[*check.blockers, blocker])
     return replace(check, case=other.case).with_warning(
         "not-run",
-        f"{error.message}. The model does run on {other.words}, so the first inputs were the "
-        "cause: try your own with 'litegauge run --backend micro'.",
+        f"{error.message}. The model does run on {other.words}, so the generated values were "
+        "the cause. Try real ones with 'litegauge run --backend micro'.",
     )
 
 
