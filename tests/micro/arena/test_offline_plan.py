@@ -27,8 +27,7 @@ def test_the_rest_of_the_file_is_kept(padding):
         archive.writestr("labels.txt", "cat")
     old = Model(file.getvalue())
     new = with_plan(old, {(0, 3): 48})
-    assert bytes(new).endswith(bytes(old))
-    assert (new.size_bytes - old.size_bytes) % 64 == 0
+    assert bytes(new).index(bytes(old)) % 64 == 0
     assert zipfile.ZipFile(io.BytesIO(bytes(new))).read("labels.txt") == b"cat"
     assert (read_plan(new.graph), new.graph.signatures) == ({(0, 3): 48}, old.graph.signatures)
     assert (new.graph.version, new.graph.metadata[0]) == (3, old.graph.metadata[0])

@@ -13,6 +13,7 @@ from typing import Any
 import flatbuffers
 import numpy as np
 
+from litegauge.model.formats.appended_zip import with_new_directory
 from litegauge.model.schema import IDENTIFIER, fb
 
 _FILE_ALIGNMENT = 64  # Of the old file within the new one, so that its weights stay aligned.
@@ -56,7 +57,7 @@ def with_metadata(data: memoryview, name: str, value: bytes) -> bytes:
         builder.PrependUOffsetTRelativeSlot(slot, offset, 0)
     builder.Finish(builder.EndObject(), file_identifier=IDENTIFIER)
     output = builder.Output()
-    return bytes(output[: len(output) - trailing_padding])
+    return with_new_directory(bytes(output[: len(output) - trailing_padding]))
 
 
 def _slot_count(root: Any, data: memoryview) -> int:
