@@ -1,8 +1,12 @@
+from unittest.mock import Mock
+
 import models
 import numpy as np
+import pytest
 from support import needs_micro
 
-from litegauge import MicroRunner
+from litegauge import MicroRunner, RunError
+from litegauge.session.slice_timing import SliceTimer
 from litegauge.testing import Builder
 
 
@@ -31,3 +35,19 @@ def test_profiling_leaves_the_runners_state_alone():
         runner.run()
         runner.run()
         assert runner.output() == 2
+
+
+@needs_micro
+def test_the_slices_follow_inputs_that_were_set_before_a_failed_run(monkeypatch):
+    given = []
+    monkeypatch.setattr(SliceTimer, "set_inputs", lambda _, inputs: given.append(inputs[0].item()))
+    with MicroRunner(models.counter(), profiler=lambda event: None) as runner:
+        runner.run()
+        runner.set_input(np.float32([7]))
+        with monkeypatch.context() as patch:
+            patch.setattr(runner._loaded, "time", Mock(side_effect=RunError("it failed")))
+            with pytest.raises(RunError):
+                runner.run()
+        runner.run()
+        runner.run()
+    assert given == [7]

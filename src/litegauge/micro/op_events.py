@@ -37,17 +37,24 @@ class SliceProfiler:
     def __init__(self, loaded: LoadedModel) -> None:
         self._loaded = loaded
         self._timer: SliceTimer | None = None
+        self._has_old_inputs = False
 
-    def durations_ns(self, inputs: Sequence[Array], *, are_new: bool) -> dict[int, int]:
+    def expect_new_inputs(self) -> None:
+        """Note that the inputs differ from those that the slices were last given."""
+        self._has_old_inputs = True
+
+    def durations_ns(self, inputs: Sequence[Array]) -> dict[int, int]:
         """Time each slice once, and return the times by the index of its first op.
 
-        The slices are loaded on the first call. Later they follow `inputs` only if those `are_new`.
+        The slices are loaded on the first call. Later they follow `inputs` only if told to expect
+        new ones.
         """
         if self._timer is None:
             self._timer = SliceTimer(self._loaded)
             self._timer.load(inputs)
-        elif are_new:
+        elif self._has_old_inputs:
             self._timer.set_inputs(inputs)
+        self._has_old_inputs = False
         *slice_samples, empty_samples = self._timer.time(_RUNS, _SECONDS, with_whole=False)
         call_floor = int(empty_samples[-1])
         return {

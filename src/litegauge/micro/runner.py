@@ -147,8 +147,7 @@ class MicroRunner:
         Raises:
             RunError: The invoke failed, crashed or timed out.
         """
-        are_inputs_new = self._has_new_inputs
-        if are_inputs_new:
+        if self._has_new_inputs:
             self._loaded.set_inputs(self._inputs)
             self._has_new_inputs = False
         self._has_outputs = False
@@ -161,7 +160,7 @@ class MicroRunner:
         self._has_outputs = True
         if self._profiler:
             if durations is None:
-                durations = self._slice_profiler.durations_ns(self._inputs, are_new=are_inputs_new)
+                durations = self._slice_profiler.durations_ns(self._inputs)
             for event in op_events(self._entry, durations):
                 self._profiler(event)
         return elapsed
@@ -216,6 +215,7 @@ class MicroRunner:
     def _store_input(self, port: Port, values: Array) -> None:
         self._inputs[port.position] = np.array(values, order="C").reshape(port.tensor.shape)
         self._has_new_inputs = True
+        self._slice_profiler.expect_new_inputs()
 
 
 def _arena_size(asked: int | str) -> int:
