@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
+from litegauge.model.graph import Subgraph
 from litegauge.session.protocol import LoadedModel
 
 MAX_INVOKES = 1_000  # That a model may take to give an output.
@@ -51,3 +52,28 @@ def repeat_until_output(loaded: LoadedModel, case: list[Array]) -> Invoke:
     for invoke in invoke_until_output(loaded, lambda _: case):
         last = invoke
     return last
+
+
+def circular_buffers(subgraph: Subgraph) -> list[int]:
+    """The indices of the tensors in which CIRCULAR_BUFFER ops keep their last inputs, by op."""
+    ops = [op for op in subgraph.operators if op.custom and op.name == "CIRCULAR_BUFFER"]
+    return [index for op in ops for index in op.outputs]
+
+
+def repeat_until_settled(loaded: LoadedModel, case: list[Array]) -> Invoke:
+    """Invoke on the same case until the model gives an output that follows from that case alone.
+
+    A circular buffer starts with whatever the arena held, and drops one slot of that each time
+    it runs. The first one runs in every invoke, and a later one at least in each that is complete.
+    """
+    subgraph = loaded.entry.subgraph
+    slots = [subgraph.tensors[index].shape[1] for index in circular_buffers(subgraph)]
+    first_slots, *later_slots = slots or [1]
+    invokes = 0
+    while invokes < max(first_slots, 1):
+        last = repeat_until_output(loaded, case)
+        invokes += last.number + 1
+    for _ in range(sum(later_slots)):
+        last = repeat_until_output(loaded, case)
+        invokes += last.number + 1
+    return last._replace(number=invokes - 1)

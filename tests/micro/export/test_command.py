@@ -1,11 +1,13 @@
 import re
 
 import models
+import numpy as np
+import pytest
 from micro.firmware import HOSTILE
 from micro.networks import M4, M55, layers, single
 
 import litegauge
-from litegauge import Model
+from litegauge import Model, UsageError
 from litegauge.model.builder.builder import Builder
 
 
@@ -47,3 +49,39 @@ def test_bad_usage_writes_nothing(cli, saved, tmp_path):
     (folder / "model_ops.h").mkdir(parents=True)
     assert cli("export", path, "-o", folder).code == 2
     assert [each.name for each in folder.iterdir()] == ["model_ops.h"]
+
+
+@pytest.mark.parametrize("save", ["m_data.h", "m_self_test.cc"])
+def test_the_saved_result_replaces_no_source(cli, saved, tmp_path, save):
+    path = saved(single("ABS", (4,)), "m.tflite")
+    assert cli("export", path, "-o", tmp_path, "--save", tmp_path / save).code == 2
+    assert cli("export", path, "-o", tmp_path / "a/b", "--save", tmp_path / "a").code == 2
+    assert [each.name for each in tmp_path.iterdir()] == ["m.tflite"]
+
+
+def test_no_source_replaces_another_through_a_link(tmp_path):
+    (tmp_path / "model_ops.h").symlink_to("model_data.h")
+    with pytest.raises(UsageError, match="named twice"):
+        litegauge.export(single("ABS", (4,)), tmp_path)
+    assert [each.name for each in tmp_path.iterdir()] == ["model_ops.h"]
+
+
+def test_a_forced_export_deletes_no_input_as_stale(tmp_path):
+    b = Builder()
+    blocked = b.build(b.custom("Mystery", b.input((4,), name="x")))
+    given = tmp_path / "model_self_test.h"
+    given.write_bytes(np.ones(4, np.float32).tobytes())
+    for options in ({"inputs": given}, {"input": {"x": given}}):
+        with pytest.raises(UsageError, match="destroy an input"):
+            litegauge.export(blocked, tmp_path, force=True, **options)
+    assert list(tmp_path.iterdir()) == [given]
+
+
+def test_a_model_in_c_source_is_not_exported_over_itself(tmp_path):
+    litegauge.export(single("ABS", (4,)), tmp_path)
+    source = tmp_path / "model_data.cc"
+    before = source.read_bytes()
+    for model in (source, Model(source)):
+        with pytest.raises(UsageError, match="destroy an input"):
+            litegauge.export(model, tmp_path / "new/..", name="model")
+    assert source.read_bytes() == before

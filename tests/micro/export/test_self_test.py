@@ -73,3 +73,9 @@ def test_a_streaming_model_is_invoked_until_it_answers(tmp_path):
 def test_a_self_test_that_shows_little_warns(tmp_path):
     result = litegauge.export(single("RELU", (8,)), tmp_path, range={0: (-2, -1)})
     assert "weak-self-test" in codes(result)
+
+
+def test_clipped_inputs_are_not_exported_in_silence(tmp_path):
+    model, pixels = single("RELU", (8,), "int8"), np.arange(8, dtype=np.float32) * 30
+    of_inputs = codes(litegauge.inputs(model, inputs=pixels, quantize=True))
+    assert codes(litegauge.export(model, tmp_path, inputs=pixels, quantize=True))[-1:] == of_inputs

@@ -37,15 +37,18 @@ MAIN = """
 #include "STEM_ops.h"
 #include "STEM_self_test.h"
 struct Tensor { struct { void* data; } data; };
-char in[192], want[192], out[64];
+char in[192], want[192], answer[64], out[64];
 struct Interpreter {
   Tensor a{{in}}, b{{out}};
   Tensor* input(int) { return &a; }
   Tensor* output(int) { return &b; }
-  int Invoke() { return memcmp(in, want, sizeof in); }
+  int Invoke() {
+    memcpy(out, answer, sizeof out);
+    return memcmp(in, want, sizeof in);
+  }
 };
 int main() {
-  if (!fread(want, sizeof want, 1, stdin) || !fread(out, sizeof out, 1, stdin)) return 4;
+  if (!fread(want, sizeof want, 1, stdin) || !fread(answer, sizeof out, 1, stdin)) return 4;
   fwrite(STEM_data, 1, STEM_data_len, stdout);
   STEM_op_resolver resolver;
   if (STEM_add_ops(resolver) || resolver.room || (size_t)STEM_data % 16) return 3;
@@ -123,3 +126,14 @@ def test_the_resolver_has_the_ops_of_every_subgraph_once(tmp_path):
     assert re.findall(r"resolver\.(\w+)\(", text) == wanted == result.registrations
     assert "MicroMutableOpResolver<5>" in text
     assert "#define MODEL_RESOURCE_VARIABLES 1\n" in (tmp_path / "model_data.h").read_text()
+
+
+def test_a_custom_op_and_the_builtin_of_its_name_each_get_a_slot(tmp_path):
+    for is_custom_first in (True, False):
+        b = Builder()
+        x = b.input((4,))
+        y = b.abs(b.custom("ABS", x)) if is_custom_first else b.custom("ABS", b.abs(x))
+        assert litegauge.export(b.build(y), tmp_path, force=True).registrations == ["AddAbs"]
+        text = (tmp_path / "model_ops.h").read_text()
+        assert "MicroMutableOpResolver<2>" in text
+        assert "Register your own kernel for ABS." in text

@@ -1,5 +1,6 @@
 """export: the source files that firmware needs to run a model."""
 
+import os
 from contextlib import ExitStack
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from litegauge.errors import UsageError
 from litegauge.micro.export.result import ExportResult
 from litegauge.micro.export.self_test import SelfTestOutcome, make_self_test
 from litegauge.micro.export.sources import Sources
+from litegauge.micro.firmware_feed import files_to_keep
 from litegauge.micro.fit.analysis import Analysis, analyze, micro_config
 from litegauge.micro.fit.result import TargetFit
 from litegauge.micro.targets import Target, choose_targets
@@ -61,6 +63,8 @@ def export(
     opened = Model(model)
     _check_arguments(opened, output)
     sources = Sources(opened, c_writer.identifier(name or PurePath(opened.name).stem))
+    kept_files = files_to_keep(model, opened, options)
+    _check_destinations(Path(output), sources.file_names, kept_files)
     analysis = analyze(opened, choice.computed, config)
     unblocked = analysis.unblocked(choice.judged)
     target_name, fit = _largest_arena(analysis, unblocked or list(choice.judged))
@@ -68,17 +72,14 @@ def export(
     test = SelfTestOutcome()
     paths = []
     if unblocked or force:
-        test = make_self_test(
-            opened, options, config, is_blocked=not unblocked, on_micro=analysis.runs_locally
-        )
+        test = make_self_test(opened, options, config, analysis, is_blocked=not unblocked)
         texts = sources.data(target_name, fit) | sources.resolver()
         stale = []
         if test.values:
             texts |= sources.self_test(test.values)
         else:
             stale = sources.self_test_names  # An earlier export's would fail on a sound device.
-        input_files = test.feed.files if test.feed else ()
-        paths = _write(Path(output), texts, stale, protected=[model, opened.path, *input_files])
+        paths = _write(Path(output), texts, stale, kept_files)
 
     settings = {"target": choice.name, "name": name, "force": force, "timeout_s": config.timeout}
     return ExportResult(
@@ -108,6 +109,17 @@ def _check_arguments(model: Model, output: files.PathLike) -> None:
         raise UsageError(f"cannot write into {output}: it is not a folder", "Give a folder.")
 
 
+def _check_destinations(folder: Path, names: list[str], kept_files: list[files.PathLike]) -> None:
+    """Refuse files that would replace a kept one or, through links, one another."""
+    missing_folders = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
+    if missing_folders:
+        files.check_writable(missing_folders[-1], *kept_files)
+        return
+    paths = [folder / name for name in names]
+    for number, path in enumerate(paths):
+        files.check_writable(path, *kept_files, *paths[:number])
+
+
 def _largest_arena(analysis: Analysis, targets: list[Target]) -> tuple[str, TargetFit]:
     fits = {target.name: analysis.target_fit(target) for target in targets}
     largest = max(fits, key=lambda name: fits[name].min_arena_bytes or 0)
@@ -115,13 +127,13 @@ def _largest_arena(analysis: Analysis, targets: list[Target]) -> tuple[str, Targ
 
 
 def _write(
-    folder: Path, texts: dict[str, str], stale: list[str], *, protected: list[object]
+    folder: Path, texts: dict[str, str], stale: list[str], kept_files: list[files.PathLike]
 ) -> list[str]:
     """Write the texts and delete the stale files. No file is replaced until all are written."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name in (*texts, *stale):
-            files.check_writable(folder / name, *protected)
+        # Again, since a path like new/../old names its files only once the folders exist.
+        _check_destinations(folder, [*texts, *stale], kept_files)
         with ExitStack() as stack:
             for name, text in texts.items():
                 file = stack.enter_context(files.writing(folder / name))

@@ -5,15 +5,17 @@ from litegauge.results.records import Record, Result
 
 
 class SelfTest(Record, frozen=True, kw_only=True):
-    """The exported self-test, which runs one input on the device and checks the outputs.
+    """The exported self-test, which runs the model on the device and checks the outputs.
 
     `backend` made the expected outputs. `tolerances` are absolute, in each output's stored values.
-    `size_bytes` is the flash that the input and the expected outputs take.
+    `size_bytes` is the flash that the inputs and the expected outputs take. `invokes` counts those
+    of all its steps, and is null if that was not recorded.
     """
 
     backend: str
     tolerances: dict[str, float]
     size_bytes: int
+    invokes: int | None = None
 
 
 class ExportResult(Result, frozen=True, kw_only=True):

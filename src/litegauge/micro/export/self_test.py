@@ -1,17 +1,18 @@
 """Decide whether an export gets a self-test, and on which runtime its values are made."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
+from litegauge.backends import REFERENCE
 from litegauge.errors import RunError
-from litegauge.micro.export.self_test_values import (
-    CANDIDATE_CASES,
-    SelfTestValues,
-    values_from_litert,
-    values_from_micro,
-)
-from litegauge.micro.firmware_feed import firmware_feed
-from litegauge.model.entry import select
+from litegauge.micro.export.scripts import CANDIDATE_CASES, has_given_values
+from litegauge.micro.export.search import Found, find_self_test
+from litegauge.micro.export.self_test_values import SelfTestValues
+from litegauge.micro.firmware_feed import firmware_feed, value_warnings
+from litegauge.micro.fit.analysis import Analysis
+from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model
+from litegauge.model.graph import op_label
 from litegauge.options.keywords import InputOptions
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
@@ -37,9 +38,14 @@ class SelfTestOutcome:
 
 
 def make_self_test(
-    model: Model, options: InputOptions, config: RuntimeConfig, *, is_blocked: bool, on_micro: bool
+    model: Model,
+    options: InputOptions,
+    config: RuntimeConfig,
+    analysis: Analysis,
+    *,
+    is_blocked: bool,
 ) -> SelfTestOutcome:
-    """Run the model for its self-test: `on_micro` if that can run it here, and else on LiteRT.
+    """Run the model for its self-test: on TFLite Micro if that computes it rightly, else on LiteRT.
 
     Raises RunError if TFLite Micro fails. A failure of LiteRT is only a warning, as it lacks some
     of the kernels that a device has.
@@ -53,20 +59,49 @@ def make_self_test(
         return _none_because("the model is blocked")
 
     feed = firmware_feed(model, options, CANDIDATE_CASES)
+    is_micro = analysis.runs_locally and not analysis.differing_ops
+    base = config if is_micro else replace(config, backend=REFERENCE.name)
     try:
-        values = values_from_micro(config, feed) if on_micro else values_from_litert(config, feed)
+        found = find_self_test(base, feed, is_micro=is_micro)
     except RunError as error:
-        if on_micro:
+        if is_micro:
             raise feed.explain(error) from None
         return _none_because(error.message, feed)
-    warnings = [] if on_micro else [_ESTIMATED_TOLERANCE]
-    if values.is_weak:
+
+    warnings = value_warnings(feed)
+    if analysis.differing_ops:
+        warnings.append(_fails_on_faulty_kernel(entry, analysis.differing_ops))
+    elif not is_micro:
+        warnings.append(_ESTIMATED_TOLERANCE)
+    if found.missed_faults:
+        warnings.append(_weak(found, feed))
+    return SelfTestOutcome(found.values, warnings, feed)
+
+
+def _fails_on_faulty_kernel(entry: Entry, indices: Sequence[int]) -> Notice:
+    labels = [op_label(entry.index, index, entry.subgraph.operators[index]) for index in indices]
+    message = (
+        f"TFLite Micro computes {listed(labels, 3)} wrongly, so the self-test expects the outputs "
+        "of LiteRT's reference kernels, within an estimated tolerance. A device with the faulty "
+        "kernel will fail it, if the fault reaches an output. Mend the kernel, or avoid the op."
+    )
+    return Notice("self-test-from-reference", message)
+
+
+def _weak(found: Found, feed: Feed) -> Notice:
+    faults = " or ".join(found.missed_faults)
+    if not found.values.checks_values:
         message = (
-            f"For this input, the values of {listed(feed.entry.outputs, 3)} are all alike, so the "
-            "self-test shows little. Give a real input with --inputs."
+            "The self-test checks no values, because the outputs depend on memory that the model "
+            "does not write, or overwrites between invokes. Keep state in resource variables."
         )
-        warnings.append(Notice("weak-self-test", message))
-    return SelfTestOutcome(values, warnings, feed)
+    else:
+        advice = "Give other values" if has_given_values(feed) else "Give a real input"
+        message = (
+            f"No input that was tried moves {listed(feed.entry.outputs, 3)} enough, so a device "
+            f"that {faults} would pass the self-test. {advice} with --inputs."
+        )
+    return Notice("weak-self-test", message)
 
 
 def _none_because(reason: str, feed: Feed | None = None) -> SelfTestOutcome:

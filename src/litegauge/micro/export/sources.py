@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from litegauge.micro.export.self_test_values import SelfTestValues
 from litegauge.micro.fit.result import TargetFit
-from litegauge.micro.resolver import resolver_method
+from litegauge.micro.resolver import registrations, resolver_method
 from litegauge.micro.struct_sizes import ARENA_ALIGNMENT
 from litegauge.model.analysis.state import resource_variables
 from litegauge.model.dtypes import Array
@@ -21,6 +21,8 @@ from litegauge.units import dims
 if TYPE_CHECKING:
     import jinja2
 
+_DATA_TEMPLATES = ("data.h", "data.cc")
+_RESOLVER_TEMPLATES = ("ops.h",)
 _SELF_TEST_TEMPLATES = ("self_test.h", "self_test.cc")
 _FIT_IN_A_DOUBLE = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "float32", "float64")
 
@@ -34,12 +36,17 @@ class Sources:
     def __init__(self, model: Model, stem: str) -> None:
         self.model = model
         self.stem = stem
-        self._methods = {op.name: resolver_method(op) for _, _, op in model.graph.operators()}
 
     @property
     def registrations(self) -> list[str]:
         """The methods of MicroMutableOpResolver that the resolver calls."""
-        return sorted(method for method in self._methods.values() if method is not None)
+        return registrations(self.model.graph)
+
+    @property
+    def file_names(self) -> list[str]:
+        """The names of all the files that an export may write or delete."""
+        templates = (*_DATA_TEMPLATES, *_RESOLVER_TEMPLATES, *_SELF_TEST_TEMPLATES)
+        return [f"{self.stem}_{template}" for template in templates]
 
     @property
     def self_test_names(self) -> list[str]:
@@ -49,7 +56,7 @@ class Sources:
     def data(self, target_name: str, fit: TargetFit) -> dict[str, str]:
         """The model as an array, and the size of its arena on one target."""
         return self._render(
-            ("data.h", "data.cc"),
+            _DATA_TEMPLATES,
             model=self.model,
             target_name=target_name,
             fit=fit,
@@ -59,12 +66,21 @@ class Sources:
 
     def resolver(self) -> dict[str, str]:
         """The op resolver. It has room for a kernel of the user's for each op that lacks one."""
-        missing_ops = [name for name, method in self._methods.items() if method is None]
-        return self._render(("ops.h",), methods=self.registrations, missing_ops=missing_ops)
+        # A custom op may have a builtin's name, and then each needs a slot.
+        ops = {(op.name, op.custom): op for _, _, op in self.model.graph.operators()}
+        missing_ops = [op.name for op in ops.values() if resolver_method(op) is None]
+        return self._render(
+            _RESOLVER_TEMPLATES, methods=self.registrations, missing_ops=missing_ops
+        )
 
     def self_test(self, test: SelfTestValues) -> dict[str, str]:
         """The self-test's values, and the functions that run it."""
-        return self._render(_SELF_TEST_TEMPLATES, test=test, includes=c_writer.INCLUDES)
+        return self._render(
+            _SELF_TEST_TEMPLATES,
+            test=test,
+            poisoned_bytes=_poisoned_bytes(test),
+            includes=c_writer.INCLUDES,
+        )
 
     def _render(self, templates: Sequence[str], **values: object) -> dict[str, str]:
         shared = {
@@ -78,6 +94,20 @@ class Sources:
             template = _environment().get_template(f"{name}.jinja")
             texts[f"{self.stem}_{name}"] = template.render(shared | values)
         return texts
+
+
+def _poisoned_bytes(test: SelfTestValues) -> dict[int, int]:
+    """How much of each output to spoil before a step, by position.
+
+    Only what an invoke writes anew: another output may hold state, or be a constant in flash.
+    """
+    written = {index for op in test.entry.subgraph.operators for index in op.outputs}
+    sizes = {}
+    for port in test.entry.outputs:
+        if port.index in written and not (port.tensor.variable or port.tensor.constant):
+            checked_bytes = max(outputs[port.position].nbytes for outputs in test.expected)
+            sizes[port.position] = max(min(checked_bytes, port.tensor.nbytes), 0)
+    return sizes
 
 
 @cache
@@ -97,8 +127,8 @@ def _environment() -> "jinja2.Environment":
         array=c_writer.array,
         element_type=c_writer.element_type,
         dims=dims,
-        has_tolerance=_has_tolerance,
     )
+    environment.tests["with_tolerance"] = _has_tolerance
     return environment
 
 

@@ -7,7 +7,7 @@ from litegauge import files
 from litegauge.errors import UsageError
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.offline_plan import BadPlan, read_plan, with_plan
-from litegauge.micro.firmware_feed import firmware_feed
+from litegauge.micro.firmware_feed import files_to_keep, firmware_feed, value_warnings
 from litegauge.micro.fit.analysis import MAX_RUN_BYTES, Analysis, analyze, micro_config
 from litegauge.micro.shrink.plan_search import best_plan
 from litegauge.micro.shrink.result import Saving, ShrinkResult
@@ -43,7 +43,7 @@ def shrink(
 
     Args:
         model: A path, "sample:NAME", flatbuffer bytes or a Model.
-        output: The file to write. It may not be the model's own.
+        output: The file to write. It may not be the model's own, or one with given inputs.
         target: The one microcontroller build to plan for. By default, one plan serves those of
             cortex-m4, cortex-m4-cmsis and cortex-m55-cmsis that run the model, and makes none of
             them worse.
@@ -60,7 +60,7 @@ def shrink(
     choice = choose_targets(target)
     config = micro_config(timeout)
     original = Model(model)
-    files.check_writable(output, model, original.path)
+    files.check_writable(output, *files_to_keep(model, original, options))
     _check_size(original)
     sound, plan_warnings = _without_bad_plan(original)
     analysis = analyze(sound, choice.computed, config)
@@ -69,20 +69,19 @@ def shrink(
 
     planned = _search_for_plan(sound, analysis, targets)
     identical = None  # Unless the outputs are compared.
-    if feed and planned.model is not sound:
-        files.check_writable(output, *feed.files)
-        if analysis.runs_locally:
-            identical = has_same_outputs(planned.model, feed, config)
+    if feed and planned.model is not sound and analysis.runs_locally:
+        identical = has_same_outputs(planned.model, feed, config)
     written = None
     if targets and identical is not False:
         written = _write(planned.model, output)
 
+    input_warnings = value_warnings(feed) if feed else []
     settings = {"target": choice.name, "timeout_s": config.timeout}
     return ShrinkResult(
         model=original.info,
         settings=settings | (feed.settings if feed else {}),
         host=local_machine(),
-        warnings=[*plan_warnings, *analysis.warnings, *planned.warnings],
+        warnings=[*plan_warnings, *analysis.warnings, *input_warnings, *planned.warnings],
         written=written,
         changed=written is not None and planned.model is not original,
         identical=identical,

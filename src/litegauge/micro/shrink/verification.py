@@ -1,7 +1,7 @@
 """Check on the tflite-micro package that a plan leaves a model's outputs as they were."""
 
 from litegauge.errors import RunError
-from litegauge.micro.streaming import repeat_until_output
+from litegauge.micro.streaming import repeat_until_settled
 from litegauge.model.entry import select
 from litegauge.model.file import Model
 from litegauge.session.config import RuntimeConfig
@@ -19,8 +19,8 @@ def has_same_outputs(planned: Model, feed: Feed, config: RuntimeConfig) -> bool:
             base = session.load(feed.entry)
             test = session.load(select(planned))
             for case in feed:
-                base_outputs = repeat_until_output(base, case).outputs
-                test_outputs = repeat_until_output(test, case).outputs
+                base_outputs = repeat_until_settled(base, case).outputs
+                test_outputs = repeat_until_settled(test, case).outputs
                 pairs = zip(base_outputs, test_outputs, strict=True)
                 if any(before.tobytes() != after.tobytes() for before, after in pairs):
                     return False

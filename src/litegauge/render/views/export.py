@@ -48,7 +48,10 @@ def _self_test(self_test: SelfTest | None) -> str:
     if self_test is None:
         return "none"
     tolerances = [f"{tolerance:.3g}" for tolerance in self_test.tolerances.values()]
-    return (
+    phrase = (
         f"{counted(self_test.size_bytes, 'byte')}, from {self_test.backend}, "
         f"tolerance {listed(tolerances, _MAX_TOLERANCES)}"
     )
+    if self_test.invokes is not None and self_test.invokes > 1:
+        phrase += f", {self_test.invokes:,} invokes"
+    return phrase
