@@ -2,5 +2,5 @@
 
 `read` turns a file into items, without a model. `bind` fits an item to an input or an output,
 through `layout` for its shape and `convert` for its type. `write` goes the other way.
-Text is split into lines by `text`, checked as a `table`, and parsed by `text_values`.
+Text goes through `text` for its lines, `table`, `text_words`, and `text_values` for its numbers.
 """

@@ -11,6 +11,8 @@ from litegauge.model.entry import Port
 from litegauge.model.quantize import parameters
 from litegauge.results.records import Notice
 
+# What rounds to one step past the end does no harm: a range such as -1 to 1 often ends one short.
+_HARMLESS_STEPS = 1.5
 # A range is calibrated on samples, so it is normal that a few values lie a little outside it.
 _USUAL_SHARE = 0.01
 # How far outside a value lies, in widths of the range.
@@ -40,8 +42,8 @@ class Clipping:
         with np.errstate(over="ignore"):
             steps = real / scales + zero_points
         steps_outside = np.maximum(low - steps, steps - high)
-        # A range such as -1 to 1 often ends one step short, which costs no more than rounding.
-        clipped = steps_outside[steps_outside > 1.5]
+        is_clipped = steps_outside > _HARMLESS_STEPS
+        clipped = steps_outside[is_clipped]
         self._total += real.size
         self._clipped += clipped.size
         self._farthest = max(self._farthest, float(clipped.max(initial=0)) / (high - low))

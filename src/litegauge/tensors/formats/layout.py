@@ -14,7 +14,7 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
 from litegauge.model.graph import squeezed
-from litegauge.tensors.formats import text, text_values
+from litegauge.tensors.formats import text, text_values, text_words
 from litegauge.tensors.formats.read import Item
 from litegauge.tensors.formats.suffixes import FORMATS, format_of
 from litegauge.tensors.formats.table import INDEX_HINT, Table
@@ -155,7 +155,7 @@ def _from_named_rows(item: Item, layout: _Layout, is_real: bool) -> Array:
     """Each row is one case."""
     rows = item.rows
     where = f"{item.source} (for {layout.port})"
-    words = text_values.split_words(rows, where, expected=layout.count * len(rows), is_real=is_real)
+    words = text_words.split_words(rows, where, expected=layout.count * len(rows), is_real=is_real)
     flat = _numbers(rows, words, where, layout, is_real)
     for row, on_row in zip(rows, words, strict=True):
         if len(on_row) != layout.count:
@@ -172,7 +172,7 @@ def _from_flat_rows(item: Item, layout: _Layout, is_real: bool) -> Array:
         raise layout.misfit(item.source, held, INDEX_HINT)
     rows = table.rows
     where = f"{item.source} (for {layout.port})"
-    words = text_values.split_words(rows, where, expected=layout.count, is_real=is_real)
+    words = text_words.split_words(rows, where, expected=layout.count, is_real=is_real)
     flat = _numbers(rows, words, where, layout, is_real)
     if len(rows) > 1 and flat.size > layout.count:
         _refuse_row_labels(rows, words, item.source, layout)
@@ -199,7 +199,7 @@ def _refuse_row_labels(
     for row, on_row in zip(rows, words, strict=True):
         if len(on_row) not in valid_widths or len(on_row) != len(words[0]):
             held = f"{sum(map(len, words)):,}, with {len(on_row):,} on line {row.line}"
-            hint = "For several cases give each its own line, with no column of labels."
+            hint = "Give each case its own line, with no empty cell and no column of labels."
             raise layout.misfit(source, held, hint)
 
 

@@ -12,7 +12,7 @@ from litegauge.errors import UsageError
 from litegauge.files import PathLike, path_text
 from litegauge.model.dtypes import Array
 from litegauge.results.records import Notice
-from litegauge.tensors.formats import memory_map, names, numpy_reader, text, text_values
+from litegauge.tensors.formats import memory_map, names, numpy_reader, text, text_values, text_words
 from litegauge.tensors.formats.suffixes import TEXT_FORMATS, check_size, format_of
 from litegauge.tensors.formats.table import INDEX_HINT, Table
 
@@ -80,7 +80,7 @@ class Item:
         if self.arrays:
             return self.arrays[0]
         rows = self.rows if self.name else self._table_rows()
-        words = text_values.split_words(rows, str(self), expected=None, is_real=True)
+        words = text_words.split_words(rows, str(self), expected=None, is_real=True)
         return text_values.to_numbers(rows, words, str(self), is_real=False)
 
     def warnings(self) -> list[Notice]:
