@@ -25,7 +25,7 @@ PYTHON = ("--python", sys.executable)
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    """Hosts `one` and `two` reach the server, and nothing listens at `gone`."""
+    """Hosts `one`, `two` and `login` reach the server, and nothing listens at `gone`."""
     folder = tmp_path_factory.mktemp("ssh")
     for key in ("host", "user"):
         subprocess.run(["ssh-keygen", "-qN", "", "-t", "ed25519", "-f", folder / key], check=True)
@@ -41,6 +41,10 @@ def server(tmp_path_factory):
         )
         (folder / "config").write_text(
             f"Host gone\n Port {closed.getsockname()[1]}\n"
+            f"Host login\n RemoteCommand true\n RequestTTY force\n"
+            f" PermitLocalCommand yes\n LocalCommand touch {folder}/logged-in\n"
+            # The server holds this port, so the forwarding would fail.
+            f" LocalForward 127.0.0.1:{port} 127.0.0.1:{port}\n ExitOnForwardFailure yes\n"
             f"Host *\n HostName 127.0.0.1\n Port {port}\n User {getpass.getuser()}\n"
             f" IdentityFile {folder}/user\n UserKnownHostsFile {folder}/known\n"
             " StrictHostKeyChecking no\n KexAlgorithms curve25519-sha256\n"
@@ -105,6 +109,12 @@ def test_a_path_reaches_no_shell_and_a_host_is_no_option(server, cli, tmp_path):
     assert not Path(f"{server}.ran").exists()
     outcome = cli("bench", "sample:dscnn", "--host=-V")
     assert (outcome.code, "is not a host" in outcome.err) == (2, True)
+
+
+def test_settings_for_logins_are_ignored(server):
+    result = litegauge.run(models.conv_int8(), host="login", python=sys.executable)
+    assert list(result.arrays) == ["features"]
+    assert not (server / "logged-in").exists()
 
 
 def test_a_missing_wheel_is_named(server, tmp_path):

@@ -62,8 +62,19 @@ class Ssh(Transport):
     missing_program_hint = "Install the OpenSSH client."
     address: str
 
-    # A prompt would wait unseen, and a silent link must not wait for the timeout.
-    _OPTIONS = ("-oBatchMode=yes", "-oConnectTimeout=15", "-oServerAliveInterval=5")
+    _OPTIONS = (
+        # A prompt would wait unseen, and a silent link must not wait for the timeout.
+        "-oBatchMode=yes",
+        "-oConnectTimeout=15",
+        "-oServerAliveInterval=5",
+        # The rest turn off, as scp does, what a user's configuration sets up for logins.
+        "-oRequestTTY=no",  # A terminal would alter the protocol's bytes.
+        "-oRemoteCommand=none",  # ssh refuses to run ours beside it.
+        "-oPermitLocalCommand=no",  # A local command would share the protocol's pipes.
+        "-oClearAllForwardings=yes",  # Connections side by side cannot listen on one port.
+        "-oForwardAgent=no",  # The device has no use for the user's keys, or for the display.
+        "-oForwardX11=no",
+    )
     _SLOWEST_BYTES_PER_SECOND = 2**20
     _OWN_EXIT_CODE = 255  # For a broken link, and also for a command that a signal killed.
 
@@ -79,7 +90,7 @@ class Ssh(Transport):
         if python.startswith("-"):
             python = f"./{python}"
         remote = "exec " + shlex.join([python, *BOOT_ARGUMENTS])
-        return _dying_with_parent(["ssh", "-T", *self._OPTIONS, "--", self.address, remote])
+        return _dying_with_parent(["ssh", *self._OPTIONS, "--", self.address, remote])
 
     def transfer_seconds(self, size_bytes: int) -> float:
         return size_bytes / self._SLOWEST_BYTES_PER_SECOND
