@@ -36,6 +36,8 @@ def test_inference_diff_keeps_indices_valid_and_says_when_both_sides_are_alike(c
     model = saved(b.build(b.gather(np.eye(3, dtype=np.float32), b.input((8,), "int32"))))
     outcome = cli("inference_diff", f"--model_file={model}", "--num_runs=2", "--delegate=xnnpack")
     assert outcome.out.startswith("WARN: Both sides run XNNPACK")
+    assert "INFO: XNNPACK delegate created.\n" in outcome.out
     assert outcome.out.endswith("avg_error=0, std_dev=0\n")
     refused = cli("inference_diff", f"--model_file={saved(models.dense())}", "--delegate=nnapi")
     assert (refused.code, refused.out) == (1, "")
+    assert refused.err.endswith("ERROR: Could not run the task evaluation!\n")

@@ -1,14 +1,18 @@
 """The thread and delegate flags of benchmark_model and inference_diff, and the config they mean."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from litegauge import files
 from litegauge.backends import BUILTIN, COMPILED, XNNPACK
 from litegauge.compat import log
 from litegauge.compat.flags import INT32_MAX, Flag, Flags, Value
 from litegauge.errors import UsageError
-from litegauge.files import check_writable
 from litegauge.options.table import DEFAULT_TIMEOUT
 from litegauge.session.config import MAX_THREADS, RuntimeConfig
+
+EXTERNAL_NAME = "EXTERNAL"
+XNNPACK_NAME = "XNNPACK"
 
 # Bits of TFLITE_XNNPACK_DELEGATE_FLAG_*. QS8 and QU8 are on by default, and FORCE_FP16 joins them.
 _XNNPACK_QS8_AND_QU8 = 0x3
@@ -18,51 +22,26 @@ _MAX_TIMEOUT = 86_400.0  # A day, in seconds.
 _NO_PARTITIONS = "the delegates that read it are not in the LiteRT wheel"
 
 
-def _missing_delegate(switch: str, label: str, why: str, **tuning: Value) -> list[Flag]:
+def _missing_delegate(switch: str, why: str, **tuning: Value) -> list[Flag]:
     """The switch of a delegate that the LiteRT package lacks, and the flags that only tune it."""
-    flags = [Flag(switch, False, why, label=label, status="unavailable")]
+    flags = [Flag(switch, False, why, status="unavailable")]
     for name, default in tuning.items():
-        flags.append(Flag(name, default, f"it only tunes --{switch}", label=name, status="inert"))
+        flags.append(Flag(name, default, f"it only tunes --{switch}", status="inert"))
     return flags
 
 
 FLAGS = (
     Flag("help", False, "print this text"),
-    Flag("num_threads", -1, "-1 and 0 mean 1", label="Num threads"),
-    Flag("use_xnnpack", False, "unset, XNNPACK applies too; false removes it", label="Use xnnpack"),
-    Flag(
-        "xnnpack_force_fp16",
-        False,
-        "compute in float16",
-        label="XNNPACK force fp16",
-        status="different",
-    ),
-    Flag(
-        "xnnpack_weight_cache_file_path",
-        "",
-        "a cache file",
-        label="XNNPACK weight cache",
-        status="different",
-    ),
+    Flag("num_threads", -1, "-1 and 0 mean 1"),
+    Flag("use_xnnpack", False, "unset, XNNPACK applies too; false removes it"),
+    Flag("xnnpack_force_fp16", False, "compute in float16", status="different"),
+    Flag("xnnpack_weight_cache_file_path", "", "a cache file", status="different"),
     Flag("xnnpack_runtime_flags", 0, "the LiteRT wheel cannot set them", status="unavailable"),
-    Flag(
-        "external_delegate_path",
-        "",
-        "a library",
-        label="External delegate path",
-        status="different",
-    ),
-    Flag(
-        "external_delegate_options",
-        "",
-        "k:v;k:v",
-        label="External delegate options",
-        status="different",
-    ),
+    Flag("external_delegate_path", "", "a library", status="different"),
+    Flag("external_delegate_options", "", "k:v;k:v", status="different"),
     Flag("stable_delegate_settings_file", "", "the wheel has no such loader", status="unavailable"),
     *_missing_delegate(
         "use_ynnpack",
-        "Use ynnpack",
         "the LiteRT wheel is built without YNNPACK",
         ynnpack_static_shape=False,
         ynnpack_fast_math=False,
@@ -71,7 +50,6 @@ FLAGS = (
     ),
     *_missing_delegate(
         "use_gpu",
-        "Use gpu",
         "the wheel has another GPU path; use 'litegauge bench --accelerator gpu'",
         gpu_precision_loss_allowed=True,
         gpu_experimental_enable_quant=True,
@@ -82,7 +60,6 @@ FLAGS = (
     ),
     *_missing_delegate(
         "use_nnapi",
-        "Use NNAPI",
         "NNAPI exists only on Android",
         nnapi_execution_preference="",
         nnapi_execution_priority="",
@@ -95,14 +72,11 @@ FLAGS = (
     ),
     *_missing_delegate(
         "use_hexagon",
-        "Use Hexagon",
         "the LiteRT wheel has no Hexagon delegate",
         hexagon_lib_path="/data/local/tmp",
         hexagon_profiling=False,
     ),
-    *_missing_delegate(
-        "use_coreml", "Use CoreML", "the LiteRT wheel has no Core ML delegate", coreml_version=0
-    ),
+    *_missing_delegate("use_coreml", "the LiteRT wheel has no Core ML delegate", coreml_version=0),
     Flag("max_delegated_partitions", 0, _NO_PARTITIONS, status="unavailable"),
     Flag("min_nodes_per_partition", 0, _NO_PARTITIONS, status="unavailable"),
     Flag("first_delegate_node_index", 0, _NO_PARTITIONS, status="unavailable"),
@@ -132,6 +106,40 @@ def config_of(flags: Flags, timeout: float = 0.0) -> RuntimeConfig:
         timeout=min(max(DEFAULT_TIMEOUT, timeout), _MAX_TIMEOUT),
     )
     return _with_xnnpack_options(config, flags)
+
+
+def explicit_names(flags: Flags) -> list[str]:
+    """Upstream's names of the delegates that the flags ask for, in the order that they apply in.
+
+    The XNNPACK that applies by default is not among them.
+    """
+    names = []
+    if flags["external_delegate_path"]:
+        names.append(EXTERNAL_NAME)
+    if flags["use_xnnpack"]:
+        names.append(XNNPACK_NAME)
+    return names
+
+
+def print_created(flags: Flags) -> None:
+    """Print that a delegate was created. Upstream does so only for the first in its process."""
+    names = explicit_names(flags)
+    if names:
+        log.info(f"{names[0]} delegate created.")
+
+
+def check_destinations(flags: Flags, destinations: Sequence[str], sources: Sequence[str]) -> None:
+    """Refuse a destination that cannot be written, or that would replace another of the files.
+
+    The delegates' own files count too: the library is a source, and the cache a destination.
+    Empty paths are skipped.
+    """
+    in_use = [path for path in (*sources, flags["external_delegate_path"]) if path]
+    cache = flags["xnnpack_weight_cache_file_path"] if flags["use_xnnpack"] else ""
+    for path in (cache, *destinations):
+        if path:
+            files.check_writable(path, *in_use)
+            in_use.append(path)
 
 
 def _check_delegate_order(flags: Flags) -> None:
@@ -179,8 +187,5 @@ def _with_xnnpack_options(config: RuntimeConfig, flags: Flags) -> RuntimeConfig:
 
     bits = _XNNPACK_QS8_AND_QU8 | _XNNPACK_FORCE_FP16 if flags["xnnpack_force_fp16"] else None
     cache = flags["xnnpack_weight_cache_file_path"]
-    if cache:
-        model_flag = "graph" if "graph" in flags.known else "model_file"
-        check_writable(cache, flags[model_flag])
     tuning = {"xnnpack_flags": bits, "xnnpack_weight_cache_path": cache}
     return replace(config, backend=COMPILED.name, tuning=tuning)

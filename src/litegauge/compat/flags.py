@@ -32,7 +32,6 @@ class Flag:
     name: str
     default: Value  # Its type is the flag's type.
     note: str  # What it does, or why it cannot.
-    label: str = ""  # What upstream calls it when it echoes the value. Without one, it does not.
     status: Status = "same"
 
     @property
@@ -122,7 +121,7 @@ def parse_or_print_usage(tool: str, earlier: Flags, arguments: Sequence[str]) ->
         log.failure(error)
         _print_usage(tool, earlier)
         return None
-    wants_help = flags.given.pop("help", False) or unconsumed[:1] == ["--help"]
+    wants_help = flags["help"] or unconsumed[:1] == ["--help"]
     if wants_help:
         _print_usage(tool, flags)
         return None
@@ -143,8 +142,9 @@ def _warn_of_unconsumed(arguments: list[str], *, stderr: bool) -> None:
 
 
 def _print_usage(tool: str, flags: Flags) -> None:
-    log.plain(f"usage: litegauge {tool} <flags>", stderr=True)
+    log.error(f"usage: litegauge {tool} <flags>")
     log.plain("Flags:", stderr=True)
+    width = max(len(flag.example) for flag in flags.known.values())
     for flag in flags.known.values():
         type_name = _TYPE_NAMES[type(flag.default)]
-        log.plain(f"\t{flag.example}\t{type_name}\t{flag.summary}", stderr=True)
+        log.plain(f"\t{flag.example:{width}}\t{type_name}\toptional\t{flag.summary}", stderr=True)

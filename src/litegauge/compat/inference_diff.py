@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litegauge import files
 from litegauge.compat import delegates, log
 from litegauge.compat.flags import Flag, Flags, parse_or_print_usage
 from litegauge.compat.kernel_test.input_generator import VALUE_RANGES
@@ -19,6 +18,7 @@ from litegauge.numerics.distance import distance
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
 from litegauge.session.protocol import LoadedModel
+from litegauge.session.python_worker.client import WorkerSession
 from litegauge.tensors.feed import MAX_CASES, Feed
 from litegauge.timing.bench.listeners import ListenerGroup, RunType
 from litegauge.timing.bench.loop import Phase, run_phase
@@ -28,7 +28,7 @@ from litegauge.units import dims
 OWN_FLAGS = (
     Flag("model_file", "", "the model (required)"),
     Flag("num_runs", 50, "rounds, each with fresh inputs", status="different"),
-    Flag("num_interpreter_threads", 1, "threads of the test side"),
+    Flag("num_interpreter_threads", 1, "threads of the test side", status="different"),
     Flag("delegate", "", "xnnpack, or empty", status="different"),
     Flag("output_file_path", "", "takes the figures as an EvaluationStageMetrics"),
 )
@@ -61,18 +61,18 @@ def main(arguments: Sequence[str]) -> int:
     """Run inference_diff, and return its exit code."""
     try:
         flags = parse_or_print_usage("inference_diff", Flags(FLAGS), arguments)
-        if flags is None:
-            return 1
-        _run(flags)
+        if flags is not None:
+            _run(_with_delegate_flags(flags))
+            return 0
     except LitegaugeError as error:
         log.failure(error)
-        return 1
-    return 0
+    log.error("Could not run the task evaluation!")
+    return 1
 
 
 def _run(flags: Flags) -> None:
     flags.check_available()
-    test_config = _test_config(flags)
+    test_config = delegates.config_of(flags)
     model_path = flags["model_file"]
     output_path = flags["output_file_path"]
     cases = flags["num_runs"]
@@ -80,21 +80,22 @@ def _run(flags: Flags) -> None:
         raise UsageError("there is no model to run", "Give --model_file=FILE.")
     if not 1 <= cases <= MAX_CASES:
         raise UsageError(f"--num_runs must be from 1 to {MAX_CASES:,}, not {cases:,}")
-    if output_path:
-        files.check_writable(output_path, model_path)
+    delegates.check_destinations(flags, [output_path], [model_path])
 
     feed = Feed(Model(model_path), cases=cases, distribution="gaussian")
+    log.placeholder_shapes(feed.entry, "For another, use 'litegauge diff'.")
     if test_config == _BASE_CONFIG:
         log.warn(
             "Both sides run XNNPACK on one thread. Add --use_xnnpack=false to compare kernels."
         )
-    evaluation = _evaluate(feed, test_config)
+    evaluation = _evaluate(flags, feed, test_config)
     _print(evaluation)
     if output_path:
         _write(output_path, evaluation)
 
 
-def _test_config(flags: Flags) -> RuntimeConfig:
+def _with_delegate_flags(flags: Flags) -> Flags:
+    """Express --delegate and --num_interpreter_threads in the flags that benchmark_model shares."""
     delegate = flags["delegate"].lower()
     if delegate not in ("", "none", "xnnpack"):
         raise UsageError(f"--delegate={delegate} is not available in litegauge", "Use xnnpack.")
@@ -102,18 +103,22 @@ def _test_config(flags: Flags) -> RuntimeConfig:
         flags = flags.changed(use_xnnpack=True)
     if "num_threads" not in flags.given:
         flags = flags.changed(num_threads=flags["num_interpreter_threads"])
-    return delegates.config_of(flags)
+    return flags
 
 
-def _evaluate(feed: Feed, test_config: RuntimeConfig) -> _Evaluation:
+def _evaluate(flags: Flags, feed: Feed, test_config: RuntimeConfig) -> _Evaluation:
     """Run every case on both configs."""
     ports = feed.entry.outputs
     base_ns: list[int] = []
     test_ns: list[int] = []
     errors = np.zeros((len(ports), feed.count))  # A row for each output, a column for each case.
-    with open_session(_BASE_CONFIG) as base_session, open_session(test_config) as test_session:
+    with (
+        open_session(_BASE_CONFIG) as base_session,
+        WorkerSession(test_config, log.relay) as test_session,
+    ):
         base = base_session.load(feed.entry, feed.shapes)
         test = test_session.load(feed.entry, feed.shapes)
+        delegates.print_created(flags)
         for number, case in enumerate(_cases(feed)):
             base_ns += _time_case(base, case)
             test_ns += _time_case(test, case)

@@ -57,6 +57,7 @@ def main(arguments: Sequence[str]) -> int:
         if len(paths) != 1 or paths[0].startswith("--"):
             raise UsageError("usage: litegauge tflm_benchmark MODEL [--csv]")
         entry = select(Model(paths[0]))
+        log.placeholder_shapes(entry, "For another, export the model with it.", stderr=True)
         run = _run_with_enough_arena(entry)
         op_events = _time_ops(entry, run.last_inputs)
     except LitegaugeError as error:

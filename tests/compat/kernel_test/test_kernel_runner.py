@@ -48,3 +48,10 @@ def test_a_bad_input_file_leaves_no_output(runner, tmp_path, text, words):
     outcome = runner(tripler(), "--read_input_from_file=in", "--dump_output_to_file=out")
     assert (outcome.code, (tmp_path / "out").exists()) == (255, False)
     assert words in outcome.err
+
+
+@pytest.mark.parametrize("flag", ["--dump_input_to_file", "--dump_output_to_file"])
+def test_no_dump_replaces_the_replayed_file(runner, tmp_path, flag):
+    (tmp_path / "in").write_text("a:1.0,2,3,4")
+    outcome = runner(tripler(), "--read_input_from_file=in", f"{flag}=in")
+    assert (outcome.code, (tmp_path / "in").read_text()) == (255, "a:1.0,2,3,4")

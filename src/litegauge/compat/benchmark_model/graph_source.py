@@ -18,8 +18,6 @@ _CHUNK_BYTES = 2**20
 
 def open_graph(source: str) -> Model:
     """Read --graph: anything that `Model` takes, `fd:FD:OFFSET:SIZE` or `pipe:READ:WRITE:SIZE`."""
-    if not source:
-        raise UsageError("Please specify the name of your TF Lite input file with --graph")
     if _BUFFER_SOURCE.fullmatch(source):
         raise UsageError("a model cannot be read from another process's memory", "Use a file.")
     match = _DESCRIPTOR_SOURCE.fullmatch(source)
@@ -46,6 +44,12 @@ def open_graph(source: str) -> Model:
     return Model(data, name=source)
 
 
+def graph_path(source: str) -> str:
+    """A path to the file that --graph reads, so that no output is written over it."""
+    match = _DESCRIPTOR_SOURCE.fullmatch(source)
+    return f"/dev/fd/{match[2]}" if match else source
+
+
 def _read(descriptor: int, length: int, offset: int | None) -> bytearray:
     """Read `length` bytes, or as many as there are. A pipe has no offset."""
     data = bytearray()
@@ -63,20 +67,30 @@ def _read(descriptor: int, length: int, offset: int | None) -> bytearray:
 
 def choose_entry(flags: Flags, model: Model) -> Entry:
     """Select the signature to run. List the keys if asked to, or if the flags pick none of them."""
-    keys = sorted(signature.key for signature in model.graph.signatures)
+    keys = [signature.key for signature in model.graph.signatures]
     wanted = flags["signature_to_run_for"]
     if flags["list_signatures"]:
         _list_keys(keys)
         raise UsageError("--list_signatures runs nothing")
     if not wanted and len(keys) > 1:
-        _list_keys(keys)
+        _offer_keys(keys)
         raise UsageError("the model has several signatures", "Give --signature_to_run_for.")
     if wanted and wanted not in keys:
-        _list_keys(keys)  # `select` then refuses the key, and suggests a near miss.
-    return select(model, wanted or None)
+        _offer_keys(keys)  # `select` then refuses the key, and suggests a near miss.
+    entry = select(model, wanted or None)
+    if wanted:
+        log.info(f"Using signature: {wanted}")
+    return entry
+
+
+def _offer_keys(keys: list[str]) -> None:
+    for key in keys:
+        log.error(f" #> Signature key: {key}")
 
 
 def _list_keys(keys: list[str]) -> None:
     log.info(f"The Model contains {len(keys)} signature key(s).")
+    if keys:
+        log.info("They are listed below: ")
     for key in keys:
         log.info(f"-> Signature Key: {key}")

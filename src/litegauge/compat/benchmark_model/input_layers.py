@@ -49,6 +49,11 @@ def value_file_paths(flags: Flags) -> list[str]:
     return [":".join(_split_at_single_colons(item)[1:]) for item in items]
 
 
+def is_one_string(path: str) -> bool:
+    """Whether all of a string input's value file is one string. In others, NUL separates them."""
+    return path.endswith(".pb")
+
+
 def _shape(text: str) -> tuple[int, ...]:
     sizes = _int32s(_split(text, ","))
     if sizes is None or any(size < 0 for size in sizes):

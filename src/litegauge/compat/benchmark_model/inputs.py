@@ -8,7 +8,7 @@ import numpy as np
 
 from litegauge import files
 from litegauge.compat import log
-from litegauge.compat.benchmark_model.input_layers import InputLayer, parse_layers
+from litegauge.compat.benchmark_model.input_layers import InputLayer, is_one_string, parse_layers
 from litegauge.compat.flags import INT32_MAX, Flags
 from litegauge.compat.random_numbers import MersenneTwister
 from litegauge.errors import UsageError
@@ -54,6 +54,9 @@ def _layers(flags: Flags, entry: Entry) -> list[InputLayer]:
     """Return a layer for each input. They pair up by position, whatever their names."""
     layers = parse_layers(flags)
     if not layers:
+        log.placeholder_shapes(
+            entry, "Set the real one with --input_layer and --input_layer_shape."
+        )
         layers = [InputLayer(port.tensor.name, port.tensor.shape) for port in entry.inputs]
     if len(layers) != len(entry.inputs):
         has = counted(len(entry.inputs), "input")
@@ -116,8 +119,7 @@ def _read_values(port: Port, shape: tuple[int, ...], path: str) -> Array:
 
 
 def _split_strings(port: Port, count: int, path: str, data: bytes) -> Array:
-    """A .pb file is one string. In any other file, NUL bytes separate the strings."""
-    strings = [data] if path.endswith(".pb") else data.removesuffix(b"\0").split(b"\0")
+    strings = [data] if is_one_string(path) else data.removesuffix(b"\0").split(b"\0")
     if len(strings) != count:
         message = f"{port} needs {counted(count, 'string')}, but {path} holds {len(strings):,}"
         raise UsageError(message, "Separate strings with NUL bytes.")

@@ -1,22 +1,26 @@
 """The lines of benchmark_model's log. Users' scripts parse them, so the words are upstream's."""
 
+from collections.abc import Sequence
+
 from litegauge.compat import log
+from litegauge.compat.benchmark_model.flags import LABELS
+from litegauge.compat.benchmark_model.input_layers import is_one_string, parse_layers
 from litegauge.compat.benchmark_model.measurement import MIB, Measurement, Percentiles
 from litegauge.compat.flags import Flags, Value
 from litegauge.model.dtypes import Array
 from litegauge.timing.bench.loop import MAX_RUNS, Phase
 from litegauge.timing.stats import UpstreamStat
 
-_ALWAYS_ECHOED = ("graph", "signature_to_run_for")
-
 
 def print_flags(flags: Flags) -> None:
-    """Echo the flags that are given, or with --verbose all that have a label."""
-    log.info(f"Log parameter values verbosely: [{_value_text(flags['verbose'])}]")
-    for name, flag in flags.known.items():
-        is_wanted = flags["verbose"] or name in flags.given or name in _ALWAYS_ECHOED
-        if flag.label and is_wanted:
-            log.info(f"{flag.label}: [{_value_text(flags[name])}]")
+    """Echo the flags that are given, and with --verbose most of the others."""
+    csv_path = flags["profiling_output_csv_file"]
+    if flags["enable_op_profiling"] and csv_path:  # Upstream echoes the flags that it stands for.
+        flags = flags.changed(op_profiling_output_mode="csv", op_profiling_output_file=csv_path)
+    echoed_unset = ("always", "verbose") if flags["verbose"] else ("always",)
+    for label in LABELS:
+        if label.flag in flags.given or label.when_unset in echoed_unset:
+            log.info(f"{label.text}: [{_value_text(flags[label.flag])}]")
 
 
 def _value_text(value: Value) -> str:
@@ -33,6 +37,14 @@ def print_load(model_bytes: int, startup_ns: int) -> None:
     startup_us = startup_ns // 1000
     log.info(f"The input model file size (MB): {model_bytes / 1e6:g}")
     log.info(f"Initialized session in {startup_us / 1000:g}ms.")
+
+
+def print_whole_strings(flags: Flags, inputs: Sequence[Array]) -> None:
+    """Print the size of each value file that was read as one string."""
+    # Without --input_layer, there are no layers.
+    for layer, values in zip(parse_layers(flags), inputs, strict=False):
+        if values.dtype == object and is_one_string(layer.value_file or ""):
+            log.info(f"Read {len(values.item())} bytes data from {layer.value_file}.")
 
 
 def print_phase_start(phase: Phase) -> None:

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from litegauge import files
 from litegauge.compat import delegates, log
 from litegauge.compat.benchmark_model import log_lines
-from litegauge.compat.benchmark_model.delegation_check import check_delegation
+from litegauge.compat.benchmark_model.delegation_check import check_delegation, check_has_delegate
 from litegauge.compat.benchmark_model.flags import FLAGS
-from litegauge.compat.benchmark_model.graph_source import choose_entry, open_graph
+from litegauge.compat.benchmark_model.graph_source import choose_entry, graph_path, open_graph
 from litegauge.compat.benchmark_model.input_layers import value_file_paths
 from litegauge.compat.benchmark_model.inputs import make_inputs
 from litegauge.compat.benchmark_model.measurement import Measurement, measure, plan_phases
@@ -20,8 +19,8 @@ from litegauge.model.analysis.defects import find_defects
 from litegauge.model.dtypes import Array
 from litegauge.model.file import Model
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.opening import open_session
 from litegauge.session.protocol import LoadedModel, Session
+from litegauge.session.python_worker.client import WorkerSession
 from litegauge.timing.bench.listeners import Listener, ListenerGroup, RunType
 
 
@@ -77,27 +76,34 @@ def run_tool(
 def prepare(flags: Flags) -> Model:
     """Refuse what can be refused before any work, and read the model."""
     flags.check_available()
-    model = open_graph(flags["graph"])
+    if not flags["graph"]:
+        raise UsageError("Please specify the name of your TF Lite input file with --graph")
     destinations = output_paths(flags)
     if flags["enable_op_profiling"]:
-        profile_path = profile_destination(flags).path
-        if profile_path:
-            destinations.append(profile_path)
-    in_use = [flags["graph"], *value_file_paths(flags)]
-    for path in destinations:
-        files.check_writable(path, *in_use)
-        in_use.append(path)
-    return model
+        destinations.append(profile_destination(flags).path)
+    sources = [graph_path(flags["graph"]), *value_file_paths(flags)]
+    delegates.check_destinations(flags, destinations, sources)
+    try:
+        return open_graph(flags["graph"])
+    except LitegaugeError:
+        log_lines.print_flags(flags)  # Upstream has echoed them before it opens the model.
+        log.error(f"Failed to load model {flags['graph']}")
+        raise
 
 
 def check_loads(flags: Flags, model: Model) -> None:
     """Load the model as `benchmark` would, but run nothing."""
-    with open_session(_config(flags)) as session:
-        _load(flags, model, session)
+    with WorkerSession(_config(flags), log.relay) as session:
+        _load(flags, model, session, print_created=True)
 
 
-def benchmark(flags: Flags, model: Model, hooks: Hooks = _NO_HOOKS) -> Measurement:
-    """Measure, print and write. No run's time is printed before the session has ended cleanly."""
+def benchmark(
+    flags: Flags, model: Model, hooks: Hooks = _NO_HOOKS, *, print_created: bool = True
+) -> Measurement:
+    """Measure, print and write. No run's time is printed before the session has ended cleanly.
+
+    Without `print_created`, the line that says that a delegate was created is left out.
+    """
     log_lines.print_flags(flags)
     config = _config(flags)
     phases = plan_phases(flags)
@@ -105,9 +111,11 @@ def benchmark(flags: Flags, model: Model, hooks: Hooks = _NO_HOOKS) -> Measureme
         # Each slice is another model, and would read or replace the cached weights.
         raise UsageError("--enable_op_profiling cannot go with a weight cache", "Drop one.")
 
-    with open_session(config) as session:
-        loaded, inputs = _load(flags, model, session)
+    # Only this session is relayed, so that the op profile does not repeat a delegate's lines.
+    with WorkerSession(config, log.relay) as session:
+        loaded, inputs = _load(flags, model, session, print_created=print_created)
         log_lines.print_load(model.size_bytes, loaded.startup_ns)
+        log_lines.print_whole_strings(flags, inputs)
         loaded.set_inputs(inputs)
         if hooks.on_start:
             hooks.on_start()
@@ -118,9 +126,11 @@ def benchmark(flags: Flags, model: Model, hooks: Hooks = _NO_HOOKS) -> Measureme
 
     log_lines.print_times(measurement, phases.regular)
     log_lines.print_memory(measurement, with_peak=flags["report_peak_memory_footprint"])
-    if flags["enable_op_profiling"]:
-        profile_ops(flags, config, inputs, measurement)
-    write_files(flags, measurement)
+    try:
+        if flags["enable_op_profiling"]:
+            profile_ops(flags, config, inputs, measurement)
+    finally:
+        write_files(flags, measurement)  # The measurement stands even if the profile fails.
     if hooks.on_end:
         hooks.on_end(measurement)
     return measurement
@@ -135,13 +145,18 @@ def _config(flags: Flags) -> RuntimeConfig:
     return replace(config, tuning={"experimental_disable_delegate_clustering": True})
 
 
-def _load(flags: Flags, model: Model, session: Session) -> tuple[LoadedModel, list[Array]]:
+def _load(
+    flags: Flags, model: Model, session: Session, *, print_created: bool
+) -> tuple[LoadedModel, list[Array]]:
     """Make the inputs, and load the model with their shapes."""
     log.info(f"Loaded model {flags['graph']}")
     log.warnings(find_defects(model.graph))
     entry = choose_entry(flags, model)
     inputs = make_inputs(flags, entry)
     shapes = [values.shape for values in inputs]
+    check_has_delegate(flags)
     loaded = session.load(entry, shapes, measure_memory=True)
+    if print_created:
+        delegates.print_created(flags)
     check_delegation(flags, loaded, shapes)
     return loaded, inputs

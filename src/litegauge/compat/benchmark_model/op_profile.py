@@ -38,6 +38,7 @@ class _Section(NamedTuple):
     title: str
     proto_field: str
     ops: list[ProfiledOp]
+    subgraph: str = ""  # As the tables name it.
 
 
 def profile_destination(flags: Flags) -> ProfileOutput:
@@ -58,7 +59,8 @@ def profile_ops(
     sections = [_Section(_INIT_TITLE, "init_profile", [load])]
     if measurement.regular_ns.size:
         ops = _time_ops(flags, config, inputs, measurement)
-        sections.append(_Section(_RUNS_TITLE, "runtime_profile", ops))
+        subgraph = _subgraph_title(measurement.entry)
+        sections.append(_Section(_RUNS_TITLE, "runtime_profile", ops, subgraph))
 
     mode, path = profile_destination(flags)
     if not path:
@@ -89,6 +91,12 @@ def _time_ops(
     ]
 
 
+def _subgraph_title(entry: Entry) -> str:
+    if entry.index == 0:
+        return ""
+    return f"Subgraph (index: {entry.index}, name: {entry.subgraph.name})"
+
+
 def _row_name(entry: Entry, indices: Sequence[int]) -> str:
     """Name ops as upstream does, by their outputs and the first one's index: "[a, b]:3"."""
     subgraph = entry.subgraph
@@ -102,7 +110,7 @@ def _row_name(entry: Entry, indices: Sequence[int]) -> str:
 def _print(sections: list[_Section], *, as_csv: bool) -> None:
     for section in sections:
         log.info(section.title)
-        for line in profile_lines(section.ops, as_csv=as_csv):
+        for line in profile_lines(section.ops, as_csv=as_csv, subgraph=section.subgraph):
             log.plain(line)
 
 
@@ -110,7 +118,7 @@ def _write_tables(path: str, sections: list[_Section], *, as_csv: bool) -> None:
     lines = []
     for section in sections:
         lines.append(section.title)
-        lines += profile_lines(section.ops, as_csv=as_csv)
+        lines += profile_lines(section.ops, as_csv=as_csv, subgraph=section.subgraph)
     files.write(path, "".join(f"{line}\n" for line in lines))
 
 

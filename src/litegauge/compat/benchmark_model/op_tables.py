@@ -63,15 +63,21 @@ _RULE = "=" * 30
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def profile_lines(ops: list[ProfiledOp], *, as_csv: bool) -> Iterator[str]:
-    """Yield one section of the profile: the ops in order, the slowest, their types, and totals."""
+def profile_lines(ops: list[ProfiledOp], *, as_csv: bool, subgraph: str = "") -> Iterator[str]:
+    """Yield one section of the profile: the ops in order, the slowest, their types, and totals.
+
+    `subgraph` names the ops' subgraph. It is empty for subgraph 0, which upstream does not name.
+    """
+    prefix = f"{printable(subgraph)} " if subgraph else ""
+    if subgraph:
+        yield f"{prefix}profile:"
     total_us = sum(op.stat.sum for op in ops)
     slowest = sorted(ops, key=lambda op: op.stat.sum, reverse=True)[:_TOP_OPS]
     yield from _table("Run Order", _OP_COLUMNS, _op_rows(ops, total_us), as_csv)
     yield from _table("Top by Computation Time", _OP_COLUMNS, _op_rows(slowest, total_us), as_csv)
     yield f"Number of nodes executed: {len(ops)}"
     yield from _table("Summary by node type", _TYPE_COLUMNS, _type_rows(ops), as_csv)
-    yield f"Timings (microseconds): {stat_text(_round_totals(ops))}"
+    yield f"{prefix}Timings (microseconds): {stat_text(_round_totals(ops))}"
     yield "Memory (bytes): count=0"
     yield f"{len(ops)} nodes observed"
     yield ""

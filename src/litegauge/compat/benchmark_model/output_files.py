@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from litegauge import files
+from litegauge.compat import log
 from litegauge.compat.benchmark_model.measurement import Measurement, Percentiles
 from litegauge.compat.flags import Flags
 from litegauge.compat.protos import write_proto
@@ -25,17 +26,24 @@ def wants_outputs(flags: Flags) -> bool:
 
 def write_files(flags: Flags, measurement: Measurement) -> None:
     """Write each file that the flags ask for."""
+    if flags["result_file_path"]:
+        _write_result(flags, measurement)
     if flags["output_filepath"]:
         files.write(flags["output_filepath"], _raw_outputs(measurement))
     if flags["output_proto_filepath"]:
         write_proto(flags["output_proto_filepath"], "Example", _example(measurement))
-    if flags["result_file_path"]:
-        result = {
-            "latency_metrics": _latency_metrics(measurement),
-            "memory_metrics": _memory_metrics(measurement, flags["report_peak_memory_footprint"]),
-            "misc_metrics": _misc_metrics(measurement),
-        }
-        write_proto(flags["result_file_path"], "BenchmarkResult", result)
+
+
+def _write_result(flags: Flags, measurement: Measurement) -> None:
+    path = flags["result_file_path"]
+    result = {
+        "latency_metrics": _latency_metrics(measurement),
+        "memory_metrics": _memory_metrics(measurement, flags["report_peak_memory_footprint"]),
+        "misc_metrics": _misc_metrics(measurement),
+    }
+    log.info(f"Saving benchmark result to: {path}")
+    write_proto(path, "BenchmarkResult", result)
+    log.info(f"Saved benchmark result to: {path}")
 
 
 def _raw_outputs(measurement: Measurement) -> bytes:

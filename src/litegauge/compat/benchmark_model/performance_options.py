@@ -3,15 +3,17 @@
 import random
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-from litegauge.compat import log
+from litegauge.compat import delegates, log
 from litegauge.compat.benchmark_model import flags as benchmark_flags
 from litegauge.compat.benchmark_model.log_lines import phase_text
 from litegauge.compat.benchmark_model.main import benchmark, prepare, run_tool
 from litegauge.compat.benchmark_model.measurement import MAX_PAUSE_SECONDS, Measurement
 from litegauge.compat.flags import Flag, Flags
-from litegauge.errors import UsageError, choices
+from litegauge.errors import LitegaugeError, UsageError, choices
+from litegauge.model.file import Model
 
 OWN_FLAGS = (
     Flag("perf_options_list", "all", "all, cpu or none", status="different"),
@@ -35,26 +37,46 @@ class _Row(NamedTuple):
 
 def main(arguments: Sequence[str]) -> int:
     """Run benchmark_model_performance_options, and return its exit code."""
-    return run_tool("benchmark_model_performance_options", Flags(FLAGS), arguments, _sweep)
+    sweep = partial(_sweep, arguments)
+    return run_tool("benchmark_model_performance_options", Flags(FLAGS), arguments, sweep)
 
 
-def _sweep(flags: Flags) -> None:
+def _sweep(arguments: Sequence[str], flags: Flags) -> None:
+    _, unconsumed = flags.parse(arguments)
+    for argument in unconsumed:
+        log.warn(f"WARNING: unrecognized commandline flag: {argument}")
     settings = _settings(flags)
     delay = flags["option_benchmark_run_delay"]
     if delay > MAX_PAUSE_SECONDS:
         raise UsageError("--option_benchmark_run_delay may be a day at most")
-    model = prepare(flags)
-    if flags["random_shuffle_benchmark_runs"]:
-        random.shuffle(settings)
+    log.info(
+        f"The list of TFLite runtime options to be benchmarked: [{flags['perf_options_list']}]"
+    )
 
-    rows = []
-    for setting in settings:
-        time.sleep(max(delay, 0))
-        rows.append(_row(setting, benchmark(setting, model)))
+    try:
+        model = prepare(settings[-1])  # This one has XNNPACK, so it uses every file that any does.
+        if flags["random_shuffle_benchmark_runs"]:
+            random.shuffle(settings)
+        rows = _measure_each(settings, model, delay)
+    except LitegaugeError as error:
+        log.failure(error)
+        raise LitegaugeError("Error while running a single-option run: 1") from None
     log.info("")
     log.plain(_TITLE)
     for row in sorted(rows):
         log.info(row.text)
+
+
+def _measure_each(settings: list[Flags], model: Model, delay: float) -> list[_Row]:
+    rows = []
+    has_created_delegate = False
+    for setting in settings:
+        time.sleep(max(delay, 0))
+        measurement = benchmark(setting, model, print_created=not has_created_delegate)
+        rows.append(_row(setting, measurement))
+        if delegates.explicit_names(setting):
+            has_created_delegate = True
+    return rows
 
 
 def _settings(flags: Flags) -> list[Flags]:
@@ -68,8 +90,11 @@ def _settings(flags: Flags) -> list[Flags]:
         return [flags]
     if "all" in options:
         log.warn("--perf_options_list=all means cpu: no accelerator is available in litegauge")
+    if flags["xnnpack_force_fp16"]:
+        log.warn("A sweep resets --xnnpack_force_fp16. To time it, add --perf_options_list=none.")
+    reset = flags.changed(use_gpu=False, xnnpack_force_fp16=False)
     return [
-        flags.changed(num_threads=threads, use_xnnpack=use_xnnpack)
+        reset.changed(num_threads=threads, use_xnnpack=use_xnnpack)
         for threads in _THREAD_COUNTS
         for use_xnnpack in (False, True)
     ]
@@ -83,7 +108,7 @@ def _check_option(option: str) -> None:
 
 
 def _row(setting: Flags, measurement: Measurement) -> _Row:
-    name = f"cpu w/ {max(setting['num_threads'], 1)} threads"
+    name = f"cpu w/ {setting['num_threads']} threads"
     if setting["use_xnnpack"]:
-        name += " (xnnpack)"
+        name += " (xnnpack-fp16)" if setting["xnnpack_force_fp16"] else " (xnnpack)"
     return _Row(measurement.regular.avg, f"{name:>26}: {phase_text(measurement.regular_ns)}")

@@ -50,6 +50,7 @@ def _run_once(flags: Flags) -> None:
         raise UsageError("there is no model to run", "Give --tflite_model=FILE.")
     entry = kernel_test_entry(Model(flags["tflite_model"]))
     _check_dumps(flags, entry)
+    log.placeholder_shapes(entry, "For another, use 'litegauge run'.", stderr=True)
 
     if flags["read_input_from_file"]:
         inputs = _read_inputs(flags["read_input_from_file"], entry)
@@ -57,7 +58,8 @@ def _run_once(flags: Flags) -> None:
         inputs = generate_inputs(entry, flags["input_distribution"] or "GAUSSIAN")
     signature = entry.signature.key if entry.signature else None
     result = run(entry.model, backend=backend, signature=signature, inputs=inputs)
-    log.warnings(result.warnings, stderr=True)
+    unsaid = [notice for notice in result.warnings if notice.code != "dynamic-shape"]
+    log.warnings(unsaid, stderr=True)
 
     if flags["dump_input_to_file"]:
         _dump(flags["dump_input_to_file"], entry.inputs, inputs)
@@ -83,7 +85,7 @@ def _check_dumps(flags: Flags, entry: Entry) -> None:
     input_dump = flags["dump_input_to_file"] or None
     output_dump = flags["dump_output_to_file"] or None
     if input_dump:
-        files.check_writable(input_dump, model)
+        files.check_writable(input_dump, model, replayed)
         check_text_size(input_dump, entry.inputs)
     if output_dump:
         files.check_writable(output_dump, model, replayed, input_dump)

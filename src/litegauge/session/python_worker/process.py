@@ -9,11 +9,11 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from functools import cache
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, TypeAlias, cast
 
 from litegauge.session.parallel import abandoned
 from litegauge.worker import boot
@@ -28,6 +28,9 @@ _MAX_LINE_BYTES = 8192
 
 log = logging.getLogger("litegauge.runtime")
 
+# Is given each line that the runtime or a delegate prints, on another thread. It must not raise.
+Relay: TypeAlias = Callable[[str], None]
+
 
 @cache
 def _program() -> bytes:
@@ -40,10 +43,11 @@ def _program() -> bytes:
 class Process:
     """A running worker. No read or write blocks past its deadline, because it is killed then."""
 
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], relay: Relay | None = None) -> None:
         self._abandoned = abandoned.get() or threading.Event()
         if self._abandoned.is_set():
             raise CancelledError
+        self._relay = relay
         self.timed_out = False
         self._deadline: float | None = None
         # The newest lines of the log, each with the number of the request that it came in.
@@ -70,9 +74,16 @@ class Process:
     ) -> None:
         # Linux ties the child's life to the thread that made it, and this one outlives the child.
         pipe = subprocess.PIPE
+        # This turns off the buffer of C's printf too, whose lines would come late or be lost.
+        environment = os.environ | {"PYTHONUNBUFFERED": "1"} if self._relay else None
         try:
             child = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+                command,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                env=environment,
+                start_new_session=True,
             )
         except (OSError, ValueError) as error:
             started.set_exception(error)
@@ -88,6 +99,9 @@ class Process:
         """Add one line of standard error to the log."""
         line, mark, _ = text.partition(boot.LOG_MARK)
         line = line.rstrip()
+        has_started = self._marks > 0  # Until then, the lines are Python's own.
+        if line and has_started and self._relay:
+            self._relay(line)
         with self._marked:
             if line:
                 self._lines.append((self._marks, line))
@@ -167,8 +181,8 @@ def head_start() -> Iterator[None]:
             _early.pop().kill()
 
 
-def start(command: list[str]) -> Process:
+def start(command: list[str], relay: Relay | None = None) -> Process:
     """Start a worker, or hand over the one that got a head start."""
-    if _early and command == [sys.executable, *BOOT_ARGUMENTS]:
+    if _early and relay is None and command == [sys.executable, *BOOT_ARGUMENTS]:
         return _early.pop()
-    return Process(command)
+    return Process(command, relay)
