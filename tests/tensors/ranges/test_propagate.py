@@ -184,3 +184,14 @@ def test_generated_inputs_are_blamed_only_for_what_values_can_cause(kind, blamed
 def test_a_name_in_a_suggested_flag_is_quoted_for_the_shell():
     feed = feed_of(lambda b: b.gather(TABLE, b.input([2], "int32", name="a;b c")))
     assert "--range 'a;b c'=LOW,HIGH" in feed.explain(RunError("GATHER failed")).hint
+
+
+@pytest.mark.parametrize("count", [5, 5_000, 100_000])
+def test_a_long_operand_of_axes_repeats_one(count):
+    feed = feed_of(lambda b: b.sum(data(b, 2, 3, 4, 5), ints(b, count), shape=(2, 4, 5)))
+    assert feed.case(0)[1].tolist() == [1] * count
+
+
+def test_a_shape_to_broadcast_to_may_be_longer_than_numpy_allows():
+    feed = feed_of(lambda b: b.broadcast_to(data(b, 3), ints(b, 70), shape=(2, 3)))
+    assert feed.case(0)[1].tolist() == [1] * 68 + [2, 3]

@@ -6,6 +6,7 @@ from litegauge.errors import UsageError
 from litegauge.model.bound_op import BoundOp
 from litegauge.model.dtypes import Array
 from litegauge.model.quantize import to_real
+from litegauge.tensors.ranges.domain import MAX_ELEMENT_BOUNDS
 
 # What a rule raises on an op whose operands do not fit together. That need not be a defect: a
 # model with dynamic shapes stores placeholders for them.
@@ -15,6 +16,14 @@ MISFIT_ERRORS = (ArithmeticError, IndexError, TypeError, UsageError, ValueError)
 def input_shape(bound: BoundOp, position: int = 0) -> Array:
     """The shape of one of the op's inputs."""
     return np.array(bound.input(position).shape, int)
+
+
+def axis_count(bound: BoundOp, position: int) -> int:
+    """The length of an operand that has a value for each axis, such as a shape."""
+    count = bound.input(position).count
+    if count > MAX_ELEMENT_BOUNDS:
+        raise ValueError("no tensor has that many axes")
+    return count
 
 
 def output_shape(bound: BoundOp) -> Array:

@@ -3,10 +3,12 @@
 import itertools
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from litegauge.model import shapes
 from litegauge.model.bound_op import BoundOp
 from litegauge.model.builder import constants
-from litegauge.tensors.ranges.domain import Domain, exactly
+from litegauge.tensors.ranges.domain import MAX_ELEMENT_BOUNDS, Domain, exactly
 from litegauge.tensors.ranges.op_rules.table import RuleTable
 
 RULES = RuleTable()
@@ -61,6 +63,17 @@ def _reduced_axes(bound: BoundOp) -> Domain:
     axes = range(min(rank, _MAX_REDUCED_RANK))
     if count <= rank:
         candidates = list(itertools.combinations(axes, count))
-    else:
-        candidates = list(itertools.combinations_with_replacement(axes, count))
-    return _search(bound, 1, reversed(candidates), "an axis")
+        return _search(bound, 1, reversed(candidates), "an axis")
+    if count > MAX_ELEMENT_BOUNDS:
+        return _search(bound, 1, ([axis] for axis in reversed(axes)), "an axis")
+    # Repeats change no shape, so each set of axes is tried once, and then its last axis fills up.
+    candidates = list(itertools.combinations_with_replacement(axes, len(axes)))
+    found = _search(bound, 1, _first_of_each_set(reversed(candidates)), "an axis")
+    return exactly(np.pad(found.low, (0, count - len(axes)), mode="edge"), found.reason)
+
+
+def _first_of_each_set(candidates: Iterable[Sequence[int]]) -> Iterable[Sequence[int]]:
+    first: dict[frozenset[int], Sequence[int]] = {}
+    for axes in candidates:
+        first.setdefault(frozenset(axes), axes)
+    return first.values()

@@ -10,7 +10,7 @@ from litegauge.model.dtypes import Array
 from litegauge.tensors.ranges.domain import Domain, exactly
 from litegauge.tensors.ranges.op_rules.indices import UNSORTED_SEGMENT_OPS
 from litegauge.tensors.ranges.op_rules.table import RuleTable
-from litegauge.tensors.ranges.operands import constant, input_shape, output_shape
+from litegauge.tensors.ranges.operands import axis_count, constant, input_shape, output_shape
 
 RULES = RuleTable()
 _SHAPE_REASON = "the output's shape"
@@ -34,7 +34,7 @@ def _slice_size(bound: BoundOp) -> Domain:
 def _new_shape(bound: BoundOp) -> Domain:
     shape = output_shape(bound)
     elements = bound.input(0).count
-    rank = bound.input(1).count
+    rank = axis_count(bound, 1)
     if shape.size != rank:
         shape = np.ones(rank, int)
     if shape.prod() != elements:
@@ -49,9 +49,13 @@ def _new_shape(bound: BoundOp) -> Domain:
 
 @RULES.add("BROADCAST_TO", 1)
 def _broadcast_shape(bound: BoundOp) -> Domain:
-    ones = (1,) * bound.input(1).count
-    shape = np.broadcast_shapes(ones, tuple(input_shape(bound)), tuple(output_shape(bound)))
-    return exactly(shape, _SHAPE_REASON)
+    both_shapes = (input_shape(bound), output_shape(bound))
+    rank = max(axis_count(bound, 1), *(shape.size for shape in both_shapes))
+    # numpy's own broadcast_shapes stops at 32 dimensions.
+    given, stored = (np.pad(each, (rank - each.size, 0), constant_values=1) for each in both_shapes)
+    if ((given != stored) & (given != 1) & (stored != 1)).any():
+        raise ValueError("the input does not broadcast to the output")
+    return exactly(np.where(given == 1, stored, given), _SHAPE_REASON)
 
 
 @RULES.add("BROADCAST_ARGS", 0, 1)

@@ -8,7 +8,7 @@ from litegauge.model.bound_op import BoundOp
 from litegauge.model.dtypes import Array
 from litegauge.tensors.ranges.domain import Domain, between, exactly
 from litegauge.tensors.ranges.op_rules.table import RuleTable
-from litegauge.tensors.ranges.operands import constant, input_shape, output_shape
+from litegauge.tensors.ranges.operands import axis_count, constant, input_shape, output_shape
 
 RULES = RuleTable()
 
@@ -86,7 +86,7 @@ def _split_v_axis(bound: BoundOp) -> int:
 
 
 def _strided_slice(bound: BoundOp) -> _Progression:
-    rank = bound.input(1).count
+    rank = axis_count(bound, 1)
     dropped_mask = bound.option("shrinkAxisMask")
     kept_axes = [axis for axis in range(rank) if not dropped_mask & (1 << axis)]
     stored = output_shape(bound)
