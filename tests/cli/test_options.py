@@ -22,6 +22,11 @@ def parsed(line):
         ("run m --shape a=(5,)", "shape", {"a": (5,)}),
         ("run m --range a=-1.5,9007199254740993", "range", {"a": (-1.5, 2**53 + 1)}),
         ("run m --input a=b=c.npy", "input", {"a": "b=c.npy"}),
+        ("run m --input a=1 --input b=2 --input a=3", "input", {"a": ("1", "3"), "b": "2"}),
+        ("run m --inputs a", "inputs", "a"),
+        ("bench m --inputs a --inputs b", "inputs", ("a", "b")),
+        ("compare m --inputs a --inputs b", "inputs", ["a", "b"]),
+        ("run m --backend micro --backend MICRO", "backend", "micro"),
         ("bench m", "threads", None),
         ("bench m --threads 1 --threads 2", "threads", [1, 2]),
         ("compare m --seed 3", "seed", [3]),
@@ -47,6 +52,30 @@ def test_what_a_flag_passes(line, keyword, value):
     ],
 )
 def test_a_bad_pair_is_refused(cli, line, message):
+    outcome = cli(*line.split())
+    assert outcome.code == 2
+    assert message in outcome.err
+
+
+def test_no_flag_of_any_command_keeps_only_its_last_value():
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        for parameter in group.get_command(context, name).params:
+            if isinstance(parameter, click.Option) and not parameter.is_flag:
+                assert parameter.multiple, (name, parameter.name)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run m --seed 1 --seed 2", "--seed takes one value, but is given '1' and '2'"),
+        ("run m -o a --output b", "--output takes one value, but is given 'a' and 'b'"),
+        ("fit m --target a --target a --target b", "--target takes one value"),
+        ("inspect m --save a --save b", "--save takes one value"),
+        ("shrink m", "Missing option '-o'"),
+    ],
+)
+def test_a_flag_for_one_value_refuses_two(cli, line, message):
     outcome = cli(*line.split())
     assert outcome.code == 2
     assert message in outcome.err

@@ -10,6 +10,7 @@ import click
 
 from litegauge._version import __version__
 from litegauge.cli.messages import print_error
+from litegauge.cli.parameters import refusing_repeats
 from litegauge.cli.process import SIGNAL_EXIT_BASE, prepare_streams, unwind_on_signals
 from litegauge.cli.upstream import TOOLS
 from litegauge.errors import LitegaugeError, RunError, UsageError, choices
@@ -44,8 +45,7 @@ def _load_command(name: str) -> click.Command:
     if name in TOOLS:
         return TOOLS[name]
     module = importlib.import_module(f"litegauge.cli.{name.replace('-', '_')}")
-    command: click.Command = module.command
-    return command
+    return refusing_repeats(module.command)
 
 
 class _LazyCommands(click.Group):

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 import click
 
-from litegauge.cli.parameters import FILE, PairsOption, parse_range, parse_shape
+from litegauge.cli.parameters import FILE, PairsOption, one_or_more_files, parse_range, parse_shape
 from litegauge.micro.targets import TARGETS
 from litegauge.options.table import INPUT_OPTIONS, OPTIONS, RUNTIME_OPTIONS, Option, flag_of
 
@@ -89,6 +89,9 @@ def _flag(option: Option, *, is_repeatable: bool = False) -> FlagDecorator:
         settings.update(type=_click_type(option))
         if is_repeatable:
             settings.update(multiple=True, callback=_list_or_none)
+        elif option.kind == "path or arrays":
+            help = f"{option.summary} Repeatable."
+            settings.update(multiple=True, callback=_files_or_none, help=help)
     return click.option(flag_of(option.name), **settings)
 
 
@@ -100,6 +103,10 @@ def _click_type(option: Option) -> Any:
 
 def _list_or_none(_: click.Context, __: click.Parameter, values: Sequence[Any]) -> list[Any] | None:
     return list(values) or None
+
+
+def _files_or_none(_: click.Context, __: click.Parameter, paths: Sequence[str]) -> Any:
+    return one_or_more_files(paths)
 
 
 model: FlagDecorator = click.argument("model", type=FILE)

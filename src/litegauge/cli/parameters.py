@@ -1,16 +1,21 @@
-"""Kinds of click parameter that click lacks: file names, and NAME=VALUE pairs."""
+"""Kinds of click parameter that click lacks: file names, NAME=VALUE pairs, and single values."""
 
+import copy
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import click
 
+from litegauge.options.values import CaseFiles, paths_in
+
 FILE = click.Path(readable=False)  # It checks nothing: the library explains a bad path.
 
 
 class PairsOption(click.Option):
     """A repeatable NAME=VALUE flag. Its value is a dict, or None if it is not given.
+
+    A NAME may be repeated only if its values are files, or with `for_each_side`.
 
     Args:
         declarations: The flag, as for `click.Option`.
@@ -40,19 +45,20 @@ class PairsOption(click.Option):
     def _collect(self, _: click.Context, __: click.Parameter, pairs: Sequence[str]) -> Any:
         if not pairs:
             return None
-        first: dict[str, Any] = {}
-        second: dict[str, Any] = {}
+        by_name: dict[str, list[Any]] = {}
         for pair in pairs:
             name, value = self._split(pair)
-            if name not in first:
-                first[name] = value
-            elif not self._for_each_side:
+            by_name.setdefault(name, []).append(value)
+        if self.holds_files and not self._for_each_side:
+            return {name: one_or_more_files(paths) for name, paths in by_name.items()}
+        for name, values in by_name.items():
+            if len(values) > 1 and not self._for_each_side:
                 raise click.BadParameter(f"'{name}' is given twice")
-            elif name not in second:
-                second[name] = value
-            else:
+            if len(values) > 2:
                 raise click.BadParameter(f"'{name}' is given three times")
-        return [first, first | second] if self._for_each_side else first
+        first = {name: values[0] for name, values in by_name.items()}
+        last = {name: values[-1] for name, values in by_name.items()}
+        return [first, last] if self._for_each_side else first
 
     def _split(self, pair: str) -> tuple[str, Any]:
         try:
@@ -64,6 +70,45 @@ class PairsOption(click.Option):
             return name, self._parse(text)
         except ValueError:
             raise click.BadParameter(f"'{pair}' is not of the form {self.metavar}") from None
+
+
+def one_or_more_files(paths: Sequence[str]) -> str | CaseFiles | None:
+    """The library's form of the tensor files that a repeatable flag was given."""
+    if len(paths) > 1:
+        return CaseFiles(paths)
+    return paths[0] if paths else None
+
+
+def refusing_repeats(command: click.Command) -> click.Command:
+    """Copy a command, so that a flag which takes one value refuses a second, different one.
+
+    click would keep the last value and drop the others in silence. Such a flag must have no default
+    and no callback of its own.
+    """
+    strict = copy.copy(command)
+    strict.params = [_refusing_repeats(parameter) for parameter in command.params]
+    return strict
+
+
+def _refusing_repeats(parameter: click.Parameter) -> click.Parameter:
+    if not isinstance(parameter, click.Option) or parameter.is_flag or parameter.multiple:
+        return parameter
+    collecting = copy.copy(parameter)
+    collecting.multiple = True
+    collecting.callback = _only_value
+    return collecting
+
+
+def _only_value(context: click.Context, parameter: click.Parameter, values: Sequence[Any]) -> Any:
+    if not values:
+        return None
+    first, *others = values
+    for other in others:
+        if other != first:
+            flag = parameter.opts[-1]
+            message = f"{flag} takes one value, but is given '{first}' and '{other}'. Drop one."
+            raise click.UsageError(message, context)
+    return first
 
 
 def parse_shape(text: str) -> tuple[int, ...]:
@@ -91,14 +136,4 @@ def named_files(context: click.Context, *, except_for: str) -> Iterator[str]:
         is_file = isinstance(parameter.type, click.Path)
         is_file_pairs = isinstance(parameter, PairsOption) and parameter.holds_files
         if (is_file or is_file_pairs) and parameter.name != except_for:
-            yield from _paths_in(context.params[str(parameter.name)])
-
-
-def _paths_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from value.values()
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from _paths_in(item)
+            yield from paths_in(context.params[str(parameter.name)])

@@ -23,9 +23,13 @@ class InputOptions(TypedDict, total=False):
     distribution: str | None
     seed: int | None
     inputs: (
-        PathLike | Mapping[Any, PathLike | ArrayLike] | Sequence[ArrayLike] | NDArray[Any] | None
+        PathLike
+        | Mapping[Any, PathLike | Sequence[PathLike] | ArrayLike]
+        | Sequence[PathLike | ArrayLike]
+        | NDArray[Any]
+        | None
     )
-    input: Mapping[Any, PathLike | ArrayLike] | None
+    input: Mapping[Any, PathLike | Sequence[PathLike] | ArrayLike] | None
     quantize: bool | None
 
 

@@ -139,7 +139,10 @@ INPUT_OPTIONS = (
         "inputs",
         "path or arrays",
         "Read all inputs from this file.",
-        doc="Values for all inputs: a tensor file, a list of arrays, or a mapping by name.",
+        doc=(
+            "Values for all inputs: a tensor file, a list of such files whose cases run in order, "
+            "a list with an array for each input, or a mapping by name."
+        ),
         metavar="FILE",
     ),
     Option(

@@ -1,10 +1,18 @@
 """Questions that several commands ask of the keywords that they were given."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
 from litegauge.options.keywords import InputOptions
 from litegauge.options.table import INPUT_OPTIONS, flag_of
+
+
+class CaseFiles(tuple[str, ...]):
+    """The files of a repeated flag, whose cases follow one another.
+
+    A plain list of text could also be a file for each input, or the values of a string input.
+    """
 
 
 def input_options(options: Mapping[str, Any]) -> InputOptions:
@@ -15,8 +23,18 @@ def input_options(options: Mapping[str, Any]) -> InputOptions:
 
 def input_sources(options: Mapping[str, Any]) -> list[object]:
     """List what `inputs` and `input` name, so that no output is written over an input file."""
-    single = options.get("input") or {}
-    return [options.get("inputs"), *single.values()]
+    return list(paths_in([options.get("inputs"), options.get("input")]))
+
+
+def paths_in(value: object) -> Iterator[Any]:
+    """Yield the paths in an option's value, however deep in lists and mappings they are."""
+    if isinstance(value, str | os.PathLike):
+        yield value
+    elif isinstance(value, Mapping):
+        yield from paths_in(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from paths_in(item)
 
 
 def flags_in_use(options: Mapping[str, Any]) -> list[str]:

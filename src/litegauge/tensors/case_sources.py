@@ -1,7 +1,7 @@
 """Where one input's values come from, case by case.
 
 To add a kind of source, such as a folder of images, implement `CaseSource` and choose it in
-`given_sources`. Commands see only the `Feed`, so they need no change.
+`given_sources.py`. Commands see only the `Feed`, so they need no change.
 """
 
 import math
@@ -140,20 +140,11 @@ def _input_info(cases: CaseSource, port: Port, shape: Shape, **origin: Any) -> I
     return InputInfo(port.name, port.tensor.type, list(shape), size_bytes, **origin)
 
 
-def given_sources(options: CheckedOptions, shapes: Sequence[Shape]) -> dict[int, CaseSource]:
-    """A source for each input that the user gave values for, by position."""
-    ports = options.entry.inputs
-    return {
-        position: GivenSource(ports[position], shapes[position], item, quantize=options.quantize)
-        for position, item in options.given.items()
-    }
-
-
 def generated_sources(
     options: CheckedOptions, shapes: Sequence[Shape], max_case_bytes: int
 ) -> dict[int, CaseSource]:
     """A source for each input that the user gave no values for, by position."""
-    ports = [port for port in options.entry.inputs if port.position not in options.given]
+    ports = [port for port in options.entry.inputs if port.position not in options.given.by_input]
     if not ports:
         return {}
     _check_size(ports, shapes, max_case_bytes)

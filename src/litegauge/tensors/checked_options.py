@@ -1,6 +1,5 @@
 """The input options of a command, checked against its model."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,14 +8,13 @@ import numpy as np
 from litegauge.errors import UsageError, choices
 from litegauge.files import path_text
 from litegauge.model import dtypes
-from litegauge.model.entry import Entry, Port, select
+from litegauge.model.entry import Entry, Port, find, select
 from litegauge.model.file import Model
 from litegauge.options.keywords import InputOptions
 from litegauge.options.table import DISTRIBUTIONS, INPUT_OPTIONS, OPTIONS
 from litegauge.tensors.formats.layout import Shape
-from litegauge.tensors.formats.read import Item
 from litegauge.tensors.input_shapes import checked_shape
-from litegauge.tensors.user_inputs import by_position, given_items
+from litegauge.tensors.user_inputs import GivenValues, by_position, files_of, given_values
 
 _MAX_SEED = 2**64 - 1
 
@@ -31,7 +29,7 @@ class CheckedOptions:
     quantize: bool
     shapes: dict[int, Shape]  # From --shape.
     ranges: dict[int, Any]  # From --range. `spans.given_span` checks the bounds.
-    given: dict[int, Item]  # From --inputs and --input.
+    given: GivenValues
     as_passed: InputOptions
 
     def settings(self) -> dict[str, Any]:
@@ -40,7 +38,10 @@ class CheckedOptions:
         signature = self.entry.signature
         shapes = {ports[position].name: list(shape) for position, shape in self.shapes.items()}
         ranges = {ports[position].name: _plain(ends) for position, ends in self.ranges.items()}
-        some_inputs = self.as_passed.get("input") or {}
+        some_inputs = {
+            str(name): _source_label(source, find(ports, name, "--input"))
+            for name, source in (self.as_passed.get("input") or {}).items()
+        }
         return {
             "signature": signature.key if signature else None,
             "shape": shapes,
@@ -48,7 +49,7 @@ class CheckedOptions:
             "distribution": self.distribution,
             "seed": self.seed,
             "inputs": _source_label(self.as_passed.get("inputs")),
-            "input": {str(name): _source_label(source) for name, source in some_inputs.items()},
+            "input": some_inputs,
             "quantize": self.quantize,
         }
 
@@ -64,8 +65,8 @@ def check_options(model: Model, options: InputOptions) -> CheckedOptions:
         _check_takes_values(port)
     asked_shapes = by_position(ports, options.get("shape"), "--shape")
     ranges = by_position(ports, options.get("range"), "--range")
-    given = given_items(ports, options.get("inputs"), options.get("input"))
-    with_both = ranges.keys() & given.keys()
+    given = given_values(ports, options.get("inputs"), options.get("input"))
+    with_both = ranges.keys() & given.by_input.keys()
     if with_both:
         port = ports[with_both.pop()]
         raise UsageError(f"{port} has both given values and a --range", "Drop one.")
@@ -113,7 +114,10 @@ def _plain(numbers: Any) -> list[Any]:
     return [np.asarray(number).item() for number in numbers]
 
 
-def _source_label(source: object) -> str | None:
-    if isinstance(source, str | os.PathLike):
-        return path_text(source)
-    return None if source is None else "arrays"
+def _source_label(source: object, port: Port | None = None) -> str | list[str] | None:
+    if source is None:
+        return None
+    paths = [path_text(path) for path in files_of(source, port)]
+    if len(paths) > 1:
+        return paths
+    return paths[0] if paths else "arrays"

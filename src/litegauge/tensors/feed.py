@@ -11,8 +11,9 @@ from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
 from litegauge.model.file import Model
 from litegauge.options.keywords import InputOptions
-from litegauge.tensors.case_sources import CaseSource, generated_sources, given_sources
+from litegauge.tensors.case_sources import CaseSource, generated_sources
 from litegauge.tensors.checked_options import check_options, whole_number
+from litegauge.tensors.given_sources import common_count, given_sources
 from litegauge.tensors.input_shapes import choose_shapes
 from litegauge.tensors.ranges.suspects import suspects
 from litegauge.units import counted, listed
@@ -59,7 +60,7 @@ class Feed:
         checked = check_options(model, options)
         self.entry = checked.entry
         ports = self.entry.inputs
-        resizing_items = checked.given if resizable else {}
+        resizing_items = checked.given.by_input if resizable else {}
         self.shapes, shape_warnings = choose_shapes(ports, checked.shapes, resizing_items)
 
         given = given_sources(checked, self.shapes)
@@ -71,7 +72,7 @@ class Feed:
         self.warnings = [*self.entry.warnings, *shape_warnings, *value_warnings]
         self.inputs = [source.describe() for source in self._sources]
         self.settings = checked.settings()
-        self.files = [item.source for item in checked.given.values()]
+        self.files = [item.source for items in checked.given.by_input.values() for item in items]
 
     def case(self, number: int) -> list[Array]:
         """One case's arrays, in the model's order. They do not depend on the number of cases."""
@@ -120,10 +121,7 @@ def _count_cases(
     }
     if not counts:
         return asked or default
-    if len(set(counts.values()) - {1}) > 1:
-        each_count = listed(f"{count:,} for {port}" for port, count in counts.items())
-        raise UsageError(f"the given inputs differ in their number of cases: {each_count}")
-    held = max(counts.values())
+    held = common_count(counts)
     if asked is None:
         return held
     # More cases are of use only if some other input is generated, and so differs between them.

@@ -11,7 +11,7 @@ from litegauge.model.entry import Port
 from litegauge.results.records import Notice
 from litegauge.tensors.formats.layout import Shape
 from litegauge.tensors.formats.read import Item
-from litegauge.units import counted, dims
+from litegauge.units import counted, dims, listed
 
 _MAX_DIMENSION = 2**31 - 1  # A model stores dimensions as int32.
 
@@ -36,7 +36,7 @@ def _is_dimension(size: Any) -> bool:
 
 
 def choose_shapes(
-    ports: Sequence[Port], asked: Mapping[int, Shape], given: Mapping[int, Item]
+    ports: Sequence[Port], asked: Mapping[int, Shape], given: Mapping[int, Sequence[Item]]
 ) -> tuple[list[Shape], list[Notice]]:
     """Each input's shape, and a warning for each dynamic shape that nothing has set.
 
@@ -47,13 +47,29 @@ def choose_shapes(
     for port in ports:
         shape = asked.get(port.position)
         if shape is None and port.position in given:
-            shape = _shape_of_given(port, given[port.position])
+            shape = _common_shape(port, given[port.position])
         if shape is None:
             shape = tuple(1 if size < 0 else size for size in port.tensor.shape)
             if -1 in open_shape(port):
                 warnings.append(_dynamic_shape_warning(port, shape))
         shapes.append(shape)
     return shapes, warnings
+
+
+def _common_shape(port: Port, items: Sequence[Item]) -> Shape | None:
+    """The one shape that an input's files give it. A longer case must not pass for two."""
+    file_of_shape: dict[Shape, str] = {}
+    for item in items:
+        shape = _shape_of_given(port, item)
+        if shape is not None:
+            file_of_shape.setdefault(shape, item.source)
+    if len(file_of_shape) > 1:
+        each_shape = listed(f"{dims(shape)} in {file}" for shape, file in file_of_shape.items())
+        raise UsageError(
+            f"the files for {port} differ in shape: {each_shape}",
+            "All cases run with one shape. Give one file at a time, or choose it with --shape.",
+        )
+    return next(iter(file_of_shape), None)
 
 
 def _shape_of_given(port: Port, item: Item) -> Shape | None:

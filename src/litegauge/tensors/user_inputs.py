@@ -2,14 +2,29 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from litegauge.errors import UsageError
 from litegauge.files import PathLike
 from litegauge.model.entry import Port, find
+from litegauge.options.values import CaseFiles
 from litegauge.tensors.formats.bind import match, port_named
 from litegauge.tensors.formats.read import Item, array_list, read_tensors, to_items
 from litegauge.units import counted, listed
+
+
+@dataclass(frozen=True)
+class GivenValues:
+    """What --inputs and --input hold.
+
+    Attributes:
+        by_input: By input position, an item from each file in order, or one item of arrays.
+        in_step: The positions of the inputs that come from the same files of --inputs.
+    """
+
+    by_input: dict[int, list[Item]]
+    in_step: Sequence[int]
 
 
 def by_position(ports: Sequence[Port], option: Any, flag: str) -> dict[int, Any]:
@@ -27,25 +42,54 @@ def by_position(ports: Sequence[Port], option: Any, flag: str) -> dict[int, Any]
     return values
 
 
-def given_items(ports: Sequence[Port], all_inputs: Any, some_inputs: Any) -> dict[int, Item]:
-    """What --inputs and --input hold, by position. The second overrides the first."""
+def files_of(source: object, port: Port | None = None) -> list[PathLike]:
+    """The files that a value for all inputs, or for one `port`, names. Empty if it holds arrays."""
+    if isinstance(source, str | os.PathLike):
+        return [source]
+    if isinstance(source, CaseFiles):
+        return list(source)
+    if not isinstance(source, list | tuple):
+        return []
+    text_is_values = port is not None and port.tensor.type == "string"
+    path_types = os.PathLike if text_is_values else (str, os.PathLike)
+    return list(source) if all(isinstance(each, path_types) for each in source) else []
+
+
+def given_values(ports: Sequence[Port], all_inputs: Any, some_inputs: Any) -> GivenValues:
+    """Read --inputs and --input. The second overrides the first."""
     sources = by_position(ports, some_inputs, "--input")
-    items: dict[int, Item] = {}
-    is_file = isinstance(all_inputs, str | os.PathLike)
-    if is_file:
-        remaining = [port for port in ports if port.position not in sources]
-        items = _items_in_file(all_inputs, ports, remaining)
-    elif all_inputs is not None:
+    remaining = [port for port in ports if port.position not in sources]
+    paths = _files_of_all(all_inputs, ports)
+    items: dict[int, list[Item]] = {}
+    for path in paths:
+        for position, item in _items_in_file(path, ports, remaining).items():
+            items.setdefault(position, []).append(item)
+    if all_inputs is not None and not paths:
         sources = _sources_of_all(all_inputs, ports) | sources
+        _refuse_missing("inputs", remaining, sources)
+    in_step = [position for position in items if position not in sources]
     for position, source in sources.items():
-        items[position] = _item_for(ports[position], source, ports)
-    missing = [str(port) for port in ports if port.position not in items]
-    if all_inputs is not None and missing:
-        raise UsageError(
-            f"{all_inputs if is_file else 'inputs'} has no values for {listed(missing)}",
-            "Add them, or give only some inputs with --input NAME=FILE: the rest are generated.",
-        )
-    return items
+        port = ports[position]
+        parts = files_of(source, port) or [source]
+        items[position] = [_item_for(port, part, ports) for part in parts]
+    return GivenValues(items, in_step)
+
+
+def _files_of_all(all_inputs: Any, ports: Sequence[Port]) -> list[PathLike]:
+    """The files that each hold all inputs. Empty if the value gives the inputs one by one."""
+    paths = files_of(all_inputs)
+    is_plain_list = isinstance(all_inputs, list | tuple) and not isinstance(all_inputs, CaseFiles)
+    if not is_plain_list or len(paths) != len(ports):
+        return paths
+    # A list as long as the inputs has a file for each, unless every file names them all.
+    if len(paths) > 1 and all(_names_every_input(path, ports) for path in paths):
+        return paths
+    return []
+
+
+def _names_every_input(path: PathLike, ports: Sequence[Port]) -> bool:
+    named = [port_named(ports, item.name) for item in read_tensors(path) if item.name]
+    return len({port.position for port in named if port}) == len(ports)
 
 
 def _items_in_file(
@@ -53,9 +97,19 @@ def _items_in_file(
 ) -> dict[int, Item]:
     """An unnamed tensor is for the input that is `remaining` after those of --input."""
     items = read_tensors(path)
-    if items[0].name is None and remaining:
-        return match(items, remaining)
-    return match(items, ports)
+    is_for_remaining = items[0].name is None and remaining
+    matched = match(items, remaining if is_for_remaining else ports)
+    _refuse_missing(path, remaining, matched)
+    return matched
+
+
+def _refuse_missing(source: PathLike, needed: Sequence[Port], held: Mapping[int, Any]) -> None:
+    missing = [str(port) for port in needed if port.position not in held]
+    if missing:
+        raise UsageError(
+            f"{source} has no values for {listed(missing)}",
+            "Add them, or give only some inputs with --input NAME=FILE: the rest are generated.",
+        )
 
 
 def _sources_of_all(all_inputs: Any, ports: Sequence[Port]) -> dict[int, Any]:

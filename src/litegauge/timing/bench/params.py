@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from litegauge.errors import UsageError, choices
 from litegauge.options.table import OPTIONS, SWEPT
@@ -14,6 +14,13 @@ class _Setting(NamedTuple):
     default: object = None  # None leaves the choice to litegauge.
 
 
+@runtime_checkable
+class _ArrayLike(Protocol):
+    """A numpy array, or an object that numpy can convert to one."""
+
+    def __array__(self) -> Any: ...
+
+
 _TYPES: dict[str, tuple[type, ...]] = {
     "bool": (bool,),
     "int": (Integral,),
@@ -22,7 +29,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "path": (str, os.PathLike),
     "duration": (Real, str),
     "mapping": (Mapping,),
-    "path or arrays": (str, os.PathLike, Mapping, list, tuple),
+    "path or arrays": (str, os.PathLike, Mapping, list, tuple, _ArrayLike),
 }
 _ADDABLE_KINDS = ("bool", "int", "float", "str")
 
