@@ -15,6 +15,12 @@ from litegauge.cli.output import prints_result
 @click.option("--cases", type=int, metavar="N", help="Cases to run (default: 1, or all given).")
 @options.stateful
 @click.option("--dequantize", is_flag=True, help="Give quantized outputs as float32.")
+@click.option(
+    "--tensor",
+    multiple=True,
+    metavar="NAME",
+    help="Also give this tensor: its name, or tensor_INDEX. Repeatable.",
+)
 @options.runtime()
 @options.inputs
 @prints_result
@@ -26,5 +32,6 @@ def command(model: str, **keywords: Any) -> Any:
       litegauge run model.tflite -o outputs.npz
       litegauge run model.tflite -o out.csv --inputs in.csv --backend micro
       litegauge run model.tflite -o y.npy --inputs x.npy --quantize --dequantize
+      litegauge run model.tflite -o layers.txt --tensor tensor_22 --backend micro
     """
     return litegauge.run(model, **keywords)

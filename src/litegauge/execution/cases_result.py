@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from litegauge.errors import UsageError
 from litegauge.model.dtypes import Array
@@ -23,6 +23,16 @@ class CasesResult(Result, frozen=True, kw_only=True, dict=True):
 
     def _keep(self, kept: dict[str, list[Array]] | None) -> None:
         force_setattr(self, "_kept", kept)
+
+    # msgspec pickles and copies only the fields, and the tensors are in the instance's dict.
+    def __reduce__(self) -> tuple[Any, ...]:
+        for_fields = super().__reduce__()
+        return for_fields[0], for_fields[1], dict(vars(self))
+
+    def __copy__(self) -> "CasesResult":
+        duplicate = replace(self)
+        vars(duplicate).update(vars(self))
+        return duplicate
 
     @cached_property
     def arrays(self) -> dict[str, Any]:

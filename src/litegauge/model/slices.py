@@ -66,9 +66,13 @@ class Slicer:
             for index in _written(subgraph.operators)
             if _has_values(subgraph.tensors[index]) and index not in self.folded
         ]
-        outputs = _distinct([*activations, *subgraph.outputs])
-        entry = self._as_entry(replace(subgraph, outputs=outputs), self.entry.model.name)
-        return Slice(entry, subgraph.inputs, outputs)
+        return self.with_outputs(activations)
+
+    def with_outputs(self, indices: Sequence[int]) -> Slice:
+        """The whole subgraph, with the tensors at `indices` as outputs before its own."""
+        outputs = _distinct([*indices, *self._subgraph.outputs])
+        entry = self._as_entry(replace(self._subgraph, outputs=outputs), self.entry.model.name)
+        return Slice(entry, self._subgraph.inputs, outputs)
 
     @cached_property
     def inseparable_ops(self) -> tuple[int, ...]:

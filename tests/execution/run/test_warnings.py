@@ -1,5 +1,6 @@
 """The warnings that `run` gives about outputs."""
 
+from models import counter
 from support import codes, needs_micro
 
 import litegauge
@@ -35,3 +36,28 @@ def test_the_advice_for_non_finite_outputs_depends_on_where_the_inputs_came_from
     assert generated.message == (
         "Output 'y' holds 3 NaN or infinite values. Narrow the generated inputs with --range."
     )
+
+
+def test_state_that_is_reset_between_cases_gets_a_warning():
+    (warning,) = litegauge.run(counter(), cases=3).warnings
+    assert warning.code == "stateful"
+    assert "each of the 3 cases" in warning.message and "--stateful" in warning.message
+    assert codes(litegauge.run(counter(), cases=3, stateful=True)) == []
+    assert codes(litegauge.run(counter())) == []
+
+
+def test_a_variable_that_is_only_set_up_is_no_state():
+    b = Builder()
+    start = b.subgraph()
+    start.assign_variable(start.var_handle(shared_name="gain"), [10.0])
+    b.call_once(init_subgraph_index=start)
+    gain = b.read_variable(b.var_handle(shared_name="gain"), shape=[1])
+    assert codes(litegauge.run(b.build(b.mul(gain, b.input([1]))), cases=2)) == []
+
+
+@needs_micro
+def test_a_streaming_op_is_state():
+    b = Builder()
+    x = b.input((1, 1, 1, 2), "int8", scale=1)
+    y = b.custom("CIRCULAR_BUFFER", x, options={"cycles_max": 1}, shape=(1, 4, 1, 2))
+    assert codes(litegauge.run(b.build(y), backend="micro", cases=2)) == ["stateful"]

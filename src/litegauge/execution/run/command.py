@@ -1,13 +1,20 @@
 """run: a model's outputs for generated or given inputs."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from litegauge.errors import RunError, reworded
 from litegauge.execution.destination import Destination
 from litegauge.execution.run.output_summary import OutputSummary
 from litegauge.execution.run.result import RunResult
-from litegauge.execution.run.warnings import non_finite_warnings, partial_run_warnings
+from litegauge.execution.run.tensor_choice import chosen_tensors
+from litegauge.execution.run.tensor_reader import TensorReader, open_tensor_reader
+from litegauge.execution.run.warnings import (
+    lost_state_warnings,
+    non_finite_warnings,
+    partial_run_warnings,
+)
 from litegauge.files import PathLike
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
@@ -35,6 +42,7 @@ def run(
     cases: int | None = None,
     stateful: bool = False,
     dequantize: bool = False,
+    tensor: str | Sequence[str] | None = None,
     **options: "Unpack[RunOptions]",
 ) -> RunResult:
     """Run a model on generated or given inputs, and write or return its outputs.
@@ -46,10 +54,12 @@ def run(
         cases: How many sets of inputs to run (default: as many as are given, or else 1).
         stateful: Carry the model's state from each case to the next. Without it every case
             starts from the initial state.
-        dequantize: Give quantized outputs as float32 real values.
+        dequantize: Give quantized outputs and tensors as float32 real values.
+        tensor: An intermediate tensor to give after the outputs, or a list of them: each by its
+            name, or by its index as in "tensor_12". The outputs stay as they are.
 
     Returns:
-        A description of each input, and a summary of each output.
+        A description of each input, and a summary of each output and tensor.
 
     Raises:
         UsageError: An option, the model or a file cannot be used.
@@ -57,42 +67,53 @@ def run(
     """
     config = RuntimeConfig.of(options)
     feed = feed_for(model, options, config, cases=cases)
-    ports = feed.entry.outputs
+    tensor_ports = chosen_tensors(feed.entry, tensor)
+    ports = [*feed.entry.outputs, *tensor_ports]
     types = {port.name: _written_type(port, dequantize) for port in ports}
     destination = Destination(output, model, feed, types, [port.tensor.shape for port in ports])
     summaries = [OutputSummary(name, type_name) for name, type_name in types.items()]
     # The session closes first: outputs count only if the runtime then exits cleanly.
-    with destination.open() as add, open_session(config) as session:
+    with destination.open() as add, open_session(config) as session, ExitStack() as stack:
         loaded = session.load(feed.entry, feed.shapes)
-        for stored in _run_cases(loaded, feed, stateful):
+        reader = stack.enter_context(open_tensor_reader(session, feed, tensor_ports))
+        for stored in _run_cases(loaded, reader, feed, stateful):
             arrays = _dequantized(stored, ports) if dequantize else stored
             for summary, values in zip(summaries, arrays, strict=True):
                 summary.add(values)
             add(arrays)
         runtime_machine = session.machine()
-    outputs = [summary.info() for summary in summaries]
+    infos = [summary.info() for summary in summaries]
+    output_count = len(feed.entry.outputs)
+    settings = config.settings | feed.settings | {"stateful": stateful, "dequantize": dequantize}
+    if tensor_ports:
+        settings["tensor"] = [port.name for port in tensor_ports]
     result = RunResult(
         model=feed.entry.model.info,
-        settings=config.settings | feed.settings | {"stateful": stateful, "dequantize": dequantize},
+        settings=settings,
         host=local_machine(),
         warnings=[
             *model_warnings(feed),
-            *non_finite_warnings(outputs, feed),
+            *non_finite_warnings(ports, infos, feed),
             *partial_run_warnings(loaded.cut_short, feed.count, stateful),
+            *lost_state_warnings(feed, stateful),
+            *(reader.warnings() if reader else ()),
         ],
         file=destination.file,
         cases=feed.count,
         label=config.label,
         runtime_host=runtime_machine,
         inputs=feed.inputs,
-        outputs=outputs,
+        outputs=infos[:output_count],
+        tensors=infos[output_count:],
     )
     destination.attach(result)
     return result
 
 
-def _run_cases(loaded: LoadedModel, feed: Feed, stateful: bool) -> Iterator[list[Array]]:
-    """Yield each case's outputs.
+def _run_cases(
+    loaded: LoadedModel, reader: TensorReader | None, feed: Feed, stateful: bool
+) -> Iterator[list[Array]]:
+    """Yield each case's outputs, followed by the tensors that `reader` gives.
 
     Each case is a request of its own, so that memory stays flat and a failure can name its case.
     """
@@ -103,7 +124,8 @@ def _run_cases(loaded: LoadedModel, feed: Feed, stateful: bool) -> Iterator[list
         except RunError as error:
             place = f"case {number + 1:,} of {feed.count:,}: " if feed.count > 1 else ""
             raise feed.explain(reworded(error, place + error.message)) from None
-        yield outputs
+        tensors = reader.read(case, outputs, reset=not stateful) if reader else []
+        yield [*outputs, *tensors]
 
 
 def _written_type(port: Port, dequantize: bool) -> str:

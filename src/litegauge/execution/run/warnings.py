@@ -1,23 +1,38 @@
 """The warnings that `run` gives about a model's outputs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from litegauge.execution.run.result import OutputInfo
+from litegauge.model.entry import Entry, Port
 from litegauge.results.records import Notice
 from litegauge.tensors.feed import Feed
 from litegauge.units import counted
 
+# The custom ops of TFLite Micro that keep values from one invoke for the next.
+_STREAMING_OPS = (
+    "CIRCULAR_BUFFER",
+    "SignalDelay",
+    "SignalFilterBankSpectralSubtraction",
+    "SignalFramer",
+    "SignalOverlapAdd",
+    "SignalStacker",
+)
 
-def non_finite_warnings(outputs: Sequence[OutputInfo], feed: Feed) -> Iterator[Notice]:
-    """Yield a warning for each output that holds NaN or infinity."""
+
+def non_finite_warnings(
+    ports: Sequence[Port], infos: Sequence[OutputInfo], feed: Feed
+) -> Iterator[Notice]:
+    """Yield a warning for each output or tensor that holds NaN or infinity."""
     if all(each.source == "given" for each in feed.inputs):
         advice = "Check the inputs."
     else:
         advice = "Narrow the generated inputs with --range."
-    for output in outputs:
-        if output.non_finite:
-            held = counted(output.non_finite, "NaN or infinite value")
-            yield Notice("non-finite", f"Output '{output.name}' holds {held}. {advice}")
+    for port, info in zip(ports, infos, strict=True):
+        if info.non_finite:
+            held = counted(info.non_finite, "NaN or infinite value")
+            subject = f"{port.role.capitalize()} '{port.name}'"
+            yield Notice("non-finite", f"{subject} holds {held}. {advice}")
 
 
 def partial_run_warnings(cut_short: int, cases: int, stateful: bool) -> Iterator[Notice]:
@@ -31,3 +46,27 @@ def partial_run_warnings(cut_short: int, cases: int, stateful: bool) -> Iterator
     if not stateful:
         message += " Use --stateful with several cases."
     yield Notice("partial-runs", message)
+
+
+def lost_state_warnings(feed: Feed, stateful: bool) -> Iterator[Notice]:
+    """Yield a warning if a model's state was reset between several cases."""
+    if stateful or feed.count == 1 or not _carries_state(feed.entry):
+        return
+    message = (
+        f"The model keeps state, and each of the {feed.count:,} cases started afresh. "
+        "If they are the steps of one stream, add --stateful."
+    )
+    yield Notice("stateful", message)
+
+
+def _carries_state(entry: Entry) -> bool:
+    """Whether each invoke leaves values for the next. What is only set up once does not count."""
+    graph = entry.model.graph
+    repeated_ops = tuple(op for op in entry.subgraph.operators if op.name != "CALL_ONCE")
+    main = replace(entry.subgraph, operators=repeated_ops)
+    for subgraph in (main, *(graph.subgraphs[index] for index in graph.reachable(main))):
+        if any(tensor.variable for tensor in subgraph.tensors):
+            return True
+        if any(op.name in ("ASSIGN_VARIABLE", *_STREAMING_OPS) for op in subgraph.operators):
+            return True
+    return False

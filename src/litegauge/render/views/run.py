@@ -12,32 +12,37 @@ _PREVIEW_VALUES = 4
 
 
 def view(result: RunResult) -> Iterator[Block]:
-    """Yield the tables of inputs and outputs, and say where the outputs were written."""
+    """Yield the tables of inputs, outputs and tensors, and say where the values were written."""
     name = result.model.name if result.model else "Model"
     yield Text(f"{name} on {result.label}", "heading")
     yield input_table(result.inputs)
     values_header = "values" if result.cases == 1 else "first case"
-    headers = ("output", "shape", "type", "min", "max", values_header)
-    yield Table(headers, "wllrrw", [_row(output) for output in result.outputs])
+    headers = ("shape", "type", "min", "max", values_header)
+    output_rows = [_row(output, _PREVIEW_VALUES) for output in result.outputs]
+    yield Table(("output", *headers), "wllrrw", output_rows)
+    if result.tensors:
+        # These were asked for to be read, so they show all the values that the result holds.
+        tensor_rows = [_row(tensor, len(tensor.first_values)) for tensor in result.tensors]
+        yield Table(("tensor", *headers), "wllrrw", tensor_rows)
     yield cases_written(result)
 
 
-def _row(output: OutputInfo) -> tuple[str, ...]:
+def _row(output: OutputInfo, preview_count: int) -> tuple[str, ...]:
     return (
         output.name,
         dims(output.shape),
         output.type,
         _value(output.min),
         _value(output.max),
-        _preview(output),
+        _preview(output, preview_count),
     )
 
 
-def _preview(output: OutputInfo) -> str:
-    """Give all the values of a small output, such as a classifier's scores; else just a few."""
+def _preview(output: OutputInfo, count: int) -> str:
+    """Give all the values of a small output, such as a classifier's scores; else `count`."""
     values = output.first_values
     if len(values) != math.prod(output.shape):
-        values = [*values[:_PREVIEW_VALUES], "..."]
+        values = [*values[:count], "..."]
     return " ".join(map(_value, values))
 
 
