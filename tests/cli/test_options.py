@@ -9,8 +9,8 @@ from litegauge.options.table import RUNTIME_OPTIONS, Option
 
 
 def parsed(line):
-    name, *arguments = line.split()
-    return group.get_command(click.Context(group), name).make_context(name, arguments).params
+    name, command, arguments = group.resolve_command(click.Context(group), line.split())
+    return command.make_context(name, arguments).params
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,8 @@ def test_a_bad_pair_is_refused(cli, line, message):
 def test_no_flag_of_any_command_keeps_only_its_last_value():
     context = click.Context(group)
     for name in group.list_commands(context):
-        for parameter in group.get_command(context, name).params:
+        _, command, _ = group.resolve_command(context, [name])
+        for parameter in command.params:
             if isinstance(parameter, click.Option) and not parameter.is_flag:
                 assert parameter.multiple, (name, parameter.name)
 

@@ -45,7 +45,8 @@ def _load_command(name: str) -> click.Command:
     if name in TOOLS:
         return TOOLS[name]
     module = importlib.import_module(f"litegauge.cli.{name.replace('-', '_')}")
-    return refusing_repeats(module.command)
+    command: click.Command = module.command
+    return command
 
 
 class _LazyCommands(click.Group):
@@ -65,7 +66,8 @@ class _LazyCommands(click.Group):
         is_completing = ctx.resilient_parsing
         if name not in known and not name.startswith("-") and not is_completing:
             raise UsageError(f"there is no command '{name}'", choices(name, known))
-        return super().resolve_command(ctx, args)
+        found_name, command, other_args = super().resolve_command(ctx, args)
+        return found_name, refusing_repeats(command) if command else None, other_args
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in _SECTIONS.items():

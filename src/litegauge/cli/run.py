@@ -32,6 +32,6 @@ def command(model: str, **keywords: Any) -> Any:
       litegauge run model.tflite -o outputs.npz
       litegauge run model.tflite -o out.csv --inputs in.csv --backend micro
       litegauge run model.tflite -o y.npy --inputs x.npy --quantize --dequantize
-      litegauge run model.tflite -o layers.txt --tensor tensor_22 --backend micro
+      litegauge run model.tflite -o layers.txt --tensor tensor_22
     """
     return litegauge.run(model, **keywords)

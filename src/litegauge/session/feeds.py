@@ -32,3 +32,11 @@ def feed_for(
 def model_warnings(feed: Feed) -> list[Notice]:
     """The warnings that any command gives for this model and these inputs."""
     return [*find_defects(feed.entry.model.graph), *feed.warnings]
+
+
+def first_case_warnings(feed: Feed) -> list[Notice]:
+    """For a command that times only one case, a warning if it was given more."""
+    if feed.count == 1:
+        return []
+    message = f"The inputs hold {feed.count:,} cases; only the first was timed."
+    return [Notice("first-case", message)]

@@ -49,10 +49,12 @@ def _new_shape(bound: BoundOp) -> Domain:
 
 @RULES.add("BROADCAST_TO", 1)
 def _broadcast_shape(bound: BoundOp) -> Domain:
-    both_shapes = (input_shape(bound), output_shape(bound))
-    rank = max(axis_count(bound, 1), *(shape.size for shape in both_shapes))
+    given = input_shape(bound)
+    stored = output_shape(bound)
+    rank = max(axis_count(bound, 1), given.size, stored.size)
     # numpy's own broadcast_shapes stops at 32 dimensions.
-    given, stored = (np.pad(each, (rank - each.size, 0), constant_values=1) for each in both_shapes)
+    given = np.pad(given, (rank - given.size, 0), constant_values=1)
+    stored = np.pad(stored, (rank - stored.size, 0), constant_values=1)
     if ((given != stored) & (given != 1) & (stored != 1)).any():
         raise ValueError("the input does not broadcast to the output")
     return exactly(np.where(given == 1, stored, given), _SHAPE_REASON)
