@@ -35,6 +35,14 @@ def test_the_figures_of_a_known_difference(cli, tmp_path):
         ([np.nan, 1.0], [0.0, 1.0], {"atol": 1e300}, "mismatch"),
         ([np.inf], [-np.inf], {"rtol": 9}, "mismatch"),
         ([2**60], [2**60 + 2], {}, "mismatch"),
+        (np.int8([1, 0, 0]), np.int8([0, 0, 1]), {}, "mismatch"),
+        (np.int8([1, 0, 0]), np.int8([0, 0, 1]), {"atol": 1}, "rounding"),
+        (np.uint8([8, 7, 7]), np.uint8([7, 7, 8]), {}, "mismatch"),
+        (np.int16([0]), np.int16([1]), {}, "mismatch"),
+        (np.int8([37]), np.int8([38]), {}, "rounding"),
+        (np.float32([20001, 20000]), np.float32([20000, 20001]), {}, "mismatch"),
+        (np.float16([201, 200]), np.float16([200, 201]), {}, "mismatch"),
+        (np.float32([0.5, 0.5]), np.float32([0.5, 0.50001]), {}, "rounding"),
         ([True], [False], {}, "mismatch"),
         (["a", "b"], ["a", "c"], {}, "mismatch"),
         ([1, 2], [1, 2, 3], {}, "mismatch"),
@@ -47,6 +55,12 @@ def test_verdicts(base, test, options, verdict, tmp_path):
     litegauge.save(result, tmp_path / "result.json")
     assert litegauge.load(tmp_path / "result.json") == result
     assert result.verdict == verdict
+
+
+def test_one_hot_rows_in_text_that_name_other_classes_are_a_mismatch(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("1,0,0\n")
+    (tmp_path / "b.csv").write_text("0,0,1\n")
+    assert cli("diff-tensors", tmp_path / "a.csv", tmp_path / "b.csv").code == 1
 
 
 def test_text_and_raw_bytes_take_the_type_of_the_other_file(tmp_path):

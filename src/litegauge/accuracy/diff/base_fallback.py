@@ -25,6 +25,7 @@ class BaseFailed(Exception):
     def __init__(self, error: RunError, runner: OpRunner, feed: Feed, number: int) -> None:
         if number > 0:
             error = reworded(error, f"case {number + 1:,} of {feed.count:,}: {error.message}")
+        self.runner = runner
         self.error = feed.explain(error)
         # It turned the model down without crashing, so another base may take it.
         self.is_refusal = runner.session.alive and number == 0

@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from litegauge.accuracy.backend_choice import base_config, named_configs
 from litegauge.accuracy.diff.mode import BackendRequest, Outcome, Setup
 from litegauge.accuracy.diff.result import DiffResult
@@ -100,15 +102,22 @@ def diff(
 
     request = BackendRequest(options, chosen_base if base else None, named_configs(options))
     setup = Setup(SlicedModel(entry, feed.shapes, stateful), feed, tolerance)
-    if pair:
-        outcome = compare_models(setup, request, pair)
-    elif dump:
-        outcome = compare_dump(setup, request, dump)
-    else:
-        outcome = compare_backends(setup, request)
+    # A damaged scale or a wild input gives NaNs and infinities, which the result reports itself.
+    with np.errstate(all="ignore"):
+        outcome = _compare(setup, request, pair, dump)
 
     settings = _settings(options, setup, outcome, expected) | tolerance_settings(strict, tolerance)
     return summarize(outcome, setup, other_model, settings, reproducer)
+
+
+def _compare(
+    setup: Setup, request: BackendRequest, pair: ModelPair | None, dump: Dump | None
+) -> Outcome:
+    if pair:
+        return compare_models(setup, request, pair)
+    if dump:
+        return compare_dump(setup, request, dump)
+    return compare_backends(setup, request)
 
 
 def _check_op_count(entry: Entry) -> None:

@@ -78,6 +78,7 @@ class Recorder:
         self._output_units = output_units or [port.tensor for port in entry.outputs]
         self._outputs: dict[int, _OutputTotals] = {}  # By position.
         self._output_sizes_differ = False
+        self._has_misfit = False
         self._included_checks: list[Check] = []
         self._mismatch_order = math.inf
         self._blamed_op: int | None = None
@@ -132,6 +133,16 @@ class Recorder:
         self.crashed = True
         self.record_mismatch(index, finding, make_failing_case)
 
+    def record_misfit(self, finding: str, *, precedes_ops: bool) -> None:
+        """Record that the inputs or the outputs do not fit, which no tolerance would change.
+
+        With `precedes_ops` it replaces a mismatch at any op, which it may have caused.
+        """
+        self._has_misfit = True
+        if precedes_ops:
+            self._mismatch_order = math.inf
+        self.record_mismatch(None, finding)
+
     def include_graph_checks(self, other: "Recorder") -> None:
         """Let another recorder's check of a whole graph count towards this one's verdict."""
         self._included_checks += other.graph_checks
@@ -180,7 +191,9 @@ class Recorder:
         return worst(verdicts)
 
     def _passing_atol(self, checks: Sequence[Check]) -> float | None:
-        if self.crashed or any(check.beyond_any_tolerance for check in checks):
+        if self.crashed or self._has_misfit:
+            return None
+        if any(check.beyond_any_tolerance for check in checks):
             return None
         return max((check.max_error for check in checks), default=0.0)
 
@@ -203,7 +216,8 @@ class Recorder:
 
     def _op_diff(self, index: int) -> OpDiff:
         totals = self.ops[index]
-        own_verdict = totals.own.verdict if totals.own.seen else "unchecked"
+        is_judged = totals.own.seen or totals.own.failed
+        own_verdict = totals.own.verdict if is_judged else "unchecked"
         return OpDiff(
             index=index,
             name=self._operators[index].name,

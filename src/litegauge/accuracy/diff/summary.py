@@ -35,7 +35,7 @@ def summarize(
     if reproducer_folder is not None:
         reproducer = _write_first_reproducer(reproducer_folder, mismatches, outcome.base.label)
         if reproducer is None:
-            why = "the base gave no values to expect" if mismatches else "there is no mismatch"
+            why = _why_no_reproducer(outcome, mismatches)
             warnings.append(Notice("no-reproducer", f"No reproducer was written: {why}."))
     warnings += _setup_warnings(outcome, setup, other)
 
@@ -91,6 +91,14 @@ def _write_first_reproducer(
         )
         return path_text(folder)
     return None
+
+
+def _why_no_reproducer(outcome: Outcome, mismatches: Sequence[Recording]) -> str:
+    if not mismatches:
+        return "there is no mismatch"
+    if outcome.mode == "models":
+        return "no op that can run alone shows the mismatch"
+    return "the base gave no values to expect"
 
 
 def _setup_warnings(outcome: Outcome, setup: Setup, other: Model | None) -> Iterator[Notice]:

@@ -31,6 +31,7 @@ def diff_tensors(
     """Compare two sets of tensors by name, with no model.
 
     By default 8-bit and 16-bit integers may differ by 1, and floats by 0.01% of the largest.
+    A difference as large as the whole range of the values is always a mismatch.
 
     Args:
         base: The trusted values: a tensor file, a mapping from names to arrays, or one array.

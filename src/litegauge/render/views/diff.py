@@ -192,9 +192,15 @@ def _next_step(result: DiffResult) -> str:
     if any(map(_suggests_bad_arena, mismatching)):
         return "'litegauge fit' checks the model's stored types, shapes and memory plan."
     only_base_crashed = all(each.crashed and each.label == result.base for each in mismatching)
-    if result.reproducer or only_base_crashed:
+    if result.reproducer or only_base_crashed or _is_misfit(result):
         return ""
     return "Add --reproducer DIR to get it as a test."
+
+
+def _is_misfit(result: DiffResult) -> bool:
+    """Whether two models differ in their inputs or outputs, which no reproducer could show."""
+    blames_nothing = result.first_mismatch is None and result.passing_atol is None
+    return result.mode == "models" and blames_nothing
 
 
 def _suggests_bad_arena(comparison: Comparison) -> bool:

@@ -9,6 +9,7 @@ from support import codes
 
 import litegauge
 from litegauge import Model, UsageError
+from litegauge.model.graph import Quantization
 from litegauge.render.views.diff import sentence
 from litegauge.testing import Builder
 
@@ -127,16 +128,46 @@ def test_values_that_clip_are_warned_of():
     assert "1% or more of the values clip in 1 layer: op 0 (FULLY_CONNECTED)." in message
 
 
-@pytest.mark.parametrize("order", [("one", "two"), ("two", "one")])
-def test_an_output_that_only_one_model_has_is_not_compared(saved, order):
-    def build(name):
-        b = Builder()
-        x = b.input((1, 4))
-        outputs = [b.abs(x, name="size")]
-        if name == "two":
-            outputs.append(b.neg(x, name="opposite"))
-        return saved(b.build(*outputs), f"{name}.tflite")
+@pytest.mark.parametrize("scale", [np.inf, np.nan, -1.0])
+def test_an_activation_with_a_damaged_scale_is_named(scale):
+    index = QUANTIZED.graph.subgraphs[0].operators[2].outputs[0]
+    damaged = models.edited(QUANTIZED, index, quantization=Quantization((scale,), (0,)))
+    with pytest.raises(UsageError, match=f"tensor 'layer_3' of .* has the scale {scale:g}"):
+        litegauge.diff(damaged, QUANTIZED)
 
-    result = litegauge.diff(*map(build, order), cases=2)
-    assert (result.verdict, codes(result)) == ("identical", ["not-compared"])
-    assert result.warnings[0].message.endswith("two.tflite has output 'opposite'.")
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("scale", [np.inf, np.nan, -1.0, 0.0])
+def test_a_filter_with_a_damaged_scale_is_a_mismatch_without_a_numpy_warning(scale):
+    def build(scales):
+        b = Builder()
+        x = b.input((1, 2, 2, 4), "int8", scale=0.1)
+        model = b.build(b.conv_2d(x, np.ones((2, 1, 1, 4)), scale=0.5))
+        index = model.graph.subgraphs[0].operators[0].inputs[1]
+        return models.edited(model, index, quantization=Quantization(scales, (0, 0)))
+
+    result = litegauge.diff(build((0.01, 0.01)), build((0.01, scale)), cases=1)
+    assert result.verdict == "mismatch"
+
+
+def test_an_activation_that_only_one_model_fuses_is_no_fault_and_hides_none():
+    def quantized(weights):
+        b = Builder()
+        x = b.input((1, 8), "int8", scale=1 / 128)
+        options = {"activation": "relu", "scale": 0.03, "zero_point": -128}
+        return b.build(b.fully_connected(x, weights, **options))
+
+    b = Builder()
+    unfused = b.build(b.relu(b.fully_connected(b.input((1, 8)), WEIGHTS[0])))
+    assert litegauge.diff(unfused, quantized(WEIGHTS[0]), cases=4).verdict == "rounding"
+    one_filter_lost = WEIGHTS[0] * (np.arange(8) != 5)[:, None]
+    result = litegauge.diff(unfused, quantized(one_filter_lost), cases=4)
+    assert result.first_mismatch.index == 0
+    assert "in channel 5" in sentence(result)
+
+
+def test_the_second_model_is_named_when_the_chosen_backend_refuses_it(saved):
+    b = Builder()
+    unknown = saved(b.build(b.custom("Unknown", b.input((1, 8)))), "second.tflite")
+    with pytest.raises(litegauge.RunError, match=r"second\.tflite: "):
+        litegauge.diff(models.dense(8), unknown, backend="builtin")

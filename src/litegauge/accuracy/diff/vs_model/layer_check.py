@@ -5,16 +5,19 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from litegauge.accuracy.diff.recorder import OpTotals
 from litegauge.accuracy.diff.resync import ResyncedRun
 from litegauge.accuracy.diff.sliced_model import OpGroup, SlicedModel, Values
-from litegauge.accuracy.diff.vs_model.constants import describe_change
 from litegauge.accuracy.diff.vs_model.layers import is_conversion
-from litegauge.accuracy.diff.vs_model.quantization_noise import QuantizationNoise
+from litegauge.accuracy.diff.vs_model.requantized.noise import QuantizationNoise
 from litegauge.accuracy.diff.vs_model.storage import in_units_of, stored_as
-from litegauge.accuracy.diff.vs_model.tensor_pairs import TensorPair
+from litegauge.accuracy.diff.vs_model.tensor_pairs import ComputedTensor, TensorPair
 from litegauge.model.dtypes import Array
+from litegauge.model.quantize import to_real
 from litegauge.numerics.check import Check
+from litegauge.numerics.distance import peak
 from litegauge.numerics.tolerance import Tolerance
 
 
@@ -58,6 +61,12 @@ class LayerCheck:
         self._is_first_precise = is_first_precise
         self._coarse_amplifies = coarse_amplifies
         self._ops: OpGroup = ()  # The precise model's ops that made the tensor in the latest case.
+        self.input_peak = 0.0  # The largest real magnitude that the coarse op has read.
+
+    @property
+    def has_run(self) -> bool:
+        """Whether the precise model has computed the tensor in any case."""
+        return bool(self._ops)
 
     @property
     def is_one_layer(self) -> bool:
@@ -72,6 +81,8 @@ class LayerCheck:
         self._ops = run.ops_since_resync(precise.index)
         if coarse.index not in coarse_values:
             return None
+        for values in _real_inputs(coarse, coarse_values):
+            self.input_peak = max(self.input_peak, peak(values))
         computed = run.values[precise.index]
         exact = in_units_of(computed, precise.tensor, coarse.tensor)
         stored = coarse_values[coarse.index]
@@ -83,25 +94,12 @@ class LayerCheck:
         self._totals.tensor = replace(coarse.tensor, name=self._totals.tensor.name)
         plain = in_units_of(run.plain_run[precise.index], precise.tensor, coarse.tensor)
         self._totals.inherited.add(plain, exact)
-        mismatch = self._judge(exact, stored, default)
+        by_channel = self._can_judge_channels(run.values, coarse_values)
+        mismatch = self._judge(exact, stored, default, by_channel)
         if exact.size == stored.size:
             resynced = stored_as(stored, coarse.tensor, precise.tensor)
             run.resync(precise.index, resynced.reshape(computed.shape))
         return mismatch
-
-    def judge_overall(self) -> LayerMismatch | None:
-        """Judge what no single case shows: the op's constants, and the noise of all cases."""
-        allows_more_than_strict = self._user_tolerance not in (None, Tolerance())
-        if allows_more_than_strict or not self._totals.own.seen:
-            return None
-        problem = self._changed_constant()
-        if not problem and self.noise:
-            problem = self.noise.problem()
-        if not problem:
-            return None
-        self._totals.own.failed = True
-        one_step = 1.0 if self.tensors.coarse.tensor.quantized else 0.0
-        return LayerMismatch(problem, Tolerance(one_step))
 
     def _agree(self, exact: Array, stored: Array, default: Callable[[], Tolerance]) -> bool:
         """Whether the two hold the same quantity in this case. This counts nothing."""
@@ -109,17 +107,21 @@ class LayerCheck:
             return not Check().judge(exact, stored, self.tensors.coarse.tensor, default)
         noise = QuantizationNoise(self.tensors)
         noise.add(exact, stored)
-        # Too narrow a range is this layer's fault, and no sign that the ops around it differ.
-        return noise.is_range_too_narrow or not noise.problem()
+        if not noise.problem():
+            return True
+        # Too narrow a range is this layer's fault, unless it is that of a fused activation.
+        precise = self.tensors.precise
+        has_same_activation = precise.fused_activation == self.tensors.coarse.fused_activation
+        return noise.is_range_too_narrow and has_same_activation
 
     def _judge(
-        self, exact: Array, stored: Array, default: Callable[[], Tolerance]
+        self, exact: Array, stored: Array, default: Callable[[], Tolerance], by_channel: bool
     ) -> LayerMismatch | None:
         base = exact if self._is_first_precise else stored
         test = stored if self._is_first_precise else exact
         if self._is_noise_expected(exact, stored):
             self.noise = self.noise or QuantizationNoise(self.tensors)
-            self.noise.add(exact, stored)
+            self.noise.add(exact, stored, by_channel=by_channel)
             if not self._user_tolerance:
                 self._totals.own.add(base, test)  # Noise is judged over all cases.
                 return None
@@ -140,15 +142,18 @@ class LayerCheck:
         is_one_op = self.tensors.has_matched_ops and op_count == 1
         return self._coarse_amplifies and not is_one_op
 
-    def _changed_constant(self) -> str | None:
-        if not (self.tensors.must_agree and self.is_one_layer):
-            return None
-        coarse_constants = self.tensors.coarse.constants
-        is_requantized = self.noise is not None
-        for position, constant in self.tensors.precise.constants.items():
-            if position not in coarse_constants:
-                continue
-            change = describe_change(constant, coarse_constants[position], is_requantized)
-            if change:
-                return change
-        return None
+    def _can_judge_channels(self, precise_values: Values, coarse_values: Values) -> bool:
+        """Whether both ops read the same real values, so that only their own rounding differs."""
+        if not (self.tensors.has_matched_ops and self.tensors.must_agree):
+            return False
+        precise_inputs = _real_inputs(self.tensors.precise, precise_values)
+        coarse_inputs = _real_inputs(self.tensors.coarse, coarse_values)
+        if len(precise_inputs) != len(coarse_inputs):
+            return False
+        return all(map(np.array_equal, precise_inputs, coarse_inputs))
+
+
+def _real_inputs(layer: ComputedTensor, values: Values) -> list[Array]:
+    """The real values that the op reads in a run, but for its constants."""
+    inputs = zip(layer.input_indices, layer.inputs, strict=True)
+    return [to_real(values[index], tensor) for index, tensor in inputs if index in values]

@@ -1,6 +1,6 @@
 """One model's ops, and how they are connected, in the terms that matching needs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from litegauge.model.entry import Entry
@@ -31,6 +31,12 @@ class Layers:
         for index in self.indices:
             for source in self.activation_inputs(self.ops[index]):
                 self._readers[self.unconverted(source)].append(index)
+        computed = [self.tensors[index] for index in self.producers]
+        self._range_counts = Counter((each.scale, each.zero_point) for each in computed)
+
+    def shares_range(self, tensor: Tensor) -> bool:
+        """Whether another tensor that an op computes has this one's scale and zero point."""
+        return self._range_counts[tensor.scale, tensor.zero_point] > 1
 
     def conversion_chain(self, tensor: int) -> Iterator[int]:
         """Yield a tensor, then the one that it was converted from, and so on."""
@@ -48,6 +54,15 @@ class Layers:
     def unconverted(self, tensor: int) -> int:
         """The tensor that this one is a conversion of, or else this one."""
         return list(self.conversion_chain(tensor))[-1]
+
+    def quantized_form(self, tensor: int) -> int | None:
+        """This tensor if it is quantized, or else the quantized one that it is converted to."""
+        forms = [tensor]
+        for index in self.readers(tensor):
+            if is_conversion(self.ops[index]):
+                forms += self.ops[index].outputs
+        quantized = [form for form in forms if form != ABSENT and self.tensors[form].quantized]
+        return quantized[0] if quantized else None
 
     def readers(self, unconverted: int) -> list[int]:
         """The layers that read a tensor, directly or through conversions."""

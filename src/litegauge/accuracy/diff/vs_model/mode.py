@@ -6,8 +6,8 @@ op, and goes on from the coarse one's values at every pair, so that each differe
 the layer at which it shows.
 
 Where the two store a layer alike, it must agree as it would on two backends. Where they quantize
-it differently, its error must be no more than quantization explains. The weights of matched ops
-are compared too, since no case may show that they differ.
+it differently, the error of each channel must be no more than quantization explains. The weights
+and biases of matched ops are compared too, since no case may show that they differ.
 
 The first model runs on the base, and the second on each backend under test.
 """
@@ -53,7 +53,13 @@ def _compare_with_base(
         input_check = InputCheck(setup.feed)  # Each pass sees the same, so the last one warns.
         with OpRunner(base, setup.model) as first, OpRunner(config, second_model) as second:
             check = ModelCheck(setup, pair, first, second)
-            _run_cases(setup, pair, check, input_check)
+            try:
+                _run_cases(setup, pair, check, input_check)
+            except BaseFailed as failure:
+                # Another base would not move the second model off a backend that was named.
+                if failure.runner is second and request.named:
+                    raise failure.error from None
+                raise
         if check.has_results:
             recordings.append(check.finish())
             warnings += check.warnings()

@@ -7,23 +7,22 @@ from litegauge.accuracy.diff.graph_check import GraphCheck
 from litegauge.accuracy.diff.mode import Setup
 from litegauge.accuracy.diff.op_runner import CaseRun, OpRunner
 from litegauge.accuracy.diff.recorder import FailingCase, Recorder, Recording
-from litegauge.accuracy.diff.result import UNMATCHED, OpRef
+from litegauge.accuracy.diff.result import UNMATCHED
 from litegauge.accuracy.diff.resync import ResyncedRun
 from litegauge.accuracy.diff.sliced_model import Values
 from litegauge.accuracy.diff.vs_model.layer_check import LayerCheck, LayerMismatch
+from litegauge.accuracy.diff.vs_model.layer_faults import find_layer_faults
 from litegauge.accuracy.diff.vs_model.model_pair import ModelPair
-from litegauge.accuracy.diff.vs_model.quantization_noise import QuantizationNoise
+from litegauge.accuracy.diff.vs_model.requantized.noise import NOTABLE_CLIPPING, QuantizationNoise
+from litegauge.accuracy.diff.vs_model.shared_inputs import SharedInputs
 from litegauge.accuracy.diff.vs_model.storage import in_units_of, stored_as
 from litegauge.accuracy.diff.vs_model.tensor_pairs import TensorPair, find_tensor_pairs
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
-from litegauge.model.graph import Tensor
 from litegauge.numerics.op_families import amplifies
 from litegauge.numerics.tolerance import Tolerance
 from litegauge.results.records import Notice
 from litegauge.units import counted, listed
-
-_NOTABLE_CLIPPING = 0.01  # The share of a layer's values.
 
 
 class ModelCheck:
@@ -40,10 +39,12 @@ class ModelCheck:
         label = second.model.name
         if second.config != first.config:
             label += f" on {second.label}"
-        self._output_units = _output_units(pair)
+        self._output_units = pair.output_units()
         self._recorder = Recorder(first.model.entry, label, self._output_units)
         self._first_graph_check = _graph_check(setup, first)
         self._second_graph_check = _graph_check(setup, second)
+
+        self._inputs = SharedInputs(pair)
 
         coarse_amplifies = amplifies(self._coarse.model.all_ops())
         # By the precise model's tensor index.
@@ -78,6 +79,7 @@ class ModelCheck:
 
     def judge_case(self, first_run: CaseRun, second_run: CaseRun) -> None:
         """Judge the graphs and the layers in the case that both runners have just run."""
+        self._inputs.add(first_run.inputs)
         self._first_graph_check.judge(first_run)
         self._second_graph_check.judge(second_run)
         if self._pair.is_first_precise:
@@ -92,10 +94,17 @@ class ModelCheck:
 
     def finish(self) -> Recording:
         """Judge what needs all the cases, and make the comparison."""
-        for layer in self._layers.values():
-            mismatch = layer.judge_overall()
-            if mismatch:
-                self._record(layer, mismatch)
+        # A tolerance of the user's replaces these checks, but --strict leaves them in place.
+        if self._setup.user_tolerance in (None, Tolerance()):
+            for fault in find_layer_faults(self._pair, self._layers, self._recorder.op_label):
+                self._recorder.ops[fault.layer.tensors.first_op].own.failed = True
+                self._record(fault.layer, fault.mismatch)
+        input_misfit = self._pair.input_change() or self._inputs.problem()
+        if input_misfit:
+            self._recorder.record_misfit(input_misfit, precedes_ops=True)
+        output_misfit = self._pair.output_change()
+        if output_misfit:
+            self._recorder.record_misfit(output_misfit, precedes_ops=False)
         self._recorder.include_graph_checks(self._first_graph_check.recorder)
         self._recorder.include_graph_checks(self._second_graph_check.recorder)
 
@@ -112,20 +121,23 @@ class ModelCheck:
             backend=self.second.config.backend,
             machine=self.second.machine,
             ranking=list(noise_by_op),
-            unmatched_other=_unmatched_second_ops(self._pair),
+            unmatched_other=self._pair.unmatched_second_ops(),
         )
 
     def warnings(self) -> list[Notice]:
-        """A warning of the layers in which many values clip, if there are any."""
+        """Warnings of the inputs and the layers in which many values clip."""
+        return [*self._inputs.warnings(), *self._clipping_warnings()]
+
+    def _clipping_warnings(self) -> list[Notice]:
         clipping = [
             self._recorder.op_label(index)
             for index, noise in self._noise_by_op().items()
-            if noise.clipped_share >= _NOTABLE_CLIPPING
+            if noise.clipped_share >= NOTABLE_CLIPPING
         ]
         if not clipping:
             return []
         message = (
-            f"{_NOTABLE_CLIPPING:.0%} or more of the values clip in "
+            f"{NOTABLE_CLIPPING:.0%} or more of the values clip in "
             f"{counted(len(clipping), 'layer')}: {listed(clipping, 3)}. "
             "That matters if it happens on real data."
         )
@@ -134,6 +146,7 @@ class ModelCheck:
     def _judge_layers(self, precise_run: CaseRun, coarse_run: CaseRun) -> None:
         self._coarse_values = coarse_run.activations
         run = ResyncedRun(self._precise, precise_run.activations)
+        self._inputs.resync(run, coarse_run.activations)
         for _, outputs in run.steps():
             self._precise_values |= outputs
             for output in outputs:
@@ -184,20 +197,3 @@ class ModelCheck:
 def _graph_check(setup: Setup, runner: OpRunner) -> GraphCheck:
     recorder = Recorder(runner.model.entry, f"{runner.model.name} on {runner.label}")
     return GraphCheck(setup, runner, recorder)
-
-
-def _output_units(pair: ModelPair) -> list[Tensor]:
-    """An output's error is in steps if either model quantizes it."""
-    units = [port.tensor for port in pair.first.entry.outputs]
-    for first, second in pair.outputs:
-        if second.tensor.quantized:
-            units[first.position] = second.tensor
-    return units
-
-
-def _unmatched_second_ops(pair: ModelPair) -> list[OpRef]:
-    matched = set(pair.matched_ops.values())
-    second = pair.second
-    return [
-        OpRef(index, second.ops[index].name) for index in second.indices if index not in matched
-    ]

@@ -19,17 +19,21 @@ def match_ops(first: Layers, second: Layers, paired_inputs: Mapping[int, int]) -
 
     Matching ops have the same type and output shapes. Of those, one that reads the corresponding
     tensors is preferred, then one whose outputs have the same names, then one with the same
-    weights. `paired_inputs` maps the second model's input tensors to the first's.
+    weights. Failing all that, an op matches one that reads the same tensors in another order, or
+    with another stride or padding, so that such a change is found at its op.
+
+    `paired_inputs` maps the second model's input tensors to the first's.
     """
     return _Matcher(first, second, paired_inputs).match()
 
 
 class _Keys(NamedTuple):
-    """Three keys for an op. Each holds its type and output shapes, and two hold more."""
+    """The keys by which an op is looked up, from the most telling. Each holds its type."""
 
     inputs: Hashable
     names: Hashable
     shapes: Hashable
+    altered: Hashable  # The same for an op whose operands are swapped or whose window differs.
 
 
 class _Matcher:
@@ -79,6 +83,9 @@ class _Matcher:
             # Type and shapes alone say little, so the weights must agree.
             distances = self._distances(self._candidates(keys.shapes), op)
             candidates = [index for index in distances if distances[index] < _SAME_CONSTANTS]
+        if not candidates and ABSENT not in sources:
+            candidates = self._candidates(keys.altered)
+            distances = self._distances(candidates, op)
 
         def preference(index: int) -> tuple[float, bool]:
             has_other_names = _named_outputs(self._first, self._first.ops[index]) != names
@@ -110,10 +117,13 @@ def _keys(layers: Layers, op: Operator, sources: Sequence[int]) -> _Keys:
     shapes = tuple(squeezed(tensor.shape) for tensor in layers.outputs(op))
     if op.name in _COMMUTATIVE:
         sources = sorted(sources)
+    has_window = op.name == "PAD" or bool(op.option("strideW"))
+    kept_shapes = tuple(shape[-1:] for shape in shapes) if has_window else shapes
     return _Keys(
         inputs=("inputs", op.name, shapes, tuple(sources)),
         names=("names", op.name, _named_outputs(layers, op)),
         shapes=("shapes", op.name, shapes),
+        altered=("altered", op.name, kept_shapes, tuple(sorted(sources))),
     )
 
 

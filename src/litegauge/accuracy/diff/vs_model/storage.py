@@ -25,6 +25,12 @@ def are_stored_alike(first: Tensor, second: Tensor) -> bool:
     return first.type == second.type and _scaling(first) == _scaling(second)
 
 
+def real_range(tensor: Tensor) -> tuple[float, float]:
+    """The least and the greatest real value that a quantized tensor can hold."""
+    low, high = dtypes.limits(tensor.type)
+    return (low - tensor.zero_point) * tensor.scale, (high - tensor.zero_point) * tensor.scale
+
+
 def stored_as(values: Array, source: Tensor, destination: Tensor) -> Array:
     """The values of `source` as `destination` would store them: rounded and clipped."""
     if are_stored_alike(source, destination):
