@@ -11,16 +11,16 @@ from litegauge.render.views.diff import sentence
 from litegauge.testing import Builder, bias, weights
 
 RANDOM = np.random.default_rng(0)
-FILTERS = RANDOM.normal(size=(3, 32, 3, 3, 32)) / 12
+FILTERS = RANDOM.normal(size=(4, 32, 3, 3, 32)) / 12
 FILTERS[:, 1] *= 1e-5  # Trained models have filters that are tiny,
 FILTERS[:, 2] = 0  # and dead ones.
-BIASES = RANDOM.normal(size=(3, 32)) / 4
+BIASES = RANDOM.normal(size=(4, 32)) / 4
 SHAPE = (1, 6, 6, 32)
-PEAKS = (4.2, 4.0, 4.4)  # The greatest output of each layer.
+PEAKS = (3.0, 3.2, 2.4, 2.8)  # Where the range of each layer ends.
 
 
 def build(dtype="int8", axis=0, **middle):
-    """Three convolutions. The other keywords change the second."""
+    """Four convolutions. The other keywords change the second."""
     b = Builder()
     is_float = dtype in ("float32", "hybrid")
     steps = 32767 if dtype == "int16" else 127
@@ -102,10 +102,30 @@ def test_a_healthy_pair_with_tiny_and_dead_filters_passes(first, second):
     assert litegauge.diff(first, second, cases=2).verdict == "rounding"
 
 
-def test_the_only_range_that_does_not_suit_the_inputs_is_too_narrow():
-    result = litegauge.diff(FLOAT, build(scale=1.3 / 255), cases=2)
+def test_a_bias_that_is_corrected_for_the_rounded_weights_passes():
+    stored = weights(FILTERS[1])
+    scales = np.reshape(stored.quantization.scales, (-1, 1, 1, 1))
+    mean_errors = (stored.values * scales - FILTERS[1]).sum(axis=(1, 2, 3)) * PEAKS[0] / 3
+    corrected = build(bias=BIASES[1] - mean_errors)
+    assert np.abs(mean_errors).max() > PEAKS[1] / 255  # A step of the output.
+    assert litegauge.diff(FLOAT, corrected, cases=2).verdict == "rounding"
+
+
+def test_the_only_range_that_does_not_suit_given_inputs_is_too_narrow():
+    narrow = build(scale=1.3 / 255)
+    inputs = np.random.default_rng(1).uniform(-1, 1, (2, *SHAPE)).astype(np.float32)
+    result = litegauge.diff(FLOAT, narrow, inputs=[inputs])
     assert result.first_mismatch.index == 1
     assert "those of the other layers suit these inputs" in sentence(result)
+    # Generated inputs make the layers of healthy models clip as much.
+    assert litegauge.diff(FLOAT, narrow, cases=2).verdict == "rounding"
+
+
+@pytest.mark.parametrize("op", [8, 9], ids=["before the pooling", "the pooling"])
+def test_a_scale_that_a_pooling_does_not_keep_is_blamed_on_the_op_that_has_it(op):
+    model = litegauge.Model("sample:dscnn")
+    faulty = with_scale(model, model.graph.subgraphs[0].operators[op].outputs[0], 2)
+    assert litegauge.diff("sample:dscnn-float", faulty, cases=1).first_mismatch.index == op
 
 
 def test_swapped_operands_are_found_at_their_op_whatever_it_is_named():

@@ -18,7 +18,7 @@ from litegauge.units import listed
 _SAMPLE_SIZE = 4096  # So many values of a constant are enough to tell ops apart.
 _UNRELATED = 1  # The distance of constants that have nothing in common.
 _NARROW_BITS = 16  # Compressed weights have at most this many bits, and a bias has more.
-_HALF_STEP_SHARE = 2**-8  # Of a value: the rounding of the coarser 16-bit float, bfloat16.
+_FLOAT_STEP_SHARES = {"float16": 2**-10, "bfloat16": 2**-7}  # A step, as a share of the value.
 _SMALLEST_HALF = 2**-24  # The smallest positive float16.
 _ONE_STEP = 1.001  # In real values, a difference of exactly one step can round to a little more.
 _STRAY_STEPS = 8  # No quantizer moves a single weight this far, unless it clips it.
@@ -108,9 +108,9 @@ def rounding_steps(constant: Tensor, values: Array, channel_axis: int | None) ->
     """
     magnitudes = np.abs(channel_rows(values, channel_axis))
     if not constant.quantized:
-        if type_bits(constant) > _NARROW_BITS:
+        if constant.type not in _FLOAT_STEP_SHARES:
             return np.zeros_like(magnitudes)
-        half_steps: Array = _HALF_STEP_SHARE * magnitudes + _SMALLEST_HALF
+        half_steps: Array = _FLOAT_STEP_SHARES[constant.type] * magnitudes + _SMALLEST_HALF
         return half_steps
     scales, _ = parameters(constant, values.ndim)
     steps = channel_rows(np.broadcast_to(scales, values.shape), channel_axis)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from litegauge.accuracy.diff.vs_model.constants import describe_change
 from litegauge.accuracy.diff.vs_model.layer_check import LayerCheck, LayerMismatch
 from litegauge.accuracy.diff.vs_model.model_pair import ModelPair
+from litegauge.accuracy.diff.vs_model.requantized.misreads import Misreads
 from litegauge.accuracy.diff.vs_model.requantized.ranges import find_range_faults
 from litegauge.accuracy.diff.vs_model.requantized.weights import WeightPair, channel_axis
 from litegauge.accuracy.diff.vs_model.storage import holds_real_values
@@ -24,7 +25,11 @@ class LayerFault(NamedTuple):
 
 
 def find_layer_faults(
-    pair: ModelPair, layers: Mapping[int, LayerCheck], op_label: Callable[[int], str]
+    pair: ModelPair,
+    layers: Mapping[int, LayerCheck],
+    op_label: Callable[[int], str],
+    *,
+    is_real_data: bool,
 ) -> Iterator[LayerFault]:
     """Yield the faults that the layers show after all cases, with each one's likeliest cause first.
 
@@ -32,20 +37,30 @@ def find_layer_faults(
         pair: The two models.
         layers: The checks, by the index of the precise model's tensor.
         op_label: Names an op of the first model.
+        is_real_data: Whether the user gave all the inputs.
     """
     checked = [layer for layer in layers.values() if layer.has_run]
+    misreads = Misreads(pair.coarse)
     for layer in checked:
         tensors = layer.tensors
-        weights = WeightPair.of(tensors) if tensors.is_requantized else None
+        weights = WeightPair.of(tensors) if _is_noisy(layer) else None
         if tensors.keeps_constants or (tensors.must_agree and layer.is_one_layer):
             yield from _constant_faults(layer, weights, layers, op_label(tensors.first_op))
         problem = _noise_problem(layer, weights)
-        if problem:
-            yield _fault(layer, problem)
+        if not problem:
+            continue
+        writer = _writer(layer, layers)
+        if writer and misreads.has_odd_input(tensors, writer.tensors):
+            cause = (
+                f"{op_label(tensors.first_op)} expects another scale or zero point of its output"
+            )
+            yield _fault(writer, f"{cause}, and there {problem}")
+        yield _fault(layer, problem)
 
     pairs = [layer.tensors for layer in checked]
     noises = [layer.noise for layer in checked if layer.noise]
-    for tensors, problem in find_range_faults(pair.coarse, pairs, noises):
+    range_faults = find_range_faults(pair.coarse, pairs, noises, is_real_data=is_real_data)
+    for tensors, problem in range_faults:
         yield _fault(layers[tensors.precise.index], problem)
 
 
@@ -63,7 +78,7 @@ def _constant_faults(
     if not change.is_input_scale_wrong:
         yield _fault(layer, change.problem)
         return
-    writer = layers.get(layer.tensors.precise.input_indices[0])
+    writer = _writer(layer, layers)
     if writer:
         cause = f"{label} expects another scale of its output, so that there"
         yield _fault(writer, f"{cause} {change.problem}")
@@ -71,9 +86,20 @@ def _constant_faults(
         yield _fault(layer, f"it expects another scale of its input, so that {change.problem}")
 
 
+def _writer(layer: LayerCheck, layers: Mapping[int, LayerCheck]) -> LayerCheck | None:
+    """The layer that computes this one's first input, if it is compared."""
+    inputs = layer.tensors.precise.input_indices
+    return layers.get(inputs[0]) if inputs else None
+
+
+def _is_noisy(layer: LayerCheck) -> bool:
+    """Whether quantization lies between the two tensors, in their ops or in unmatched ones."""
+    return layer.tensors.is_requantized or layer.noise is not None
+
+
 def _changed_constant(layer: LayerCheck) -> str | None:
     coarse = layer.tensors.coarse
-    is_requantized = layer.tensors.is_requantized or layer.noise is not None
+    is_requantized = _is_noisy(layer)
     for position, constant in layer.tensors.precise.constants.items():
         if position not in coarse.constants:
             continue

@@ -96,9 +96,7 @@ class ModelCheck:
         """Judge what needs all the cases, and make the comparison."""
         # A tolerance of the user's replaces these checks, but --strict leaves them in place.
         if self._setup.user_tolerance in (None, Tolerance()):
-            for fault in find_layer_faults(self._pair, self._layers, self._recorder.op_label):
-                self._recorder.ops[fault.layer.tensors.first_op].own.failed = True
-                self._record(fault.layer, fault.mismatch)
+            self._record_layer_faults()
         input_misfit = self._pair.input_change() or self._inputs.problem()
         if input_misfit:
             self._recorder.record_misfit(input_misfit, precedes_ops=True)
@@ -156,6 +154,16 @@ class ModelCheck:
                 mismatch = layer.judge_and_resync(run, coarse_run.activations)
                 if mismatch:
                     self._record(layer, mismatch, self._setup.in_case(precise_run.number))
+
+    def _record_layer_faults(self) -> None:
+        recorder = self._recorder
+        is_real_data = all(each.source == "given" for each in self._setup.feed.inputs)
+        faults = find_layer_faults(
+            self._pair, self._layers, recorder.op_label, is_real_data=is_real_data
+        )
+        for layer, mismatch in faults:
+            recorder.ops[layer.tensors.first_op].own.failed = True
+            self._record(layer, mismatch)
 
     def _record(self, layer: LayerCheck, mismatch: LayerMismatch, in_case: str = "") -> None:
         tensors = layer.tensors

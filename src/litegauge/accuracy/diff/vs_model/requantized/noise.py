@@ -39,7 +39,7 @@ class QuantizationNoise:
         self._allowed_share = _NARROW_NOISE_SHARE if has_narrow_operand else _NOISE_SHARE
 
         self._elements = 0
-        self._clipped = 0  # Elements that are more than a step out of either tensor's range.
+        self.clipped = 0  # Elements that are more than a step out of either tensor's range.
         self._cut_off = 0  # Elements that only one model's fused activation lets through.
         self._non_finite = 0  # Elements that are NaN or infinite in the coarse model alone.
         self._least = 0.0  # Of the values after clipping, measured from the zero point.
@@ -71,7 +71,7 @@ class QuantizationNoise:
         error = clipped_stored - clipped_exact
 
         self._elements += exact.size
-        self._clipped += int((np.abs(clipping) > 1).sum())
+        self.clipped += int((np.abs(clipping) > 1).sum())
         self._cut_off += bounds.count_cut_off(
             self.tensors, clipped_exact, clipped_stored, self._allowed_steps
         )
@@ -96,7 +96,7 @@ class QuantizationNoise:
     @property
     def clipped_share(self) -> float:
         """The share of the elements that clip."""
-        return self._clipped / max(self._elements, 1)
+        return self.clipped / max(self._elements, 1)
 
     @property
     def filled_share(self) -> float:
@@ -115,7 +115,7 @@ class QuantizationNoise:
 
     def describe_clipping(self) -> str:
         """Say how many values clip."""
-        return f"{self._clipped:,} of {self._elements:,} values clip{self._snr_note()}"
+        return f"{self.clipped:,} of {self._elements:,} values clip{self._snr_note()}"
 
     @property
     def is_range_too_narrow(self) -> bool:

@@ -14,19 +14,26 @@ from litegauge.accuracy.diff.vs_model.tensor_pairs import TensorPair
 from litegauge.model import dtypes
 from litegauge.model.graph import Tensor
 from litegauge.model.schema import fb
+from litegauge.numerics.op_families import MOVERS
 
 _RECTIFIERS = (fb.ActivationFunctionType.RELU, fb.ActivationFunctionType.RELU6)
 _SIGN_KEEPERS = ("AVERAGE_POOL_2D", "MAX_POOL_2D", "MEAN", "PAD", "RESHAPE")
 
-_FEWEST_WITNESSES = 2  # So many other layers are needed to call one the exception.
+_FEWEST_WITNESSES = 3  # So many other layers are needed to call one the exception.
 # The inputs are like the calibration's if the other layers typically use this much of their range,
 _FILLED_SHARE = 0.6
 _FITTING_LOSS = 0.03  # and clipping takes no more than this share of any one's root mean square.
-_LONE_LOSS = 0.15  # Then no layer should lose this much.
+_LONE_LOSS = 0.1  # Then no layer should lose this much,
+_LONE_CLIPPED_SHARE = 0.2  # nor clip this share of its values,
+_FEWEST_CLIPPED = 10  # unless they are so few that it may be chance.
 
 
 def find_range_faults(
-    coarse: Layers, pairs: Sequence[TensorPair], noises: Sequence[QuantizationNoise]
+    coarse: Layers,
+    pairs: Sequence[TensorPair],
+    noises: Sequence[QuantizationNoise],
+    *,
+    is_real_data: bool,
 ) -> Iterator[tuple[TensorPair, str]]:
     """Yield each pair of tensors whose clipping is a fault, and the reason.
 
@@ -34,17 +41,19 @@ def find_range_faults(
         coarse: The model with the coarser quantization.
         pairs: All the tensors that both models compute.
         noises: The errors of those that the models quantize differently.
+        is_real_data: Whether the user gave the inputs. Generated ones can suit every layer of a
+            healthy model but its last.
     """
-    wasteful = _with_wasted_range(coarse)
+    wasteful = with_wasted_range(coarse)
     changed = _only_changed_range(pairs)
-    exceptional = _only_misfitting_range(noises)
+    exceptional = _only_misfitting_range(noises) if is_real_data else None
     for noise in noises:
         if not noise.clipped_share:
             continue
         tensors = noise.tensors
         precise = tensors.precise.tensor
         stored = tensors.coarse.tensor
-        if _is_shifted(precise, stored):
+        if is_shifted(precise, stored):
             cause = (
                 f"its zero point is {precise.zero_point} in one model and {stored.zero_point} in "
                 "the other, at the same scale"
@@ -60,21 +69,21 @@ def find_range_faults(
         yield tensors, f"{cause}: {noise.describe_clipping()}"
 
 
-def _is_shifted(first: Tensor, second: Tensor) -> bool:
+def is_shifted(first: Tensor, second: Tensor) -> bool:
     """Whether only the zero point differs. Calibrating again would change the scale as well."""
     has_same_steps = first.type == second.type and first.scale == second.scale
     return has_same_steps and first.zero_point != second.zero_point
 
 
-def _with_wasted_range(layers: Layers) -> set[int]:
+def with_wasted_range(layers: Layers) -> set[int]:
     """The tensors that keep room for negative values in vain, in a model whose others do not."""
     tensors = {index: layers.tensors[index] for index in _never_negative(layers)}
     quantized = {index: tensor for index, tensor in tensors.items() if tensor.quantized}
-    wasteful = {index for index, tensor in quantized.items() if _has_negative_range(tensor)}
-    if len(wasteful) * 2 > len(quantized):
-        return set()  # It is this quantizer's habit, as with symmetric activations.
+    with_room = {index for index, tensor in quantized.items() if _has_negative_range(tensor)}
     # Ops such as CONCATENATION make several tensors share the range that covers them all.
-    return {index for index in wasteful if not layers.shares_range(quantized[index])}
+    wasteful = {index for index in with_room if not layers.shares_range(quantized[index])}
+    is_habit = len(wasteful) > len(quantized) - len(with_room)  # As in symmetric quantization.
+    return set() if is_habit else wasteful
 
 
 def _has_negative_range(tensor: Tensor) -> bool:
@@ -103,11 +112,14 @@ def _only_changed_range(pairs: Sequence[TensorPair]) -> TensorPair | None:
 
 def _only_misfitting_range(noises: Sequence[QuantizationNoise]) -> QuantizationNoise | None:
     """The one layer that clips heavily, if all the others fill their ranges and stay in them."""
-    quantized = [noise for noise in noises if noise.tensors.coarse.tensor.quantized]
+    computing = [noise for noise in noises if noise.tensors.coarse.op_name not in MOVERS]
+    quantized = [noise for noise in computing if noise.tensors.coarse.tensor.quantized]
     fitting = [noise for noise in quantized if not noise.loses_more_than(_FITTING_LOSS)]
     misfitting = [noise for noise in quantized if noise.loses_more_than(_FITTING_LOSS)]
     if len(misfitting) != 1 or len(fitting) < _FEWEST_WITNESSES:
         return None
     if median(noise.filled_share for noise in fitting) < _FILLED_SHARE:
         return None
-    return misfitting[0] if misfitting[0].loses_more_than(_LONE_LOSS) else None
+    (noise,) = misfitting
+    is_heavy = noise.loses_more_than(_LONE_LOSS) or noise.clipped_share >= _LONE_CLIPPED_SHARE
+    return noise if is_heavy and noise.clipped >= _FEWEST_CLIPPED else None

@@ -1,6 +1,7 @@
 """The weights and the bias of a convolution or a dense layer in two models, channel by channel."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from litegauge.accuracy.diff.vs_model.constants import channel_rows, real_values
 from litegauge.accuracy.diff.vs_model.tensor_pairs import ComputedTensor, TensorPair
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
-from litegauge.model.graph import ABSENT
+from litegauge.model.graph import ABSENT, Tensor
 from litegauge.model.quantize import parameters
 from litegauge.units import counted
 
@@ -54,6 +55,16 @@ def channel_axis(layer: ComputedTensor, position: int) -> int | None:
     return layout.channel_axis if layout and position == _WEIGHTS else None
 
 
+def expected_input_scale(op_name: str, constants: Mapping[int, Tensor]) -> float | None:
+    """The scale of its input for which an op's bias is stored, if it has a quantized one."""
+    layout = _LAYOUTS.get(op_name)
+    weights = constants.get(_WEIGHTS)
+    bias = constants.get(layout.bias_position) if layout else None
+    if weights is None or bias is None or not (weights.scale and bias.quantized):
+        return None
+    return bias.scale / weights.scale
+
+
 class WeightPair:
     """What rounding the weights of a pair of ops can do to each channel of their output."""
 
@@ -68,7 +79,11 @@ class WeightPair:
         filter_length = precise.filters.shape[1]
         steps = precise.filter_steps + coarse.filter_steps
         self._rounding_norms = steps * math.sqrt(filter_length)
-        self._difference_norms = np.linalg.norm(precise.filters - coarse.filters, axis=1)
+        # The mean error of a channel, for inputs that reach 1. Their means have a common part,
+        # which is seldom over a half, and differ from one weight to the next.
+        differences = precise.filters - coarse.filters
+        common_part = np.abs(differences.sum(axis=1)) / 2
+        self._mean_errors = common_part + np.linalg.norm(differences, axis=1)
 
     @staticmethod
     def of(tensors: TensorPair) -> "WeightPair | None":
@@ -88,7 +103,7 @@ class WeightPair:
     def bias_change(self, input_peak: float) -> BiasChange | None:
         """Say how the biases differ, if by more than quantizing them explains."""
         # A converter may correct a bias by the mean error that the rounded weights cause.
-        correction = input_peak * self._difference_norms
+        correction = input_peak * self._mean_errors
         allowed = self._bias_steps + self._output_step / 2 + correction
         gaps = np.abs(self._coarse_bias - self._precise_bias)
         is_wrong = gaps > allowed
