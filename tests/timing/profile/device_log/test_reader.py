@@ -51,6 +51,7 @@ def read(tmp_path):
         logged().encode("utf-16"),
         ("\ufeff" + CSV).encode("utf-16-be"),
         CSV.replace("\n", "\r"),
+        "".join(f"{i}.0,{NAMES[i]},{TICKS[i]}.0\n" for i in range(3)),
         "0,setup,7\n" + "".join(f"{i + 1},{NAMES[i]},{TICKS[i]}\n" for i in range(3)),
         b"\xff\x00boot v1.2\r\nsetup took 5 ticks (0 ms).\n" + logged().encode() + b"done\xfe",
         "".join(
@@ -139,6 +140,7 @@ def test_an_invoke_in_which_the_timer_wrapped_is_left_out(read):
     [
         (logged([0, 0, 0]), "no timer"),
         (CSV.replace("48000000", '"48,000,000"'), "thousands separator"),
+        (CSV.replace("48000000", "4.8E+07"), "have an exponent"),
         ("Ticks,Tag,Event\n500,RELU,0\n", "not in the order"),
         ("hello\n", "no MicroProfiler output"),
         (logged(names=["CONV_2D"] * 3), "no complete invoke"),

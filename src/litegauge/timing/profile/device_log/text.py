@@ -27,7 +27,8 @@ _NUMBER = r"(-?\d{1,12})(?!\d)"
 _GROUPED_NUMBER = r"(\d{1,3}(?:[,.' \xa0\u202f]\d{3})+)(?!\d)"
 _SEPARATOR = r" *[,;\t] *"
 _MICROSECONDS = r"[U\u039c]S(?:EC)?\b"  # In upper case, the micro sign is a Greek Mu.
-_EVENT_NUMBER = rf"(?<!\d)(\d{{1,12}}){_SEPARATOR}"
+_EVENT_NUMBER = rf"(?<!\d)(\d{{1,12}})(?:\.0+)?{_SEPARATOR}"
+_ROUNDED_NUMBER = r"(\d(?:[.,]\d{1,15})?E\+?\d{1,2})\b"
 _DURATION = r"TOOK +(?P<ticks>\d{1,12}) +TICKS *\((?P<ms>\d{1,12}) *MS\)"
 # What follows the tag in a line of Log(), with 0 for any number.
 _LOG_ENDINGS = (" TOOK 0 TICKS (0 MS).", " TOOK 0 US.", " TOOK 0 US")
@@ -78,6 +79,9 @@ def _check_unedited(path: files.PathLike, text: str, tag: str) -> None:
     grouped = re.search(tag + _SEPARATOR + _GROUPED_NUMBER, text)
     if grouped:
         raise UsageError(f"the ticks '{grouped[2]}' in {path} have a thousands separator", hint)
+    rounded = re.search(tag + _SEPARATOR + _ROUNDED_NUMBER, text)
+    if rounded:
+        raise UsageError(f"the ticks '{rounded[2]}' in {path} have an exponent", hint)
     if re.search(rf"TICKS{_SEPARATOR}(?:TAG|EVENT)|TAG{_SEPARATOR}EVENT", text):
         raise UsageError(f"the columns of {path} are not in the order Event, Tag, Ticks", hint)
 
