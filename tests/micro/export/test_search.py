@@ -138,3 +138,8 @@ def test_a_value_that_micro_computes_wrongly_is_not_expected(tmp_path):
     assert firmware.passes(compute)
     with MicroRunner(model) as runner:
         assert not firmware.passes(computing(runner))
+
+
+def test_boolean_inputs_are_tried_all_true(tmp_path):
+    model = networks.single("REDUCE_ALL", (1, 40), "bool", [1])
+    assert codes(litegauge.export(model, tmp_path)) == []

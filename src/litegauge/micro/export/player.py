@@ -29,7 +29,7 @@ class Player:
         self._sessions = sessions
         self._entry = entry
         self._twin = _twin(entry)
-        self._loaded: dict[bool, LoadedModel] = {}  # By whether it is the twin.
+        self._loaded: dict[int, LoadedModel] = {}  # By the `id` of the entry.
 
     def play(self, script: Script) -> list[list[Array]]:
         """Start from the initial state, and return each step's outputs, flat. Raises RunError."""
@@ -56,11 +56,10 @@ class Player:
         return steps
 
     def _fresh(self, entry: Entry) -> LoadedModel:
-        is_twin = entry is self._twin
-        loaded = self._loaded.get(is_twin)
+        loaded = self._loaded.get(id(entry))
         if loaded is None or not loaded.session.alive:
             loaded = self._sessions.current().load(entry)
-            self._loaded[is_twin] = loaded
+            self._loaded[id(entry)] = loaded
         else:
             loaded.reset()
         return loaded

@@ -24,7 +24,7 @@ _MAX_SEQUENCE_STEPS = 1_000
 # places in that range.
 _WIDTHS = (0.25, 0.0)
 _PLACES = (0.0, 1.0, 0.25, 0.75, 0.5)
-_FREE_TYPES = ("int8", "uint8", "int16", "int32", "float32")
+_FREE_TYPES = ("bool", "int8", "uint8", "int16", "int32", "float32")
 
 
 @dataclass(frozen=True, eq=False)
