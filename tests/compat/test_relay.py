@@ -43,7 +43,7 @@ def test_the_lines_come_before_a_failure(benchmark, delegate, flag):
     failed(outcome, NODES)
     assert outcome.err.startswith(NODES)
     assert outcome.err.count(NODES) == 1
-    assert outcome.err.index(PRINTF) < outcome.err.index("ERROR:")
+    assert (outcome.out.count(PRINTF), PRINTF in outcome.err) == (1, False)
 
 
 def test_inference_diff_relays_its_test_side(cli, saved, delegate):

@@ -35,10 +35,10 @@ def plain(text: str = "", *, stderr: bool = False) -> None:
             os.dup2(nowhere.fileno(), stream.fileno())
 
 
-def relay(line: str) -> None:
+def relay(line: str, *, stderr: bool) -> None:
     """Print a line of the runtime's or a delegate's, as it would appear in upstream's process."""
     with suppress(OSError):
-        plain(line, stderr=True)
+        plain(line, stderr=stderr)
 
 
 def info(text: str) -> None:

@@ -11,6 +11,9 @@ from typing import Any
 READY = b"litegauge worker ready\n"
 # Written to the log after each request, so that the parent can tell whose lines are whose.
 LOG_MARK = "\x1e"
+# The environment variable that names a descriptor for the runtime's standard output. Without it,
+# that output joins the log.
+OUTPUT_VARIABLE = "LITEGAUGE_OUTPUT_DESCRIPTOR"
 PACKAGE = "litegauge_worker"
 
 
@@ -38,7 +41,7 @@ def boot(sources: dict[str, str]) -> None:
     """Prepare the process, then serve. `sources` has the text of each module, by its name."""
     # The runtimes print to descriptor 1, so the protocol moves off it before they load.
     replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    os.dup2(int(os.environ.pop(OUTPUT_VARIABLE, 2)), 1)
     replies.write(READY)
     replies.flush()
     # `python -c` searches the current folder, where a user's random.py would shadow the real one.

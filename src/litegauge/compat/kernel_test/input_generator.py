@@ -17,7 +17,8 @@ from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model, ModelLike
 from litegauge.tensors import glibc_rand
 from litegauge.tensors.feed import Feed
-from litegauge.tensors.formats import names, text
+from litegauge.tensors.formats import names
+from litegauge.tensors.formats.text import text_lines
 
 # The types for which upstream generates values, and their ranges.
 VALUE_RANGES = {"float32": (-1, 1), "int8": (-128, 127), "uint8": (0, 255)}
@@ -83,7 +84,9 @@ class InputGenerator:
         check_text_size("the inputs' text", self._entry.inputs)
         arrays = generate_inputs(self._entry, distribution, seed)
         ports = in_name_order(self._entry.inputs)
-        self._inputs = [(port.name, text.format_values(arrays[port.position])) for port in ports]
+        self._inputs = [
+            (port.name, text_lines.format_values(arrays[port.position])) for port in ports
+        ]
 
     def read_inputs_from_file(self, path: files.PathLike) -> None:
         """Take each line's name and values from a file, as text. This needs no model.

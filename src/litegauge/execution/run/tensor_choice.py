@@ -1,13 +1,11 @@
 """Find the tensors that --tensor names. The names mean what they do in a dump for `diff`."""
 
 import re
-from collections import defaultdict
 
 from litegauge.errors import UsageError, choices
 from litegauge.model import dtypes
 from litegauge.model.entry import Entry, Port
-from litegauge.model.graph import ABSENT
-from litegauge.tensors.formats.bind import PortNames
+from litegauge.tensors.formats.tensor_names import TensorNames
 from litegauge.units import listed
 
 
@@ -42,36 +40,20 @@ class _TensorFinder:
     def __init__(self, entry: Entry) -> None:
         self._entry = entry
         self._tensors = entry.subgraph.tensors
-        self._outputs = PortNames(entry.outputs)
-        self._inputs = PortNames(entry.inputs)
-        self._computed = {index for op in entry.subgraph.operators for index in op.outputs}
-        self._computed.discard(ABSENT)
-        self._indices_by_name: dict[str, list[int]] = defaultdict(list)
-        for index, tensor in enumerate(self._tensors):
-            self._indices_by_name[tensor.name].append(index)
+        self._names = TensorNames(entry)
+        self._computed = self._names.computed
 
     def index_of(self, name: str) -> int:
-        """Find an output or input as in any tensor file, another by name or as tensor_INDEX."""
-        named = self._indices_by_name.get(name, [])
-        candidates = [index for index in named if index in self._computed]
-        output = self._outputs.get(name)
-        # A tensor's exact name beats a loose match of an output, by position or in other capitals.
-        if output and (not named or name in (output.name, output.tensor.name)):
-            candidates = sorted({output.index, *candidates})
-        if len(candidates) > 1:
+        """Find the one tensor that a name means."""
+        indices = sorted(port.index for port in self._names.matches(name))
+        if not indices:
+            raise self._not_found(name)
+        if len(indices) > 1:
             raise UsageError(
-                f"--tensor '{name}' could be any of {len(candidates):,} tensors of that name",
-                f"Name one by its index: {listed(f'tensor_{index}' for index in candidates)}.",
+                f"--tensor '{name}' could be any of {len(indices):,} tensors of that name",
+                f"Name one by its index: {listed(f'tensor_{index}' for index in indices)}.",
             )
-        if candidates or named:
-            return (candidates or named)[0]
-        numbered = re.fullmatch(r"tensor_(\d{1,9})", name)
-        if numbered and int(numbered[1]) < len(self._tensors):
-            return int(numbered[1])
-        model_input = self._inputs.get(name)
-        if model_input:
-            return model_input.index
-        raise self._not_found(name)
+        return indices[0]
 
     def check_has_values(self, port: Port) -> None:
         """Refuse a tensor to which a run gives no values."""

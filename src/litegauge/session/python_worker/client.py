@@ -15,13 +15,14 @@ from litegauge.session.limits import check_loadable
 from litegauge.session.protocol import LoadedModel, Partitioning, ResidentMemory, Session
 from litegauge.session.python_worker.connection import Connection
 from litegauge.session.python_worker.load_spec import load_spec
-from litegauge.session.python_worker.process import CHORE_SECONDS, Relay
+from litegauge.session.python_worker.process import CHORE_SECONDS
+from litegauge.session.python_worker.relay import LinePrinter
 
 
 class WorkerSession(Session):
     """A session with a fresh worker process. A `relay` is given what the runtime prints."""
 
-    def __init__(self, config: RuntimeConfig, relay: Relay | None = None) -> None:
+    def __init__(self, config: RuntimeConfig, relay: LinePrinter | None = None) -> None:
         super().__init__(config)
         self.connection = Connection(config, relay)
         self._slots = itertools.count()

@@ -11,7 +11,8 @@ from litegauge.session.config import RuntimeConfig
 from litegauge.session.failures import EXITING, FREEING, STARTING, Activity
 from litegauge.session.machine import local_machine, machine_record
 from litegauge.session.python_worker import process, process_failures
-from litegauge.session.python_worker.process import CHORE_SECONDS, Relay
+from litegauge.session.python_worker.process import CHORE_SECONDS
+from litegauge.session.python_worker.relay import LinePrinter, Relay
 from litegauge.session.python_worker.transport import transport_for
 from litegauge.worker import frames
 
@@ -25,17 +26,17 @@ class Connection:
     A `relay` has been given all that was printed during a request by the time that it returns.
     """
 
-    def __init__(self, config: RuntimeConfig, relay: Relay | None = None) -> None:
+    def __init__(self, config: RuntimeConfig, relay: LinePrinter | None = None) -> None:
         self.config = config
         self.transport = transport_for(config)
         self.alive = True
-        self._is_relayed = relay is not None
+        self._relay = Relay(relay) if relay else None
         self._is_started = False
         self._requests = 0
         self._last_graph: Graph | None = None  # Its defects may explain a crash.
         command = self.transport.command()
         try:
-            self._process = process.start(command, relay)
+            self._process = process.start(command, self._relay)
         except (OSError, ValueError) as error:
             message = f"cannot start {command[0]}: {getattr(error, 'strerror', error)}"
             raise UsageError(message, self.transport.missing_program_hint) from None
@@ -101,8 +102,9 @@ class Connection:
         if "error" in reply:
             exception = reply["error"] or reply["type"]
             raise failures.refusal(self.config, activity, graph, exception, self.log())
-        if self._is_relayed:
+        if self._relay:
             self.log()  # This waits for the last line.
+            self._relay.pass_output()
         return items or reply["value"]
 
     def log(self) -> list[str]:

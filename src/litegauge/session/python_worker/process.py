@@ -9,13 +9,14 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
 from functools import cache
 from pathlib import Path
-from typing import IO, TypeAlias, cast
+from typing import IO, cast
 
 from litegauge.session.parallel import abandoned
+from litegauge.session.python_worker.relay import Relay
 from litegauge.worker import boot
 
 # The same fixed text on every machine: the program itself is the first line of standard input.
@@ -27,9 +28,6 @@ _LOG_LINES = 500
 _MAX_LINE_BYTES = 8192
 
 log = logging.getLogger("litegauge.runtime")
-
-# Is given each line that the runtime or a delegate prints, on another thread. It must not raise.
-Relay: TypeAlias = Callable[[str], None]
 
 
 @cache
@@ -74,16 +72,10 @@ class Process:
     ) -> None:
         # Linux ties the child's life to the thread that made it, and this one outlives the child.
         pipe = subprocess.PIPE
-        # This turns off the buffer of C's printf too, whose lines would come late or be lost.
-        environment = os.environ | {"PYTHONUNBUFFERED": "1"} if self._relay else None
+        options = self._relay.popen_options() if self._relay else {}
         try:
             child = subprocess.Popen(
-                command,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                env=environment,
-                start_new_session=True,
+                command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True, **options
             )
         except (OSError, ValueError) as error:
             started.set_exception(error)
@@ -101,7 +93,7 @@ class Process:
         line = line.rstrip()
         has_started = self._marks > 0  # Until then, the lines are Python's own.
         if line and has_started and self._relay:
-            self._relay(line)
+            self._relay.print_line(line, stderr=True)
         with self._marked:
             if line:
                 self._lines.append((self._marks, line))
@@ -151,6 +143,8 @@ class Process:
         self._child.wait()
         self._ended.set()
         self._drained.wait(1)
+        if self._relay:
+            self._relay.close()
         for stream in (self.stdin, self.stdout):
             with contextlib.suppress(OSError):
                 stream.close()

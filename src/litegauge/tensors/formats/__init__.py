@@ -2,5 +2,4 @@
 
 `read` turns a file into items, without a model. `bind` fits an item to an input or an output,
 through `layout` for its shape and `convert` for its type. `write` goes the other way.
-Text goes through `text` for its lines, `table`, `text_words`, and `text_values` for its numbers.
 """

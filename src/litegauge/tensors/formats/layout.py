@@ -14,10 +14,10 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
 from litegauge.model.graph import squeezed
-from litegauge.tensors.formats import text, text_values, text_words
 from litegauge.tensors.formats.read import Item
 from litegauge.tensors.formats.suffixes import FORMATS, format_of
-from litegauge.tensors.formats.table import INDEX_HINT, Table
+from litegauge.tensors.formats.text import text_lines, text_values, text_words
+from litegauge.tensors.formats.text.table import INDEX_HINT, Table
 from litegauge.units import counted, dims, listed
 
 Shape: TypeAlias = tuple[int, ...]
@@ -135,14 +135,16 @@ def _deserialized(data: bytes | memoryview, source: str, layout: _Layout) -> Arr
 
 def _from_csv_strings(item: Item, layout: _Layout) -> Array:
     try:
-        table = csv.reader(row.text.strip() for row in item.rows if not text.is_blank(row.text))
+        table = csv.reader(
+            row.text.strip() for row in item.rows if not text_lines.is_blank(row.text)
+        )
         strings = [cell for cells in table for cell in cells]
     except csv.Error as error:
         raise UsageError(f"cannot read the strings in {item}: {error}") from None
     return layout.stacked(np.array(strings, object), item.source)
 
 
-def _from_hex_strings(row: text.Row, source: str, layout: _Layout) -> Array:
+def _from_hex_strings(row: text_lines.Row, source: str, layout: _Layout) -> Array:
     where = f"line {row.line} of {source}"
     digits = row.text.strip(' ,;"')
     if not re.fullmatch(r"[0-9a-fA-F]*", digits) or len(digits) % 2:
@@ -183,7 +185,7 @@ def _from_flat_rows(item: Item, layout: _Layout, is_real: bool) -> Array:
 
 
 def _numbers(
-    rows: list[text.Row], words: list[list[str]], where: str, layout: _Layout, is_real: bool
+    rows: list[text_lines.Row], words: list[list[str]], where: str, layout: _Layout, is_real: bool
 ) -> Array:
     flat = text_values.to_numbers(rows, words, where, is_real=is_real)
     if is_real or not dtypes.is_integer(layout.port.tensor.type):
@@ -192,7 +194,7 @@ def _numbers(
 
 
 def _refuse_row_labels(
-    rows: list[text.Row], words: list[list[str]], source: str, layout: _Layout
+    rows: list[text_lines.Row], words: list[list[str]], source: str, layout: _Layout
 ) -> None:
     """A column of row numbers must not pass for more cases. It gives lines an odd width."""
     valid_widths = {math.prod(layout.shape[axis:]) for axis in range(len(layout.shape) + 1)}

@@ -6,25 +6,29 @@ import tempfile
 from typing import IO
 
 _MAX_UNMAPPED_BYTES = 4 * 2**20
+_MAX_COPIED_BYTES = 128 * 2**20
 
 
 def file_contents(file: IO[bytes], length: int) -> bytes | memoryview:
     """All `length` bytes of a file on disk."""
-    if length <= _MAX_UNMAPPED_BYTES:
-        return file.read()
-    return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    # Reading a map after its file is cut short kills the process, so a copy is safer.
+    if length <= _MAX_COPIED_BYTES:
+        return copied_contents(file, length)
+    return _mapped(file)
 
 
-def member_contents(member: IO[bytes], length: int) -> bytes | memoryview:
-    """All `length` bytes of an archive's member, which can be mapped only as a copy."""
+def copied_contents(stream: IO[bytes], length: int) -> bytes | memoryview:
+    """A private copy of all `length` bytes of a stream, such as an archive's member."""
     if length <= _MAX_UNMAPPED_BYTES:
-        return member.read()
+        return stream.read()
     with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(member, copy)
+        shutil.copyfileobj(stream, copy)
         copy.flush()
-        copied_bytes = copy.tell()
-        copy.seek(0)
-        return file_contents(copy, copied_bytes)
+        return _mapped(copy) if copy.tell() else b""
+
+
+def _mapped(file: IO[bytes]) -> memoryview:
+    return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def release(view: object) -> None:

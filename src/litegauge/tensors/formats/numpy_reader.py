@@ -72,7 +72,7 @@ def _members(file: IO[bytes], source: str) -> dict[str, Array]:
                 if name in arrays:
                     raise UsageError(f"{source} holds '{name}' twice")
                 with archive.open(member) as stream:
-                    data = memory_map.member_contents(stream, member.file_size)
+                    data = memory_map.copied_contents(stream, member.file_size)
                 arrays[name] = parse_npy(data, f"'{name}' in {source}")
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, UnicodeError):
         message = f"{source} is not an .npz archive, or is cut off"

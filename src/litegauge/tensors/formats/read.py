@@ -12,9 +12,10 @@ from litegauge.errors import UsageError
 from litegauge.files import PathLike, path_text
 from litegauge.model.dtypes import Array
 from litegauge.results.records import Notice
-from litegauge.tensors.formats import memory_map, names, numpy_reader, text, text_values, text_words
+from litegauge.tensors.formats import memory_map, names, numpy_reader
 from litegauge.tensors.formats.suffixes import TEXT_FORMATS, check_size, format_of
-from litegauge.tensors.formats.table import INDEX_HINT, Table
+from litegauge.tensors.formats.text import text_lines, text_values, text_words
+from litegauge.tensors.formats.text.table import INDEX_HINT, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Item:
 
     source: str  # The file, or what messages call the caller's arrays.
     name: str | None  # None if the format has no names.
-    content: tuple[Array, ...] | list[text.Row] | bytes | memoryview
+    content: tuple[Array, ...] | list[text_lines.Row] | bytes | memoryview
 
     @staticmethod
     def of_array(source: str, array: Array, name: str | None = None) -> "Item":
@@ -47,7 +48,7 @@ class Item:
         return self.content if isinstance(self.content, tuple) else ()
 
     @property
-    def rows(self) -> list[text.Row]:
+    def rows(self) -> list[text_lines.Row]:
         """The lines of a text file. Empty for arrays and raw bytes."""
         return self.content if isinstance(self.content, list) else []
 
@@ -89,7 +90,7 @@ class Item:
             return []
         return list(Table(self.rows, self.source).warnings())
 
-    def _table_rows(self) -> list[text.Row]:
+    def _table_rows(self) -> list[text_lines.Row]:
         table = Table(self.rows, self.source)
         if table.columns_beside_index() is not None:
             raise UsageError(f"the first column of {self.source} has no name", INDEX_HINT)
@@ -149,7 +150,9 @@ def read_tensors(path: PathLike, form: str | None = None) -> list[Item]:
         length = os.fstat(file.fileno()).st_size
         check_size(source, length, form)
         if form in TEXT_FORMATS:
-            return text_items(text.rows_by_name(files.decode_text(file.read()), source), source)
+            return text_items(
+                text_lines.rows_by_name(files.decode_text(file.read()), source), source
+            )
         if form == "npz":
             by_name = numpy_reader.read_npz(file, source)
             return [Item(source, names.from_file(name), tuple(by_name[name])) for name in by_name]
@@ -180,7 +183,7 @@ def _actual_format(file: IO[bytes], claimed: str | None) -> str | None:
     return claimed
 
 
-def text_items(by_name: Mapping[str | None, list[text.Row]], source: str) -> list[Item]:
+def text_items(by_name: Mapping[str | None, list[text_lines.Row]], source: str) -> list[Item]:
     """An item for each name in a text file, from the rows that it has there."""
     items = []
     for label, rows in by_name.items():

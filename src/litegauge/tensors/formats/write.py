@@ -14,9 +14,10 @@ from litegauge.errors import UsageError
 from litegauge.files import PathLike
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
-from litegauge.tensors.formats import names, text
+from litegauge.tensors.formats import names
 from litegauge.tensors.formats.numpy_writer import Spool
 from litegauge.tensors.formats.suffixes import FORMATS, TEXT_FORMATS, format_of, size_limit
+from litegauge.tensors.formats.text import text_lines
 from litegauge.units import listed, size
 
 AddCase: TypeAlias = Callable[[Sequence[Array]], None]
@@ -96,7 +97,7 @@ class _TextWriter:
 
     def add(self, case: Sequence[Array]) -> None:
         for prefix, values in zip(self._prefixes, case, strict=True):
-            self._file.write(f"{prefix}{text.format_values(values)}\n".encode())
+            self._file.write(f"{prefix}{text_lines.format_values(values)}\n".encode())
 
 
 class _RawWriter:

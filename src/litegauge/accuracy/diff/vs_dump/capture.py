@@ -8,10 +8,11 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from litegauge.accuracy.diff.vs_dump.tensor_names import TensorNames
 from litegauge.errors import UsageError
-from litegauge.tensors.formats import names, text
-from litegauge.tensors.formats.text import Row
+from litegauge.tensors.formats import names
+from litegauge.tensors.formats.tensor_names import TensorNames
+from litegauge.tensors.formats.text import text_lines
+from litegauge.tensors.formats.text.text_lines import Row
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")  # Colours, and moves of the cursor.
 _TIMESTAMP = re.compile(
@@ -58,7 +59,7 @@ def read_capture(content: str, source: str, tensors: TensorNames) -> Capture:
     unnamed = [row for row in others if _is_numbers(row.text)]
     has_named_numbers = any(_is_numbers(row.text) for rows in data.values() for row in rows)
     if unnamed and not has_named_numbers:
-        return Capture(text.rows_by_name(plain, source), [])
+        return Capture(text_lines.rows_by_name(plain, source), [])
     if unnamed:
         raise UsageError(
             f"line {unnamed[0].line} of {source} has values but no name",
@@ -67,7 +68,7 @@ def read_capture(content: str, source: str, tensors: TensorNames) -> Capture:
     for row in others:
         _check_not_misnamed(row, source, tensors)
     if not data:
-        return Capture(text.rows_by_name(plain, source), [])
+        return Capture(text_lines.rows_by_name(plain, source), [])
     doubtful = [row.line for row in others if _may_be_data(row.text, tensors)]
     doubtful += [line for line, name in remarks.items() if name in data]
     return Capture(data, sorted(doubtful))
@@ -75,16 +76,16 @@ def read_capture(content: str, source: str, tensors: TensorNames) -> Capture:
 
 def _sort_lines(content: str, tensors: TensorNames) -> _Lines:
     lines = _Lines({}, {}, [])
-    for row in text.rows_of(content):
+    for row in text_lines.rows_of(content):
         line = _without_timestamp(row.text)
-        if text.is_blank(line):
+        if text_lines.is_blank(line):
             continue
         found = _name_and_values(line, tensors)
         if found is None:
             lines.others.append(Row(row.line, line))
             continue
         name, values = found
-        if text.is_remark(values):
+        if text_lines.is_remark(values):
             lines.remarks[row.line] = name
         else:
             lines.data.setdefault(name, []).append(Row(row.line, values))
@@ -98,7 +99,7 @@ def _without_timestamp(line: str) -> str:
 
 def _name_and_values(line: str, tensors: TensorNames) -> tuple[str, str] | None:
     """The first name of a tensor on a line, and all that follows its colon."""
-    name, values = text.split_name(line)
+    name, values = text_lines.split_name(line)
     if names.from_file(name) in tensors:
         return name, values
     # If a line was cut and another follows on it, its values hold a colon and are refused later.
@@ -116,7 +117,7 @@ def _name_and_values(line: str, tensors: TensorNames) -> tuple[str, str] | None:
 
 
 def _words(values: str) -> list[str]:
-    return text.words_of(text.without_punctuation(values))
+    return text_lines.words_of(text_lines.without_punctuation(values))
 
 
 def _is_numbers(values: str) -> bool:
@@ -124,12 +125,12 @@ def _is_numbers(values: str) -> bool:
     words = _words(values[:_SAMPLE_CHARACTERS])
     if len(values) > _SAMPLE_CHARACTERS:
         words = words[:-1]  # The sample may have cut it.
-    return bool(words) and all(text.parse_number(word) is not None for word in words)
+    return bool(words) and all(text_lines.parse_number(word) is not None for word in words)
 
 
 def _check_not_misnamed(row: Row, source: str, tensors: TensorNames) -> None:
     """Refuse a list that is as long as some tensor. A single number may be any reading."""
-    name, values = text.split_name(row.text)
+    name, values = text_lines.split_name(row.text)
     if not _is_numbers(values):
         return
     count = len(_words(values))

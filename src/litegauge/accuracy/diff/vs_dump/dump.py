@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from litegauge.accuracy.diff.sliced_model import Values
 from litegauge.accuracy.diff.vs_dump.capture import read_capture
-from litegauge.accuracy.diff.vs_dump.tensor_names import TensorNames
 from litegauge.errors import UsageError
 from litegauge.files import PathLike, path_text
 from litegauge.model.dtypes import Array
@@ -18,6 +17,7 @@ from litegauge.results.records import Notice
 from litegauge.tensors.feed import Feed
 from litegauge.tensors.formats.bind import Cases
 from litegauge.tensors.formats.read import Item, read_text, text_items, to_items
+from litegauge.tensors.formats.tensor_names import TensorNames
 from litegauge.units import counted, listed
 
 DumpLike: TypeAlias = PathLike | Mapping[Any, ArrayLike] | Sequence[ArrayLike] | Array

@@ -10,8 +10,8 @@ import numpy as np
 from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
-from litegauge.tensors.formats import text
-from litegauge.tensors.formats.text import Row
+from litegauge.tensors.formats.text import text_lines
+from litegauge.tensors.formats.text.text_lines import Row
 
 _MAX_EXACT_FLOAT = 2**53  # From here on, a float64 lacks some integers.
 _TOO_LONG_FOR_A_NUMBER = 400
@@ -21,7 +21,7 @@ _SHOWN_CHARACTERS = 40
 def to_numbers(rows: list[Row], words: list[list[str]], where: str, *, is_real: bool) -> Array:
     """The rows' words as one flat array: float64 if `is_real` or if any is written as a float."""
     flat_words = [word for on_row in words for word in on_row]
-    if all(text.is_plain(row.text) for row in rows):
+    if all(text_lines.is_plain(row.text) for row in rows):
         values = _parse_at_once(flat_words, is_real)
         if values is not None:
             return values
@@ -73,7 +73,7 @@ def _parse_one_by_one(rows: list[Row], words: list[list[str]], where: str) -> li
     numbers = []
     for row, on_row in zip(rows, words, strict=True):
         for place, word in enumerate(on_row, start=1):
-            number = text.parse_number(word) if len(word) < _TOO_LONG_FOR_A_NUMBER else None
+            number = text_lines.parse_number(word) if len(word) < _TOO_LONG_FOR_A_NUMBER else None
             if number is None or _overflows(word, number):
                 problem = "is not a number" if number is None else "is too large"
                 shown = word[:_SHOWN_CHARACTERS]
@@ -85,7 +85,7 @@ def _parse_one_by_one(rows: list[Row], words: list[list[str]], where: str) -> li
 
 def _hint_for(word: str, row: Row, last_row: Row) -> str:
     """What to do about a word that is not a number."""
-    if text.marks_missing(word):
+    if text_lines.marks_missing(word):
         return "Fill in the missing value, or delete its case."
     if ":" in word and row is not last_row and ":" not in last_row.text:
         return f"If the lines are name:v,v,v, check line {last_row.line}, which has no name."

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from litegauge.errors import UsageError
 from litegauge.results.records import Notice
-from litegauge.tensors.formats import text
-from litegauge.tensors.formats.text import Row
+from litegauge.tensors.formats.text import text_lines
+from litegauge.tensors.formats.text.text_lines import Row
 
 INDEX_HINT = "That column is probably an index. Delete it, or save with index=False in pandas."
 
@@ -25,11 +25,11 @@ class Table:
 
     def __init__(self, all_rows: list[Row], source: str) -> None:
         self._source = source
-        filled = [row for row in all_rows if not text.is_blank(row.text)]
-        self.rows = text.without_title(filled)
+        filled = [row for row in all_rows if not text_lines.is_blank(row.text)]
+        self.rows = text_lines.without_title(filled)
         titles = filled[: len(filled) - len(self.rows)]
         self._last_title = titles[-1] if titles else None
-        self._blank_rows = [row for row in all_rows if text.is_blank(row.text)]
+        self._blank_rows = [row for row in all_rows if text_lines.is_blank(row.text)]
 
     def columns_beside_index(self) -> int | None:
         """If the header names every column but the first, as pandas' does, how many it names."""
@@ -39,8 +39,8 @@ class Table:
             header, below = self.rows[:2]
         if header is None:
             return None
-        names = text.cells_of(header.text)
-        cells = text.cells_of(below.text)
+        names = text_lines.cells_of(header.text)
+        cells = text_lines.cells_of(below.text)
         if len(names) < 2 or len(names) != len(cells):
             return None
         if names[0] in _NO_NAME and all(names[1:]) and cells[0]:
@@ -116,7 +116,7 @@ class Table:
 
 def _words(row: Row) -> list[str]:
     """A row's words. There is always one, even if it is empty."""
-    return text.words_of(text.without_punctuation(row.text)) or [""]
+    return text_lines.words_of(text_lines.without_punctuation(row.text)) or [""]
 
 
 def _counts_from(start: int, words: list[str]) -> bool:
@@ -125,12 +125,12 @@ def _counts_from(start: int, words: list[str]) -> bool:
 
 def _has_empty_cells(row: Row, width: int) -> bool:
     """Whether a blank row has a cell for each column, unlike the brackets of a printed list."""
-    cells = text.cells_of(row.text)
+    cells = text_lines.cells_of(row.text)
     # A tab among blank lines is stray white space, unless there are columns for it to separate.
     is_stray_space = width == 1 and row.text.isspace()
     return len(cells) >= width and not any(cells) and not is_stray_space
 
 
 def _names_columns(title: Row, width: int) -> bool:
-    names = text.cells_of(title.text)
+    names = text_lines.cells_of(title.text)
     return len(names) == width and all(names)

@@ -1,4 +1,4 @@
-"""Find the tensor of a model that a name in a dump means."""
+"""Find any tensor of a subgraph by its name, as a dump and `run --tensor` give it."""
 
 import re
 from collections.abc import Sequence
@@ -40,20 +40,30 @@ class TensorNames:
         if item.name is None:
             (position,) = match([item], self._entry.outputs)
             return self._entry.outputs[position]
-        output = self._outputs.get(item.name)
-        is_exact = item.name in self._indices
-        # A tensor's exact name beats a loose match of an output, by position or in other capitals.
-        if output and (not is_exact or item.name in (output.name, output.tensor.name)):
-            return output
+        ports = self.matches(item.name)
+        if not ports:
+            raise self.unknown(item.name, item.source)
+        if len(ports) > 1 and ports[0].role != "output":
+            raise UsageError(
+                f"{item} could be any of {len(ports)} tensors of that name",
+                f"Name it by its index, as in tensor_{ports[0].index}.",
+            )
+        return ports[0]
 
-        indices = self._indices_of(item.name)
+    def matches(self, name: str) -> list[Port]:
+        """The tensors that a name may mean. If an output is among them, it comes first."""
+        indices = self._indices_of(name)
+        computed = [index for index in indices if index in self.computed]
+        output = self._outputs.get(name)
+        is_exact = name in self._indices
+        # A tensor's exact name beats a loose match of an output, by position or in other capitals.
+        if output and (not is_exact or name in (output.name, output.tensor.name)):
+            namesakes = [index for index in computed if is_exact and index != output.index]
+            return [output, *self._ports(name, namesakes)]
         if indices:
-            index = self._choose(item, indices)
-            return Port("tensor", 0, index, item.name, None, self._tensors[index])
-        model_input = self._inputs.get(item.name)
-        if model_input:
-            return model_input
-        raise self.unknown(item.name, item.source)
+            return self._ports(name, computed or indices[:1])
+        model_input = self._inputs.get(name)
+        return [model_input] if model_input else []
 
     def unknown(self, name: str, where: str) -> UsageError:
         """The error for a name that means no tensor. `where` is the file or the line with it."""
@@ -71,12 +81,5 @@ class TensorNames:
             return [int(found[1])]
         return []
 
-    def _choose(self, item: Item, indices: Sequence[int]) -> int:
-        """Choose among tensors of one name."""
-        candidates = [index for index in indices if index in self.computed]
-        if len(candidates) > 1:
-            raise UsageError(
-                f"{item} could be any of {len(candidates)} tensors of that name",
-                f"Name it by its index, as in tensor_{candidates[0]}.",
-            )
-        return candidates[0] if candidates else indices[0]
+    def _ports(self, name: str, indices: Sequence[int]) -> list[Port]:
+        return [Port("tensor", 0, index, name, None, self._tensors[index]) for index in indices]

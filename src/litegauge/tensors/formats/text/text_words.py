@@ -1,13 +1,13 @@
 """Split the lines of a text file into the words that spell its values.
 
-Errors call the file `where`. Like those of `text`, the guesses here must stay as they are.
+Errors call the file `where`. Like those of `text_lines`, the guesses here must stay as they are.
 """
 
 import re
 
 from litegauge.errors import UsageError
-from litegauge.tensors.formats import text
-from litegauge.tensors.formats.text import Row
+from litegauge.tensors.formats.text import text_lines
+from litegauge.tensors.formats.text.text_lines import Row
 
 _EMPTY_CELL = re.compile(r"[,;]\s*[,;]|\t *\t")
 _SEMICOLON_OR_SPACE_BETWEEN_VALUES = re.compile(r"\d(\s*;|\s+[-+]?\d)")
@@ -31,14 +31,14 @@ def split_words(
     with another separator. Otherwise they may be decimal commas, which only `is_real` values take.
     So may a comma in a quoted cell.
     """
-    lines = [text.without_punctuation(row.text) for row in rows]
+    lines = [text_lines.without_punctuation(row.text) for row in rows]
     for row, line in zip(rows, lines, strict=True):
         _check_cells(line, row.line, where)
     if any(_QUOTED_COMMA.search(row.text) for row in rows):
         cells = _quoted_decimals(rows, where, expected, is_real)
         if cells is not None:
             return cells
-    words = [text.words_of(line) for line in lines]
+    words = [text_lines.words_of(line) for line in lines]
     if sum(map(len, words)) == expected:
         return words
     for row, line in zip(rows, lines, strict=True):
@@ -52,7 +52,7 @@ def _check_cells(line: str, number: int, where: str) -> None:
     """Refuse an empty cell, and a cell that would be split into two values."""
     empty_cell = _EMPTY_CELL.search(line)
     if empty_cell:
-        place = len(text.words_of(line[: empty_cell.start()])) + 1
+        place = len(text_lines.words_of(line[: empty_cell.start()])) + 1
         raise UsageError(f"value {place:,} on line {number} of {where} is missing")
     grouped = None if line.isascii() else _THOUSANDS_SPACE.search(line)
     if grouped and any(separator in line for separator in ",;\t"):
@@ -107,8 +107,8 @@ def _quoted_decimals(
 
 
 def _filled_cells(row: Row) -> list[str]:
-    cells = text.cells_of(row.text.replace("\N{MINUS SIGN}", "-"))
-    return [cell for cell in cells if not text.is_blank(cell)]
+    cells = text_lines.cells_of(row.text.replace("\N{MINUS SIGN}", "-"))
+    return [cell for cell in cells if not text_lines.is_blank(cell)]
 
 
 def _with_points(words: list[list[str]]) -> list[list[str]]:

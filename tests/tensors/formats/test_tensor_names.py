@@ -5,9 +5,9 @@ import sys
 import numpy as np
 import pytest
 
-from litegauge.accuracy.diff.vs_dump.tensor_names import TensorNames
 from litegauge.model.entry import select
 from litegauge.tensors.formats.read import Item
+from litegauge.tensors.formats.tensor_names import TensorNames
 from litegauge.testing import Builder
 
 
