@@ -71,3 +71,13 @@ def test_a_longer_case_does_not_pass_for_two():
 def test_bench_takes_one_array():
     result = litegauge.bench(model("x"), inputs=np.float32([1, 2]), runs=1, warmup=0)
     assert "first-case" in [warning.code for warning in result.warnings]
+
+
+@pytest.mark.parametrize(
+    ("command", "quick"), [("profile", {"runs": 1}), ("compare", {"processes": 4})]
+)
+def test_a_command_that_times_one_case_says_so(command, quick):
+    b = Builder()
+    negated = b.build(b.neg(b.input((1,), name="x")))
+    result = getattr(litegauge, command)(negated, inputs=np.float32([1, 2]), **quick)
+    assert "first-case" in [warning.code for warning in result.warnings]

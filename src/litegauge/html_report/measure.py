@@ -54,7 +54,9 @@ def measure_remaining(
         return {**options, **config.options}
 
     commands: dict[str, Callable[[], ReportedResult]] = {
-        "inspect": lambda: inspect(model, signature=options.get("signature")),
+        "inspect": lambda: inspect(
+            model, signature=options.get("signature"), shape=options.get("shape")
+        ),
         "bench": lambda: bench(model, **bench_options),
         "profile": lambda: profile(model, **profile_options()),
         "diff": lambda: diff(model, **options),

@@ -36,7 +36,8 @@ def model_warnings(feed: Feed) -> list[Notice]:
 
 def first_case_warnings(feed: Feed) -> list[Notice]:
     """For a command that times only one case, a warning if it was given more."""
-    if feed.count == 1:
+    is_given = any(each.source == "given" for each in feed.inputs)
+    if feed.count == 1 or not is_given:
         return []
     message = f"The inputs hold {feed.count:,} cases; only the first was timed."
     return [Notice("first-case", message)]

@@ -79,7 +79,28 @@ class LiteRTInterpreter(Interpreter):
         # After the model's own ops, a delegate appends one entry for each partition that it takes.
         ops = listed[: self._op_count]
         partitions = listed[self._op_count :]
-        return {"partitions": _members(ops, partitions), "external": self._external_partitions}
+        unread = [index for index in self._unread_ops(ops) if not self._has_memory(ops[index])]
+        members = _members(ops, partitions, unread)
+        return {"partitions": members, "external": self._external_partitions}
+
+    def _unread_ops(self, ops: list[_Operands]) -> list[int]:
+        """The indices of the ops whose outputs lead to no output of the model, in their order."""
+        needed = set(self.spec.outputs)
+        unread = []
+        for index, op in reversed(list(enumerate(ops))):
+            if op.outputs and needed.isdisjoint(op.outputs):
+                unread.append(index)
+            else:
+                needed.update(op.inputs)
+        return unread[::-1]
+
+    def _has_memory(self, op: _Operands) -> bool:
+        """Whether an op's output is allocated. One that stays inside a delegate is not."""
+        try:
+            self._native.GetTensor(op.outputs[0], 0)
+        except ValueError:
+            return False
+        return True
 
 
 def _check_library(name: str) -> None:
@@ -93,8 +114,13 @@ def _check_library(name: str) -> None:
             raise RuntimeError(f"the delegate library cannot be used: it lacks {function}")
 
 
-def _members(ops: list[_Operands], partitions: list[_Operands]) -> list[list[int]]:
-    """The ops inside each partition, found by walking back from its outputs to its inputs."""
+def _members(
+    ops: list[_Operands], partitions: list[_Operands], unread: list[int]
+) -> list[list[int]]:
+    """The ops inside each partition, found by walking back from its outputs to its inputs.
+
+    No such walk reaches the `unread` ops, which some partition took although nothing reads them.
+    """
     producer = {tensor: index for index, op in enumerate(ops) for tensor in op.outputs}
     without_outputs = [index for index, op in enumerate(ops) if not op.outputs]
     found = []
@@ -108,6 +134,10 @@ def _members(ops: list[_Operands], partitions: list[_Operands]) -> list[list[int
                 seen.add(tensor)
                 inside.add(producer[tensor])
                 pending += ops[producer[tensor]].inputs
+        for index in unread:
+            if seen.issuperset(tensor for tensor in ops[index].inputs if tensor >= 0):
+                inside.add(index)
+                seen.update(ops[index].outputs)
         # An op without outputs is inside if it reads a tensor that never leaves the partition.
         private = seen - {*partition.inputs, *partition.outputs}
         inside.update(index for index in without_outputs if private.intersection(ops[index].inputs))

@@ -132,6 +132,15 @@ def test_partial_delegation_names_the_ops_left():
     assert (found.delegated_ops, found.partitions, found.remaining) == (2, 2, [1])
 
 
+def test_an_op_whose_output_nothing_reads_counts_where_it_runs():
+    b = Builder()
+    x = b.input((4, 4))
+    b.relu(x * 2.0)
+    b.cumsum(x, np.int32(0), shape=(4, 4))
+    found = litegauge.bench(b.build(x + 1.0), runs=1).benchmarks[0].delegation
+    assert (found.delegated_ops, found.total_ops, found.remaining) == (3, 4, [2])
+
+
 def test_memory_grows_with_the_activations():
     b = Builder()
     model = b.build(b.input((2**23,)) + 1.0)  # 32 MiB in, 32 MiB out, and the held input.

@@ -63,6 +63,11 @@ class OpRunner:
         self.session.__exit__(kind, error, trace)
 
     @property
+    def whole(self) -> LoadedModel | None:
+        """The unchanged model, once the runtime has accepted it."""
+        return self._slice_runner.whole
+
+    @property
     def has_loaded_model(self) -> bool:
         """Whether the runtime has accepted the unchanged model."""
         return self._slice_runner.whole is not None

@@ -70,8 +70,8 @@ class Lifetimes:
     def _walk(self, number: int, depth: int) -> None:
         if depth > MAX_DEPTH or self.end > MAX_STEPS:
             raise UsageError(
-                f"subgraph {number} calls itself, or calls nest over {MAX_DEPTH} deep or unfold "
-                f"to over {MAX_STEPS:,} ops",
+                f"a subgraph calls itself or its caller, or calls nest over {MAX_DEPTH} deep or "
+                f"unfold to over {MAX_STEPS:,} ops",
                 "TFLite Micro unfolds every call to plan its arena. Flatten the control flow.",
             )
         subgraph = self._graph.subgraphs[number]

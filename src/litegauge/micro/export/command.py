@@ -65,7 +65,7 @@ def export(
     sources = Sources(opened, c_writer.identifier(name or PurePath(opened.name).stem))
     kept_files = files_to_keep(model, opened, options)
     _check_destinations(Path(output), sources.file_names, kept_files)
-    analysis = analyze(opened, choice.computed, config)
+    analysis = analyze(opened, choice.computed, config, options=options)
     unblocked = analysis.unblocked(choice.judged)
     target_name, fit = _largest_arena(analysis, unblocked or list(choice.judged))
 

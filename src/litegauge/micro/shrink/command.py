@@ -63,7 +63,7 @@ def shrink(
     files.check_writable(output, *files_to_keep(model, original, options))
     _check_size(original)
     sound, plan_warnings = _without_bad_plan(original)
-    analysis = analyze(sound, choice.computed, config)
+    analysis = analyze(sound, choice.computed, config, options=options)
     targets = analysis.unblocked(choice.judged)
     feed = firmware_feed(sound, options, _DEFAULT_CASES) if targets else None
 

@@ -2,8 +2,10 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, cast
 
+from litegauge.errors import RunError
 from litegauge.model.analysis.state import is_stateful
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
@@ -12,6 +14,7 @@ from litegauge.session import failures
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.failures import FREEING, LOADING, RUNNING, Activity
 from litegauge.session.limits import check_loadable
+from litegauge.session.model_failures import with_all_missing_ops, with_shape_advice
 from litegauge.session.protocol import LoadedModel, Partitioning, ResidentMemory, Session
 from litegauge.session.python_worker.connection import Connection
 from litegauge.session.python_worker.load_spec import load_spec
@@ -52,6 +55,20 @@ class WorkerSession(Session):
     ) -> LoadedModel:
         self.ready()
         config = self.config if delegated else self.config.undelegated
+        try:
+            return self._load(config, entry, shapes, arena_bytes, measure_memory)
+        except RunError as error:
+            complete = with_all_missing_ops(error, config, entry, partial(WorkerSession, config))
+            raise with_shape_advice(complete, config, entry, shapes) from None
+
+    def _load(
+        self,
+        config: RuntimeConfig,
+        entry: Entry,
+        shapes: Sequence[Sequence[int]] | None,
+        arena_bytes: int | None,
+        measure_memory: bool,
+    ) -> LoadedModel:
         check_loadable(config, entry, shapes)
         transport = self.connection.transport
         spec = load_spec(config, transport, entry, shapes, arena_bytes)
@@ -59,7 +76,7 @@ class WorkerSession(Session):
         arguments = {"slot": slot, "spec": vars(spec), "measure_memory": measure_memory}
         transfer = transport.transfer_seconds(len(spec.model))
         reply = self.connection.request("load", arguments, LOADING, entry.model.graph, transfer)
-        return _WorkerModel(self, entry, slot, reply)
+        return _WorkerModel(self, entry, shapes, slot, reply)
 
     def close(self) -> None:
         self.connection.close()
@@ -89,10 +106,16 @@ class _WorkerModel(LoadedModel):
     """A model in a worker, which knows it by the number of its slot."""
 
     def __init__(
-        self, session: WorkerSession, entry: Entry, slot: int, reply: dict[str, Any]
+        self,
+        session: WorkerSession,
+        entry: Entry,
+        shapes: Sequence[Sequence[int]] | None,
+        slot: int,
+        reply: dict[str, Any],
     ) -> None:
         super().__init__(session, entry, reply["startup_ns"], Partitioning(**reply["partitioning"]))
         self.slot = slot
+        self._shapes = shapes
         self._connection = session.connection
         self._resident: list[int] | None = reply["resident_bytes"]  # Before and after the load.
         self._is_stateful = is_stateful(entry.model.graph)
@@ -149,4 +172,7 @@ class _WorkerModel(LoadedModel):
     ) -> Any:
         arguments["slot"] = self.slot
         graph = self.entry.model.graph
-        return self._connection.request(method, arguments, activity, graph, extra_seconds)
+        try:
+            return self._connection.request(method, arguments, activity, graph, extra_seconds)
+        except RunError as error:
+            raise with_shape_advice(error, self.session.config, self.entry, self._shapes) from None

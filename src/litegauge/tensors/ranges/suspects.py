@@ -17,6 +17,8 @@ def suspects(entry: Entry, error: RunError) -> list[Port]:
     """
     if error.kind in ("unsupported", "arena"):  # No input can cure these.
         return []
+    if error.phase in ("start", "load"):  # The runtime has seen no values yet.
+        return []
     operators = entry.subgraph.operators
     blamed_names = {op.name for op in operators}
     if error.op is not None and error.op.name in blamed_names:

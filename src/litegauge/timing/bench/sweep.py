@@ -12,7 +12,7 @@ from litegauge.model.file import Model
 from litegauge.options.table import SWEPT
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig, sweep_configs
-from litegauge.session.feeds import feed_for, model_warnings
+from litegauge.session.feeds import feed_for, first_case_warnings, model_warnings
 from litegauge.session.machine import local_machine
 from litegauge.session.parallel import at_once
 from litegauge.tensors.feed import Feed
@@ -193,9 +193,7 @@ def _judged(measured: _Measured, limit_ns: int) -> _Measured:
 
 def _feed_warnings(feed: Feed) -> Iterator[Notice]:
     yield from model_warnings(feed)
-    if feed.count > 1:
-        message = f"The inputs hold {feed.count:,} cases; only the first was timed."
-        yield Notice("first-case", message)
+    yield from first_case_warnings(feed)
 
 
 def _name_of(model: object) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from litegauge.model.file import Model
 from litegauge.results.records import Notice
 from litegauge.session.config import side_by_side
-from litegauge.session.feeds import feed_for, model_warnings
+from litegauge.session.feeds import feed_for, first_case_warnings, model_warnings
 from litegauge.timing import stats
 from litegauge.timing.compare.by_op import changes_by_op
 from litegauge.timing.compare.findings import Findings
@@ -79,8 +79,8 @@ def _summary(side: LiveSide, pairs: Sequence[SideTimes]) -> Side:
 
 def _model_warnings(a: LiveSide, b: LiveSide) -> Iterator[Notice]:
     """Yield the warnings that both models have, and then each one's own under its side's name."""
-    a_warnings = model_warnings(a.feed)
-    b_warnings = model_warnings(b.feed)
+    a_warnings = model_warnings(a.feed) + first_case_warnings(a.feed)
+    b_warnings = model_warnings(b.feed) + first_case_warnings(b.feed)
     shared = [warning for warning in a_warnings if warning in b_warnings]
     yield from shared
     for side, warnings in ((a, a_warnings), (b, b_warnings)):

@@ -7,7 +7,7 @@ from litegauge.model.file import ModelLike
 from litegauge.options.keywords import RunOptions
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.feeds import feed_for, model_warnings
+from litegauge.session.feeds import feed_for, first_case_warnings, model_warnings
 from litegauge.session.machine import local_machine
 from litegauge.timing.profile.op_timing import DEFAULT_MIN_SECONDS, time_operators
 from litegauge.timing.profile.result import RUNS_ONCE, ProfileResult
@@ -43,7 +43,11 @@ def profile_from_runs(
         model=feed.entry.model.info,
         settings=config.settings | feed.settings | {"runs": runs, "min_time_s": seconds},
         host=local_machine(),
-        warnings=[*model_warnings(feed), *_timing_warnings(timings, config, sum_ns)],
+        warnings=[
+            *model_warnings(feed),
+            *first_case_warnings(feed),
+            *_timing_warnings(timings, config, sum_ns),
+        ],
         label=config.label,
         runtime_host=timings.machine,
         total_ns=timings.total_ns,

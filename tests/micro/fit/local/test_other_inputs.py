@@ -55,3 +55,9 @@ def test_the_users_own_inputs_are_tried_first():
     analysis = analyze(spins_unless(7.0), DEFAULT_TARGETS, micro_config(1), options=options)
     assert (analysis.blockers, analysis.runs_locally) == ([], True)
     assert "does run on your inputs" in analysis.warnings[0].message
+
+
+@pytest.mark.parametrize("command", [litegauge.export, litegauge.shrink])
+def test_export_and_shrink_take_a_model_that_runs_on_the_given_inputs(command, tmp_path):
+    result = command(spins_unless(7.0), tmp_path / "out", inputs=[np.float32([7])], timeout=1)
+    assert (result.blockers, result.exit_code) == ([], 0)

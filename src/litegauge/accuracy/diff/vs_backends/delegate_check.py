@@ -8,7 +8,7 @@ from litegauge.results.records import Notice
 
 def idle_delegate_warnings(runner: OpRunner) -> Iterator[Notice]:
     """Yield a warning if the runner's backend has a delegate, and that took no op of the model."""
-    whole = runner._slice_runner.whole
+    whole = runner.whole
     config = runner.config
     if whole is None or not config.has_delegate:
         return

@@ -13,6 +13,7 @@ from litegauge.session.opening import RestartingSession
 from litegauge.session.protocol import Session
 
 _SMALLEST_STEP = 256  # By which an arena that is too small grows.
+_MAX_SEARCHES = 64  # A model that damages the heap may end badly in an arena of any size.
 
 
 class Prober:
@@ -66,9 +67,11 @@ class Prober:
         loaded.unload()
         # Search by loading alone, which is quicker, and invoke only if the answer does not hold.
         size = self._search(entry, None, too_small=0, guess=bytes_in_use)
-        while size and not self._runs_cleanly(entry, inputs, size):
+        for _ in range(_MAX_SEARCHES):
+            if size is None or self._runs_cleanly(entry, inputs, size):
+                return size
             size = self._search(entry, inputs, too_small=size, guess=size + ARENA_ALIGNMENT)
-        return size
+        return None
 
     def _search(
         self, entry: Entry, inputs: Sequence[Array] | None, *, too_small: int, guess: int
