@@ -1,5 +1,6 @@
 import models
 import numpy as np
+import pytest
 from micro.networks import M4, blockers
 from support import codes, needs_micro
 
