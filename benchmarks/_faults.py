@@ -16,6 +16,8 @@ ACTIVATIONS = fb.ActivationFunctionType
 
 
 class Fault(NamedTuple):
+    """A model with one change, the index of the op that has it, and the change in words."""
+
     kind: str
     op: int
     change: str
@@ -34,18 +36,22 @@ class Draft:
         self.op = self._ops[index]
 
     def set_values(self, index, values):
+        """Replace the stored values of the constant at that index."""
         self.tensors[index] = replace(self.tensors[index], data=memoryview(values.tobytes()))
 
     def set_quantization(self, index, **changes):
+        """Replace fields of the quantization of the tensor at that index."""
         quantization = replace(self.tensors[index].quantization, **changes)
         self.tensors[index] = replace(self.tensors[index], quantization=quantization)
 
     def set_options(self, **changes):
+        """Replace some of the op's options."""
         options = copy.copy(self.op.options)
         vars(options).update(changes)
         self._ops[self._index] = replace(self.op, options=options)
 
     def set_inputs(self, inputs):
+        """Replace the indices of the op's inputs."""
         self._ops[self._index] = replace(self.op, inputs=inputs)
 
     def model(self):
@@ -60,6 +66,7 @@ class Draft:
 
 
 def change_filter(draft, random):
+    """Zero one filter, negate it, or overwrite it with its neighbour."""
     values = draft.tensors[draft.op.inputs[1]].values.copy()
     filters = np.moveaxis(values, CHANNEL_AXES[draft.op.name], 0)
     channel = random.integers(len(filters))
@@ -71,6 +78,7 @@ def change_filter(draft, random):
 
 
 def change_bias(draft, random):
+    """Zero the whole bias, or move that of one channel."""
     bias = draft.tensors[draft.op.inputs[2]]
     values = bias.values.copy()
     if random.random() < 1 / 3:
@@ -86,6 +94,7 @@ def change_bias(draft, random):
 
 
 def change_weight_scale(draft, random):
+    """Multiply one scale of the weights: a channel's, or the only one."""
     scales = list(draft.tensors[draft.op.inputs[1]].quantization.scales)
     channel = random.integers(len(scales))
     factor = random.choice(SCALE_FACTORS)
@@ -95,6 +104,7 @@ def change_weight_scale(draft, random):
 
 
 def change_output_scale(draft, random):
+    """Multiply the scale of the op's output."""
     output = draft.op.outputs[0]
     factor = random.choice(SCALE_FACTORS)
     draft.set_quantization(output, scales=(draft.tensors[output].scale * factor,))
@@ -102,6 +112,7 @@ def change_output_scale(draft, random):
 
 
 def change_zero_point(draft, random):
+    """Zero, negate or move the zero point of the op's output."""
     output = draft.op.outputs[0]
     old = draft.tensors[output].zero_point
     candidates = [0, -old, old - 64, old - 16, old + 16, old + 64]
@@ -111,6 +122,7 @@ def change_zero_point(draft, random):
 
 
 def change_activation(draft, random):
+    """Fuse another activation, or none."""
     old = draft.op.option("fusedActivationFunction")
     names = ("NONE", "RELU", "RELU6", "RELU_N1_TO_1")
     name = random.choice([each for each in names if getattr(ACTIVATIONS, each) != old])
@@ -119,6 +131,7 @@ def change_activation(draft, random):
 
 
 def change_padding(draft, random):
+    """Exchange SAME and VALID, or the two sides of a PAD."""
     if draft.op.name == "PAD":
         paddings = draft.tensors[draft.op.inputs[1]].values
         draft.set_values(draft.op.inputs[1], paddings[:, ::-1])
@@ -129,6 +142,7 @@ def change_padding(draft, random):
 
 
 def change_stride(draft, random):
+    """Change the stride along one axis."""
     option = str(random.choice(("strideH", "strideW")))
     stride = 2 if draft.op.option(option) == 1 else 1
     draft.set_options(**{option: stride})
@@ -136,6 +150,7 @@ def change_stride(draft, random):
 
 
 def swap_operands(draft, random):
+    """Reverse the order of the op's inputs."""
     draft.set_inputs(draft.op.inputs[::-1])
     return "swapped"
 

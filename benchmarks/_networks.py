@@ -38,17 +38,21 @@ class Layers:
         self._count = 0
 
     def input(self, shape):
+        """Add the input, whose values lie between -1 and 1."""
         return self.builder.input(shape, self._type, name="x", **self._covering(-1, 1))
 
     def conv(self, x, channels, size=3, **options):
+        """Add a convolution with square filters."""
         filters = self._filters(channels, (size, size, x.tensor.shape[-1]))
         return self._weighted("CONV_2D", x, filters, 0, options)
 
     def depthwise(self, x, **options):
+        """Add a 3x3 depthwise convolution."""
         filters = self._filters(x.tensor.shape[-1], (3, 3, 1))
         return self._weighted("DEPTHWISE_CONV_2D", x, filters.swapaxes(0, 3), 3, options)
 
     def dense(self, x, channels, **options):
+        """Add a fully connected layer."""
         filters = self._filters(channels, x.tensor.shape[-1:])
         return self._weighted("FULLY_CONNECTED", x, filters, 0, options)
 
@@ -65,6 +69,7 @@ class Layers:
         return self.builder.op(name, *inputs, name=f"layer_{self._count}", **options)
 
     def mean(self, x):
+        """Average each channel over the height and the width."""
         return self.op("MEAN", x, [1, 2])
 
     def _filters(self, channels, shape):
@@ -101,6 +106,7 @@ class Layers:
 
 
 def plain(net):
+    """A classifier with max pooling and a softmax."""
     x = net.conv(net.input(IMAGE), 16, activation="relu")
     x = net.copying_op("MAX_POOL_2D", x, filter=2, stride=2)
     x = net.conv(x, 16, activation="relu", padding="valid")
@@ -110,6 +116,7 @@ def plain(net):
 
 
 def separable(net):
+    """Depthwise-separable blocks, as in a MobileNet."""
     x = net.conv(net.input(IMAGE), 16, activation="relu6")
     x = net.copying_op("PAD", x, [[0, 0], [0, 1], [0, 1], [0, 0]])
     x = net.depthwise(x, stride=2, padding="valid", activation="relu6")
@@ -120,6 +127,7 @@ def separable(net):
 
 
 def residual(net):
+    """Two blocks with a shortcut around each, as in a ResNet."""
     x = net.conv(net.input(IMAGE), 12, stride=2, activation="relu")
     for join in ("ADD", "SUB"):
         branch = net.conv(net.conv(x, 12, activation="relu"), 12)
@@ -140,6 +148,7 @@ def branching(net):
 
 
 def autoencoder(net):
+    """Dense layers that give the error of their reconstruction."""
     features = net.input(VECTOR)
     x = features
     for channels in (32, 8, 32):
@@ -151,6 +160,7 @@ NETWORKS = (plain, separable, residual, branching, autoencoder)
 
 
 def build(network, seed, storage, ranges):
+    """Make the model of one of the `NETWORKS`, stored as a key of `ACTIVATION_TYPES` says."""
     net = Layers(seed, storage, ranges)
     return net.builder.build(network(net))
 

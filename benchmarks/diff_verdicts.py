@@ -36,6 +36,7 @@ class Subject(NamedTuple):
 
 
 def built_subjects():
+    """Yield each seeded network in all its forms."""
     for number, network in enumerate(NETWORKS):
         seed = (SEED, number)
         twin = build(network, seed, "float", {})
@@ -46,6 +47,7 @@ def built_subjects():
 
 
 def public_subjects():
+    """Yield the public models that have a float twin."""
     for twin, int8 in PUBLIC_PAIRS:
         yield Subject(int8, Model(model(twin)), Model(model(int8)), {})
 
@@ -56,6 +58,7 @@ def run(subject_model, inputs, backend="reference"):
 
 
 def real_output(subject_model, inputs):
+    """The real values of a model's only output."""
     main = subject_model.graph.subgraphs[0]
     (values,) = run(subject_model, inputs).values()
     return to_real(values, main.tensors[main.outputs[0]])
@@ -108,6 +111,7 @@ def faulty_dump(fault, stored, healthy_dump):
 
 
 def measure(title, subjects):
+    """Print each false alarm and each missed fault, and then the rates."""
     counts = Counter()
     found = Counter()
     for number, subject in enumerate(subjects):
@@ -140,6 +144,7 @@ def measure(title, subjects):
 
 
 def report_counts(title, counts, found):
+    """Print the counts, and the two rates beside their targets."""
     harmful = counts["harmful"]
     report(f"{title}: faults planted", counts["planted"])
     report(f"{title}: of those, refused by the runtime", counts["refused"])
