@@ -128,6 +128,15 @@ def test_a_scale_that_a_pooling_does_not_keep_is_blamed_on_the_op_that_has_it(op
     assert litegauge.diff("sample:dscnn-float", faulty, cases=1).first_mismatch.index == op
 
 
+def test_a_padding_before_a_shortcut_is_found_at_its_op():
+    def residual(padding):
+        b = Builder()
+        x = b.conv_2d(b.input(SHAPE), FILTERS[0], padding=padding)
+        return b.build(b.add(x, b.conv_2d(x, FILTERS[1])))
+
+    assert litegauge.diff(residual("same"), residual("valid"), cases=1).first_mismatch.index == 0
+
+
 def test_swapped_operands_are_found_at_their_op_whatever_it_is_named():
     def difference(swapped):
         b = Builder()

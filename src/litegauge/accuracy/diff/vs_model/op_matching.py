@@ -8,8 +8,10 @@ from typing import NamedTuple
 from litegauge.accuracy.diff.vs_model.constants import constants_distance
 from litegauge.accuracy.diff.vs_model.layers import Layers
 from litegauge.model.graph import ABSENT, Operator, squeezed
+from litegauge.numerics.op_families import MOVERS
 
 _COMMUTATIVE = ("ADD", "MUL", "MAXIMUM", "MINIMUM", "ADD_N")
+_SIZED_BY_INPUTS = ("CONCATENATION", "MAXIMUM", "MAX_POOL_2D", "MINIMUM", "PAD")
 _MAX_CANDIDATES = 16  # So many ops that look alike are told apart by their constants.
 _SAME_CONSTANTS = 0.5  # A `constants_distance` below this means the same weights.
 
@@ -117,8 +119,9 @@ def _keys(layers: Layers, op: Operator, sources: Sequence[int]) -> _Keys:
     shapes = tuple(squeezed(tensor.shape) for tensor in layers.outputs(op))
     if op.name in _COMMUTATIVE:
         sources = sorted(sources)
-    has_window = op.name == "PAD" or bool(op.option("strideW"))
-    kept_shapes = tuple(shape[-1:] for shape in shapes) if has_window else shapes
+    # Another stride or padding changes the size of every later map, but not its channels.
+    is_defined_by_shape = op.name in MOVERS and op.name not in _SIZED_BY_INPUTS
+    kept_shapes = shapes if is_defined_by_shape else tuple(shape[-1:] for shape in shapes)
     return _Keys(
         inputs=("inputs", op.name, shapes, tuple(sources)),
         names=("names", op.name, _named_outputs(layers, op)),

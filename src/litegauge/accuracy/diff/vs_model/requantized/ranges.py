@@ -24,8 +24,8 @@ _FEWEST_WITNESSES = 3  # So many other layers are needed to call one the excepti
 _FILLED_SHARE = 0.6
 _FITTING_LOSS = 0.03  # and clipping takes no more than this share of any one's root mean square.
 _LONE_LOSS = 0.1  # Then no layer should lose this much,
-_LONE_CLIPPED_SHARE = 0.2  # nor clip this share of its values,
-_FEWEST_CLIPPED = 10  # unless they are so few that it may be chance.
+_LONE_CLIPPED_SHARE = 0.2  # nor clip this share of its values.
+_FEWEST_CLIPPED = 10  # Fewer values may clip by chance, whatever they take away.
 
 
 def find_range_faults(
@@ -114,12 +114,16 @@ def _only_misfitting_range(noises: Sequence[QuantizationNoise]) -> QuantizationN
     """The one layer that clips heavily, if all the others fill their ranges and stay in them."""
     computing = [noise for noise in noises if noise.tensors.coarse.op_name not in MOVERS]
     quantized = [noise for noise in computing if noise.tensors.coarse.tensor.quantized]
-    fitting = [noise for noise in quantized if not noise.loses_more_than(_FITTING_LOSS)]
-    misfitting = [noise for noise in quantized if noise.loses_more_than(_FITTING_LOSS)]
+    fitting = [noise for noise in quantized if not _clips_beyond_chance(noise)]
+    misfitting = [noise for noise in quantized if _clips_beyond_chance(noise)]
     if len(misfitting) != 1 or len(fitting) < _FEWEST_WITNESSES:
         return None
     if median(noise.filled_share for noise in fitting) < _FILLED_SHARE:
         return None
     (noise,) = misfitting
     is_heavy = noise.loses_more_than(_LONE_LOSS) or noise.clipped_share >= _LONE_CLIPPED_SHARE
-    return noise if is_heavy and noise.clipped >= _FEWEST_CLIPPED else None
+    return noise if is_heavy else None
+
+
+def _clips_beyond_chance(noise: QuantizationNoise) -> bool:
+    return noise.clipped >= _FEWEST_CLIPPED and noise.loses_more_than(_FITTING_LOSS)
