@@ -2,7 +2,7 @@
 
 A fault counts if it moves an output further from the int8 model's than that is from the float
 twin's, on the same cases. With the folder of public models, two public pairs are tried as well.
-This takes a few minutes.
+This takes about ten minutes.
 """
 
 import sys
@@ -18,7 +18,7 @@ import litegauge
 from litegauge import Model, RunError
 from litegauge.model.quantize import to_real
 
-SEED = 0
+SEEDS = (0, 7, 11)
 CASES = 10
 PUBLIC_PAIRS = (
     ("pretrainedResnet.tflite", "pretrainedResnet_quant.tflite"),
@@ -35,10 +35,10 @@ class Subject(NamedTuple):
     others: dict
 
 
-def built_subjects():
+def built_subjects(first_seed):
     """Yield each seeded network in all its forms."""
     for number, network in enumerate(NETWORKS):
-        seed = (SEED, number)
+        seed = (first_seed, number)
         twin = build(network, seed, "float", {})
         ranges = calibrate(twin, seed=1)
         forms = {storage: build(network, seed, storage, ranges) for storage in ACTIVATION_TYPES}
@@ -110,12 +110,12 @@ def faulty_dump(fault, stored, healthy_dump):
     return dump
 
 
-def measure(title, subjects):
+def measure(title, subjects, seed):
     """Print each false alarm and each missed fault, and then the rates."""
     counts = Counter()
     found = Counter()
     for number, subject in enumerate(subjects):
-        random = np.random.default_rng((SEED, number))
+        random = np.random.default_rng((seed, number))
         stored, real = int8_cases(subject.int8, random)
         for name, result in healthy_results(subject, stored, real):
             counts["healthy"] += 1
@@ -157,6 +157,7 @@ def report_counts(title, counts, found):
 
 
 if __name__ == "__main__":
-    measure("built", built_subjects())
+    for seed in SEEDS:
+        measure(f"built, seed {seed}", built_subjects(seed), seed)
     if len(sys.argv) > 1:
-        measure("public", public_subjects())
+        measure("public", public_subjects(), SEEDS[0])

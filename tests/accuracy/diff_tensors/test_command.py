@@ -94,3 +94,10 @@ def test_a_tensor_of_several_blocks_has_the_figures_of_the_whole():
 def test_save_never_replaces_a_compared_file(cli, tmp_path):
     np.save(path := tmp_path / "a.npy", [1])
     assert cli("diff-tensors", path, path, "--save", path).code == 2
+
+
+def test_a_header_that_was_read_as_values_is_warned_of(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("0,1,2\n7,8,9\n")
+    result = litegauge.diff_tensors(path, np.int32([[0, 1, 2], [7, 8, 9]]))
+    assert [warning.code for warning in result.warnings] == ["ambiguous-table"]

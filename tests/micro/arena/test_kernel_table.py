@@ -9,6 +9,7 @@ from litegauge.model.graph import Graph, Operator, Subgraph, Tensor
 from litegauge.model.schema import OP_CODES
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import RestartingSession
+from litegauge.session.python_worker import client
 
 
 def test_the_table_has_every_kernel():
@@ -42,7 +43,9 @@ def is_registered(sessions, op):
 
 
 @needs_micro
-def test_the_table_names_the_ops_that_the_package_has():
+def test_the_table_names_the_ops_that_the_package_has(monkeypatch):
+    # Searching each failed model for further missing ops would take a worker each.
+    monkeypatch.setattr(client, "with_all_missing_ops", lambda error, *_: error)
     with RestartingSession(RuntimeConfig(MICRO.name)) as sessions:
         builtin = {
             name

@@ -82,8 +82,11 @@ def test_every_public_model_gives_a_result_or_a_clear_refusal(shared):
     causes = {each.model.rpartition("/")[2]: each.error for each in result.failures}
     assert len(result.benchmarks) + len(causes) == len(paths)
     causes.pop("keyword_scrambled_8bit.tflite", None)  # It corrupts the heap, which may not show.
-    assert {name: error.partition("no kernel for ")[2] for name, error in causes.items()} == {
-        "audio_preprocessor_int8.tflite": "SignalWindow (op 0)",
+    missing = {name: error.partition("no kernel for ")[2] for name, error in causes.items()}
+    signal_ops = missing.pop("audio_preprocessor_int8.tflite")
+    assert signal_ops.startswith("SignalWindow (op 0), SignalFftAutoScale (op 2), SignalRfft")
+    assert signal_ops.count("Signal") == 9
+    assert missing == {
         "multi_add_flex.bin": "FlexAddV2 (op 0)",
         "person_detect_vela.tflite": "ethos-u (op 0)",
     }

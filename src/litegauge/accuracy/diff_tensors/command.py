@@ -58,11 +58,12 @@ def diff_tensors(
     only_in_base = [str(name) for name in base_items if name not in test_items]
     only_in_test = [str(name) for name in test_items if name not in base_items]
     is_any_missing = bool(only_in_base or only_in_test)
+    items = (*base_items.values(), *test_items.values())
     return DiffTensorsResult(
         model=None,
         settings=tolerance_settings(strict, tolerance),
         host=local_machine(),
-        warnings=[],
+        warnings=[warning for item in items for warning in item.warnings()],
         base=_source(base_items),
         test=_source(test_items),
         verdict="mismatch" if is_any_missing else worst(each.diff.verdict for each in checked),

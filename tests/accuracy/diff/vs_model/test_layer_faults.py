@@ -157,3 +157,10 @@ def test_one_misplaced_channel_is_not_lost_among_many():
 
     result = litegauge.diff(gather("float32", 127), gather("int8", 0), cases=2)
     assert "op 0 (GATHER): channel 127 is typically off by" in sentence(result)
+
+
+@pytest.mark.parametrize(("factor", "blamed"), [(4, 3), (1.1, None)])
+def test_a_last_layer_that_alone_rounds_far_more_coarsely_is_a_fault(factor, blamed):
+    output = INT8.graph.subgraphs[0].outputs[0]
+    mismatch = litegauge.diff(INT8, with_scale(INT8, output, factor), cases=2).first_mismatch
+    assert (mismatch.index if mismatch else None) == blamed

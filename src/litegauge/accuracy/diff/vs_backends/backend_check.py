@@ -89,8 +89,10 @@ class BackendCheck:
         names = listed(map(self._recorder.op_label, unchecked), 3)
         message = (
             f"{counted(len(unchecked), 'op')} could not be isolated on {self.runner.label}, "
-            f"so a fault there may go unseen: {names}. For the first, {notes.get(unchecked[0])}."
+            f"so a fault there may go unseen: {names}."
         )
+        if unchecked[0] in notes:
+            message += f" For the first, {notes[unchecked[0]]}."
         return [Notice("not-isolated", message)]
 
     def _notes(self) -> dict[int, str]:

@@ -35,7 +35,7 @@ def find_range_faults(
     *,
     is_real_data: bool,
 ) -> Iterator[tuple[TensorPair, str]]:
-    """Yield each pair of tensors whose clipping is a fault, and the reason.
+    """Yield each pair of tensors whose range is a fault, and the reason.
 
     Args:
         coarse: The model with the coarser quantization.
@@ -48,11 +48,15 @@ def find_range_faults(
     changed = _only_changed_range(pairs)
     exceptional = _only_misfitting_range(noises) if is_real_data else None
     for noise in noises:
-        if not noise.clipped_share:
-            continue
         tensors = noise.tensors
         precise = tensors.precise.tensor
         stored = tensors.coarse.tensor
+        scale_change = f"its scale alone differs, {precise.scale:.3g} against {stored.scale:.3g}"
+        if tensors is changed and _loses_a_bit(precise, stored):
+            yield tensors, f"{scale_change}, so it rounds far more coarsely"
+            continue
+        if not noise.clipped_share:
+            continue
         if is_shifted(precise, stored):
             cause = (
                 f"its zero point is {precise.zero_point} in one model and {stored.zero_point} in "
@@ -61,7 +65,7 @@ def find_range_faults(
         elif tensors.coarse.index in wasteful and not precise.quantized:
             cause = f"its zero point is {stored.zero_point}, though it is never negative"
         elif tensors is changed and noise.is_mostly_clipping:
-            cause = f"its scale alone differs, {precise.scale:.3g} against {stored.scale:.3g}"
+            cause = scale_change
         elif noise is exceptional:
             cause = "its range is too narrow, though those of the other layers suit these inputs"
         else:
@@ -73,6 +77,11 @@ def is_shifted(first: Tensor, second: Tensor) -> bool:
     """Whether only the zero point differs. Calibrating again would change the scale as well."""
     has_same_steps = first.type == second.type and first.scale == second.scale
     return has_same_steps and first.zero_point != second.zero_point
+
+
+def _loses_a_bit(precise: Tensor, stored: Tensor) -> bool:
+    """Whether a tensor of the same type has steps at least twice as large."""
+    return precise.type == stored.type and stored.scale >= 2 * precise.scale
 
 
 def with_wasted_range(layers: Layers) -> set[int]:
