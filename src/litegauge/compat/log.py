@@ -10,6 +10,7 @@ import click
 
 from litegauge.errors import LitegaugeError
 from litegauge.model.entry import Entry
+from litegauge.model.graph import placeholder_shape
 from litegauge.options.table import OPTIONS, flag_of
 from litegauge.render.blocks import printable
 from litegauge.results.records import Notice
@@ -71,7 +72,7 @@ def placeholder_shapes(entry: Entry, advice: str, *, stderr: bool = False) -> No
         pattern = open_shape(port)
         without_batch = pattern[1:] if len(pattern) > 1 else pattern
         if -1 in without_batch:
-            shape = [1 if size < 0 else size for size in port.tensor.shape]
+            shape = placeholder_shape(port.tensor)
             shapes = f"has the dynamic shape {dims(pattern)} and runs as {dims(shape)}"
             warn(f"Input '{port.tensor.name}' {shapes}. {advice}", stderr=stderr)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from litegauge.model.entry import Entry
-from litegauge.model.graph import Tensor, op_label
+from litegauge.model.graph import op_label, placeholder_shape
 from litegauge.model.shapes import Shape
 from litegauge.model.shapes.inference import Inferred, declared_shape, infer_shapes, unknown_shape
 from litegauge.results.records import Notice
@@ -29,8 +29,10 @@ def asked_shapes(entry: Entry, shape: Mapping[Any, Sequence[int]] | None) -> dic
 def infer_subgraphs(entry: Entry, asked: Mapping[int, Shape]) -> list[Inferred]:
     """The shapes in each of the model's subgraphs, when the entry's inputs are as `asked`."""
     graph = entry.model.graph
-    entry_shapes = [asked.get(port.position, _placeholder(port.tensor)) for port in entry.inputs]
-    is_as_exported = entry_shapes == [_placeholder(port.tensor) for port in entry.inputs]
+    entry_shapes = [
+        asked.get(port.position, placeholder_shape(port.tensor)) for port in entry.inputs
+    ]
+    is_as_exported = entry_shapes == [placeholder_shape(port.tensor) for port in entry.inputs]
     called = {index for _, _, op in graph.operators() for index in op.subgraphs}
 
     inferred = []
@@ -39,7 +41,7 @@ def infer_subgraphs(entry: Entry, asked: Mapping[int, Shape]) -> list[Inferred]:
         if index == entry.index:
             shapes = entry_shapes
         elif index not in called:
-            shapes = [_placeholder(tensor) for tensor in inputs]
+            shapes = [placeholder_shape(tensor) for tensor in inputs]
         elif is_as_exported:
             shapes = [declared_shape(tensor) for tensor in inputs]
         else:
@@ -48,19 +50,16 @@ def infer_subgraphs(entry: Entry, asked: Mapping[int, Shape]) -> list[Inferred]:
     return inferred
 
 
-def _placeholder(tensor: Tensor) -> Shape:
-    """The shape that an input runs with unless the user sets another."""
-    return tuple(1 if size < 0 else size for size in tensor.shape)
-
-
 def shape_warnings(
     entry: Entry, asked: Mapping[int, Shape], inferred: Inferred
 ) -> Iterator[Notice]:
     """Warn of a dynamic input whose shape was not set, and of an op that the shapes do not fit."""
     unset = [port for port in entry.inputs if port.tensor.dynamic and port.position not in asked]
     if unset:
-        shapes = listed(f"'{port.name}' as {dims(_placeholder(port.tensor))}" for port in unset)
-        example = f"{shlex.quote(unset[0].name)}={dims(_placeholder(unset[0].tensor))}"
+        shapes = listed(
+            f"'{port.name}' as {dims(placeholder_shape(port.tensor))}" for port in unset
+        )
+        example = f"{shlex.quote(unset[0].name)}={dims(placeholder_shape(unset[0].tensor))}"
         yield Notice(
             "dynamic-shape",
             f"An input has a dynamic dimension. Shapes and MACs are for {shapes}. "

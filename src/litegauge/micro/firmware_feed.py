@@ -1,7 +1,5 @@
 """The inputs that firmware can give a model: for subgraph 0, in the stored shapes."""
 
-import os
-from collections.abc import Mapping
 from pathlib import PurePath
 
 from litegauge.errors import UsageError
@@ -9,7 +7,7 @@ from litegauge.files import PathLike
 from litegauge.model.file import Model, ModelLike
 from litegauge.model.formats import c_reader
 from litegauge.options.keywords import InputOptions
-from litegauge.results.records import Notice
+from litegauge.options.values import input_sources, paths_in
 from litegauge.tensors.feed import Feed
 
 
@@ -27,27 +25,9 @@ def firmware_feed(model: Model, options: InputOptions, default_cases: int) -> Fe
     return feed
 
 
-def value_warnings(feed: Feed) -> list[Notice]:
-    """A feed's warnings about given values. Firmware has no choice of signature or shape."""
-    return [
-        each for each in feed.warnings if each.code not in ("other-signatures", "dynamic-shape")
-    ]
-
-
 def files_to_keep(given: ModelLike, model: Model, options: InputOptions) -> list[PathLike]:
     """The model's file and all that the options name, even those that a command will not read."""
     sources: list[object] = [given, model.path]
     if PurePath(model.name).suffix.lower() in c_reader.SUFFIXES:
         sources.append(model.name)  # A Model that was read from C source has no `path`.
-    for option in (options.get("inputs"), options.get("input")):
-        sources += _paths_in(option)
-    return [source for source in sources if isinstance(source, str | os.PathLike)]
-
-
-def _paths_in(option: object) -> list[object]:
-    """What may be a path in an option's value: itself, or the items of its mapping or list."""
-    values = option.values() if isinstance(option, Mapping) else [option]
-    found: list[object] = []
-    for value in values:
-        found += value if isinstance(value, list | tuple) else [value]
-    return found
+    return list(paths_in([*sources, *input_sources(options)]))

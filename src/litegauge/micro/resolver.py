@@ -1,9 +1,8 @@
 """The methods of MicroMutableOpResolver, with which firmware registers the kernels it needs."""
 
 from litegauge.micro.arena.kernel_table import kernel_of
+from litegauge.model.analysis.custom_ops import ETHOS_U
 from litegauge.model.graph import Graph, Operator
-
-ETHOS_U = "ethos-u"  # The custom op into which Vela compiles a model for Arm's NPU.
 
 _IRREGULAR_METHODS = {
     "BATCH_MATMUL": "AddBatchMatMul",

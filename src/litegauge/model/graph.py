@@ -227,3 +227,8 @@ def op_label(subgraph: int, index: int, op: Operator) -> str:
 def squeezed(shape: Iterable[int]) -> tuple[int, ...]:
     """A shape without its dimensions of 1, which do not change the order of the elements."""
     return tuple(size for size in shape if size != 1)
+
+
+def placeholder_shape(tensor: Tensor) -> tuple[int, ...]:
+    """The shape that an input runs with unless the user sets another."""
+    return tuple(1 if size < 0 else size for size in tensor.shape)

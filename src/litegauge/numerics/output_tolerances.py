@@ -9,7 +9,7 @@ from litegauge.model.graph import Subgraph, Tensor
 from litegauge.numerics.distance import numbers, peak
 from litegauge.numerics.tolerance import CHAIN_SHARE, FLOAT_SHARE, HALF_SHARE, Tolerance
 
-_ONE_STEP = 1.001  # In real values, a difference of exactly one step can round to a little more.
+ONE_STEP = 1.001  # In real values, a difference of exactly one step can round to a little more.
 _SMALLEST_PEAK = 0.01  # So that an output of zeros still has some tolerance on a device.
 # The shares of a value that its last few bits hold: in a float32, and in a float16.
 _LAST_BITS_SHARE = 2**-20
@@ -18,7 +18,7 @@ _HALF_LAST_BITS_SHARE = 2**-10
 
 def between_models(tensors: Sequence[Tensor], real_base: Array) -> Tolerance:
     """The tolerance, in real values, between the outputs `tensors` of two whole models."""
-    steps = [_ONE_STEP * tensor.scale for tensor in tensors if tensor.quantized]
+    steps = [ONE_STEP * tensor.scale for tensor in tensors if tensor.quantized]
     rounding = 0.0 if real_base.dtype.kind in "biu" else CHAIN_SHARE * peak(real_base)
     return Tolerance(max([*steps, rounding]))
 

@@ -27,6 +27,7 @@ from litegauge.tensors.ranges.propagate import input_domains
 from litegauge.tensors.spans import Span, default_span, given_span, inferred_span
 from litegauge.units import dims, size
 
+MAX_CASE_BYTES = 2 * 2**30
 _MAX_LISTED_VALUES = 16
 
 
@@ -140,14 +141,12 @@ def _input_info(cases: CaseSource, port: Port, shape: Shape, **origin: Any) -> I
     return InputInfo(port.name, port.tensor.type, list(shape), size_bytes, **origin)
 
 
-def generated_sources(
-    options: CheckedOptions, shapes: Sequence[Shape], max_case_bytes: int
-) -> dict[int, CaseSource]:
+def generated_sources(options: CheckedOptions, shapes: Sequence[Shape]) -> dict[int, CaseSource]:
     """A source for each input that the user gave no values for, by position."""
     ports = [port for port in options.entry.inputs if port.position not in options.given.by_input]
     if not ports:
         return {}
-    _check_size(ports, shapes, max_case_bytes)
+    _check_size(ports, shapes)
     domains = input_domains(options.entry, shapes)
     return {
         port.position: _generated(port, shapes[port.position], domains[port.position], options)
@@ -174,17 +173,17 @@ def _generated(
     )
 
 
-def _check_size(ports: Sequence[Port], shapes: Sequence[Shape], max_case_bytes: int) -> None:
+def _check_size(ports: Sequence[Port], shapes: Sequence[Shape]) -> None:
     def held_bytes(port: Port) -> int:
         # A dimension of 0 counts as 1, since numpy refuses huge dimensions even beside a 0.
         elements = math.prod(length or 1 for length in shapes[port.position])
         return elements * dtypes.held_bytes(port.tensor.type)
 
     total = sum(held_bytes(port) for port in ports)
-    if total > max_case_bytes:
+    if total > MAX_CASE_BYTES:
         largest = max(ports, key=held_bytes)
         raise UsageError(
             f"the generated inputs would take {size(total)} a case; "
-            f"the limit is {size(max_case_bytes)}",
+            f"the limit is {size(MAX_CASE_BYTES)}",
             f"Give {largest} a --shape below {dims(shapes[largest.position])}.",
         )

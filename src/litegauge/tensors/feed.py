@@ -21,7 +21,6 @@ from litegauge.units import counted, listed
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-MAX_CASE_BYTES = 2 * 2**30
 MAX_CASES = 1_000_000
 _MAX_NAMED_SUSPECTS = 3
 
@@ -45,6 +44,7 @@ class Feed:
         inputs: What results say about each input.
         settings: The input options, for a result's `settings`.
         warnings: About the choice of the entry, the shapes and the given values.
+        value_warnings: Only those about the given values.
         files: Where given values come from, so that no output is written over them.
     """
 
@@ -65,11 +65,11 @@ class Feed:
 
         given = given_sources(checked, self.shapes)
         self.count = _count_cases(ports, given, cases, default_cases)
-        sources = given | generated_sources(checked, self.shapes, MAX_CASE_BYTES)
+        sources = given | generated_sources(checked, self.shapes)
         self._sources = [sources[port.position] for port in ports]
 
-        value_warnings = [warning for source in self._sources for warning in source.warnings]
-        self.warnings = [*self.entry.warnings, *shape_warnings, *value_warnings]
+        self.value_warnings = [warning for source in self._sources for warning in source.warnings]
+        self.warnings = [*self.entry.warnings, *shape_warnings, *self.value_warnings]
         self.inputs = [source.describe() for source in self._sources]
         self.settings = checked.settings()
         self.files = [item.source for items in checked.given.by_input.values() for item in items]

@@ -8,6 +8,7 @@ import numpy as np
 
 from litegauge.errors import UsageError
 from litegauge.model.entry import Port
+from litegauge.model.graph import placeholder_shape
 from litegauge.results.records import Notice
 from litegauge.tensors.formats.layout import Shape
 from litegauge.tensors.formats.read import Item
@@ -49,7 +50,7 @@ def choose_shapes(
         if shape is None and port.position in given:
             shape = _common_shape(port, given[port.position])
         if shape is None:
-            shape = tuple(1 if size < 0 else size for size in port.tensor.shape)
+            shape = placeholder_shape(port.tensor)
             if -1 in open_shape(port):
                 warnings.append(_dynamic_shape_warning(port, shape))
         shapes.append(shape)

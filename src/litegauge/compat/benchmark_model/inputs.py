@@ -15,7 +15,7 @@ from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, Port
-from litegauge.tensors.feed import MAX_CASE_BYTES
+from litegauge.tensors.case_sources import MAX_CASE_BYTES
 from litegauge.units import counted, dims, size
 
 _FLOAT_TYPES = ("float16", "bfloat16", "float32", "float64", "complex64")

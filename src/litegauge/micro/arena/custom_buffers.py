@@ -18,7 +18,7 @@ from litegauge.micro.targets import Target
 from litegauge.model.bound_op import Malformed
 from litegauge.model.graph import Tensor
 
-_BOX_COORDINATES = 4  # kNumCoordBox
+BOX_COORDINATES = 4  # kNumCoordBox
 # By the first byte of an output's ancillary data: kDcmTypeLUT, kDcmTypeHuffman, kDcmTypePrune.
 _DECODE_STATES = {0: "DecodeStateLut", 1: "DecodeStateHuffman", 2: "DecodeStatePrune"}
 
@@ -101,7 +101,7 @@ def detection_scratch(op: PlacedOp, target: Target) -> list[int]:
     classes = op.custom_count("num_classes")
     return [
         boxes,  # active_candidate
-        FLOAT_BYTES * boxes * _BOX_COORDINATES,  # decoded_boxes
+        FLOAT_BYTES * boxes * BOX_COORDINATES,  # decoded_boxes
         FLOAT_BYTES * scored_boxes * scored_classes,  # scores
         FLOAT_BYTES * boxes,  # score_buffer
         FLOAT_BYTES * boxes,  # keep_scores

@@ -7,12 +7,11 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from litegauge.micro.arena.custom_buffers import BOX_COORDINATES
 from litegauge.micro.arena.placed_ops import PlacedOp
 from litegauge.model import shapes
 from litegauge.model.bound_op import Malformed
 from litegauge.model.graph import Tensor
-
-_BOX_COORDINATES = 4
 
 
 class SmallOutput(NamedTuple):
@@ -48,7 +47,7 @@ def _detections(op: PlacedOp) -> list[int]:
         boxes = min(entries, op.data_input.shape[1])
         # The kernel moves on by `classes` entries for each class of a box, not for each box.
         entries = boxes * classes * classes
-    return [_BOX_COORDINATES * entries, entries, entries, 1]
+    return [BOX_COORDINATES * entries, entries, entries, 1]
 
 
 def _optional_count(op: PlacedOp, key: str, default: int) -> int:

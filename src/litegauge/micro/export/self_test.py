@@ -8,7 +8,7 @@ from litegauge.errors import RunError
 from litegauge.micro.export.scripts import CANDIDATE_CASES, has_given_values
 from litegauge.micro.export.search import Found, find_self_test
 from litegauge.micro.export.self_test_values import SelfTestValues
-from litegauge.micro.firmware_feed import firmware_feed, value_warnings
+from litegauge.micro.firmware_feed import firmware_feed
 from litegauge.micro.fit.analysis import Analysis
 from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model
@@ -68,7 +68,7 @@ def make_self_test(
             raise feed.explain(error) from None
         return _none_because(error.message, feed)
 
-    warnings = value_warnings(feed)
+    warnings = list(feed.value_warnings)
     if analysis.differing_ops:
         warnings.append(_fails_on_faulty_kernel(entry, analysis.differing_ops))
     elif not is_micro:

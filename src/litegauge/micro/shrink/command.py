@@ -7,7 +7,7 @@ from litegauge import files
 from litegauge.errors import UsageError
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.offline_plan import BadPlan, read_plan, with_plan
-from litegauge.micro.firmware_feed import files_to_keep, firmware_feed, value_warnings
+from litegauge.micro.firmware_feed import files_to_keep, firmware_feed
 from litegauge.micro.fit.analysis import MAX_RUN_BYTES, Analysis, analyze, micro_config
 from litegauge.micro.shrink.plan_search import best_plan
 from litegauge.micro.shrink.result import Saving, ShrinkResult
@@ -75,7 +75,7 @@ def shrink(
     if targets and identical is not False:
         written = _write(planned.model, output)
 
-    input_warnings = value_warnings(feed) if feed else []
+    input_warnings = feed.value_warnings if feed else []
     settings = {"target": choice.name, "timeout_s": config.timeout}
     return ShrinkResult(
         model=original.info,

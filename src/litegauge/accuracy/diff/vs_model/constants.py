@@ -12,6 +12,7 @@ from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
 from litegauge.model.quantize import parameters, to_real
 from litegauge.numerics.distance import distance, peak
+from litegauge.numerics.output_tolerances import ONE_STEP
 from litegauge.numerics.tolerance import FLOAT_SHARE
 from litegauge.units import listed
 
@@ -20,7 +21,6 @@ _UNRELATED = 1  # The distance of constants that have nothing in common.
 _NARROW_BITS = 16  # Compressed weights have at most this many bits, and a bias has more.
 _FLOAT_STEP_SHARES = {"float16": 2**-10, "bfloat16": 2**-7}  # A step, as a share of the value.
 _SMALLEST_HALF = 2**-24  # The smallest positive float16.
-_ONE_STEP = 1.001  # In real values, a difference of exactly one step can round to a little more.
 _STRAY_STEPS = 8  # No quantizer moves a single weight this far, unless it clips it.
 _TINY = 1e-30  # Stands in for a divisor of 0.
 
@@ -71,7 +71,7 @@ def describe_change(
     slack = 0.0 if is_narrow else FLOAT_SHARE * peak(base)
     with np.errstate(invalid="ignore", over="ignore"):
         gaps = distance(base, test).reshape(base.shape)
-        allowed = np.nan_to_num(steps, posinf=0).clip(min=0) * _ONE_STEP + slack + _TINY
+        allowed = np.nan_to_num(steps, posinf=0).clip(min=0) * ONE_STEP + slack + _TINY
         ratios = gaps / allowed
         if are_stored_alike(precise, coarse):
             is_wrong = ratios.max(axis=1) > 1
