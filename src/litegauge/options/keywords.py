@@ -36,6 +36,7 @@ class InputOptions(TypedDict, total=False):
 class _NeverSwept(TypedDict, total=False):
     delegate: PathLike | None
     delegate_option: Mapping[str, str] | None
+    baud: int | None
     timeout: float | str | None
 
 
@@ -44,6 +45,7 @@ class _RuntimeSettings(_NeverSwept, total=False):
     accelerator: str | None
     python: PathLike | None
     host: str | None
+    port: str | None
 
 
 class OneBackendOptions(_RuntimeSettings, total=False):
@@ -74,6 +76,7 @@ class SweepOptions(InputOptions, _NeverSwept, total=False):
     accelerator: str | Sequence[str] | None
     python: PathLike | Sequence[PathLike] | None
     host: str | Sequence[str] | None
+    port: str | Sequence[str] | None
 
 
 class PairOptions(TypedDict, total=False):
@@ -86,6 +89,8 @@ class PairOptions(TypedDict, total=False):
     delegate_option: Mapping[str, str] | Sequence[Mapping[str, str] | None] | None
     python: PathLike | Sequence[PathLike | None] | None
     host: str | Sequence[str | None] | None
+    port: str | Sequence[str | None] | None
+    baud: int | Sequence[int | None] | None
     timeout: float | str | Sequence[float | str | None] | None
     signature: str | Sequence[str | None] | None
     shape: Mapping[Any, Sequence[int]] | Sequence[Mapping[Any, Sequence[int]] | None] | None

@@ -12,6 +12,7 @@ from litegauge.backends import BACKENDS, XNNPACK
 ACCELERATORS = ("cpu", "gpu", "npu")
 DISTRIBUTIONS = ("uniform", "gaussian")
 DEFAULT_TIMEOUT = 60.0
+DEFAULT_BAUD = 115_200
 
 ValueKind: TypeAlias = Literal[
     "bool", "int", "float", "str", "path", "duration", "mapping", "path or arrays"
@@ -94,6 +95,19 @@ RUNTIME_OPTIONS = (
         is_swept=True,
         can_be_none=True,
     ),
+    Option(
+        "port",
+        "str",
+        "Run on the board at this serial port.",
+        doc=(
+            'Run on the board at this serial port: "/dev/ttyACM0", "COM3" or a pyserial URL. '
+            "It needs the runner that `firmware` writes."
+        ),
+        metavar="PORT",
+        is_swept=True,
+        can_be_none=True,
+    ),
+    Option("baud", "int", f"The port's speed (default: {DEFAULT_BAUD}).", metavar="N"),
     Option(
         "timeout",
         "duration",

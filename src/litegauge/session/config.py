@@ -15,7 +15,7 @@ from litegauge.units import parse_seconds
 MAX_THREADS = 1024
 _WITHOUT = (None, "none", "")
 # The swept options, from the one that changes least often in a table to the one that changes most.
-_ROW_ORDER = ("host", "python", "backend", "accelerator", "threads")
+_ROW_ORDER = ("host", "port", "python", "backend", "accelerator", "threads")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class RuntimeConfig:
     accelerator: str = "cpu"
     python: str | None = None
     host: str | None = None
+    port: str | None = None
+    baud: int | None = None
     timeout: float = DEFAULT_TIMEOUT  # Seconds for one load or one invoke.
     tuning: Mapping[str, Any] = field(default_factory=dict)  # Keywords for the runtime's package.
 
