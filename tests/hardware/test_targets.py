@@ -9,8 +9,8 @@ from micro.networks import M55, noise, single, wasteful
 from support import codes
 
 import litegauge
-from litegauge.micro.struct_sizes import ARM_EABI
-from litegauge.micro.targets import CMSIS_NN_HELIUM, DEFAULT_TARGETS, TARGETS, Target
+from litegauge.hardware.struct_sizes import ARM_EABI
+from litegauge.hardware.targets import CMSIS_NN_HELIUM, DEFAULT_TARGETS, TARGETS, Target
 from litegauge.model.builder import constants
 
 # Its tensor records are so large that it needs more arena than any default target.

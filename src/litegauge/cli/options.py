@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 import click
 
 from litegauge.cli.parameters import FILE, PairsOption, one_or_more_files, parse_range, parse_shape
-from litegauge.micro.targets import TARGETS
+from litegauge.hardware.targets import TARGETS
 from litegauge.options.table import INPUT_OPTIONS, OPTIONS, RUNTIME_OPTIONS, Option, flag_of
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -7,9 +7,9 @@ from litegauge.accuracy.diff.command import diff
 from litegauge.backends import BUILTIN, MICRO, XNNPACK
 from litegauge.catalog.report import Missing, ReportedResult
 from litegauge.errors import LitegaugeError
+from litegauge.hardware.choice import choose_targets
 from litegauge.inspection.command import inspect
 from litegauge.micro.fit.command import fit
-from litegauge.micro.targets import choose_targets
 from litegauge.model.file import Model
 from litegauge.session.config import RuntimeConfig, sweep_configs
 from litegauge.session.feeds import feed_for

@@ -13,7 +13,7 @@ from micro.networks import M4, TARGETS
 from support import needs_micro
 
 import litegauge
-from litegauge.micro.struct_sizes import align_up
+from litegauge.hardware.struct_sizes import align_up
 
 
 def figures(fit):

@@ -2,8 +2,8 @@ from support import needs_micro
 
 from litegauge import Model, RunError
 from litegauge.backends import MICRO
+from litegauge.hardware.targets import TARGETS
 from litegauge.micro.arena.kernel_table import BUILTIN_KERNELS, CUSTOM_KERNELS
-from litegauge.micro.targets import TARGETS
 from litegauge.model.entry import select
 from litegauge.model.graph import Graph, Operator, Subgraph, Tensor
 from litegauge.model.schema import OP_CODES

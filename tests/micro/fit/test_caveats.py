@@ -4,7 +4,7 @@ from micro.networks import M4, M55, planned, single
 from models import edited
 
 import litegauge
-from litegauge.micro.struct_sizes import align_up
+from litegauge.hardware.struct_sizes import align_up
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from micro.networks import clamped, noise, padded_batches, single
 from support import codes
 
 import litegauge
+from litegauge.hardware.targets import DEFAULT_TARGETS
 from litegauge.micro.fit.analysis import analyze
-from litegauge.micro.targets import DEFAULT_TARGETS
 from litegauge.model.builder import constants
 from litegauge.model.builder.builder import Builder
 from litegauge.render.views.fit import sections

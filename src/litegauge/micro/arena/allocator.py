@@ -6,6 +6,8 @@ Activations and scratch buffers share the arena's head. What persists is stacked
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from litegauge.hardware.struct_sizes import align_up
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena import planner
 from litegauge.micro.arena.kernel_table import kernel_of
 from litegauge.micro.arena.lifetimes import Lifetimes
@@ -21,8 +23,6 @@ from litegauge.micro.arena.placed_ops import (
 from litegauge.micro.arena.planner import Buffer
 from litegauge.micro.arena.tail import Tail
 from litegauge.micro.arena.variables import resource_use
-from litegauge.micro.struct_sizes import align_up
-from litegauge.micro.targets import Target
 from litegauge.model.bound_op import Malformed
 from litegauge.model.graph import Graph, Tensor
 

@@ -3,9 +3,9 @@
 Each rule returns the bytes of each allocation, in the order in which the kernel makes them.
 """
 
+from litegauge.hardware.struct_sizes import INT16_BYTES, INT32_BYTES, INT64_BYTES, align_up
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena.placed_ops import PlacedOp, scale_count
-from litegauge.micro.struct_sizes import INT16_BYTES, INT32_BYTES, INT64_BYTES, align_up
-from litegauge.micro.targets import Target
 
 # CMSIS-NN's constants, under its own names.
 _CH_IN_BLOCK_MVE = 124  # The channels that a depthwise convolution takes at a time on Helium.

@@ -5,8 +5,7 @@ Each rule returns the bytes of each allocation, in the order in which the kernel
 
 import math
 
-from litegauge.micro.arena.placed_ops import PlacedOp, element_bytes, scale_count
-from litegauge.micro.struct_sizes import (
+from litegauge.hardware.struct_sizes import (
     FLOAT_BYTES,
     INT16_BYTES,
     INT32_BYTES,
@@ -14,7 +13,8 @@ from litegauge.micro.struct_sizes import (
     POINTER_BYTES,
     align_up,
 )
-from litegauge.micro.targets import Target
+from litegauge.hardware.targets import Target
+from litegauge.micro.arena.placed_ops import PlacedOp, element_bytes, scale_count
 from litegauge.model.bound_op import Malformed
 from litegauge.model.graph import Tensor
 

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final, Literal, TypeAlias, TypeVar
 
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena import conv_buffers, custom_buffers, op_buffers
 from litegauge.micro.arena.placed_ops import PlacedOp
-from litegauge.micro.targets import Target
 from litegauge.model.graph import Operator
 
 SizeRule: TypeAlias = Callable[[PlacedOp, Target], list[int]]  # Gives a size for each allocation.

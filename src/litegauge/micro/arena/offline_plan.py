@@ -4,8 +4,8 @@ import struct
 from collections.abc import Mapping
 from typing import TypeAlias
 
+from litegauge.hardware.struct_sizes import INT32_BYTES
 from litegauge.micro.arena.placed_ops import Place, placed_tensors
-from litegauge.micro.struct_sizes import INT32_BYTES
 from litegauge.model.file import Model
 from litegauge.model.formats.patch import with_metadata
 from litegauge.model.graph import Graph

@@ -5,9 +5,9 @@ Each rule returns the bytes of each allocation, in the order in which the kernel
 
 from collections.abc import Callable
 
+from litegauge.hardware.struct_sizes import INT16_BYTES, INT32_BYTES, INT64_BYTES, POINTER_BYTES
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena.placed_ops import PlacedOp, arena_bytes
-from litegauge.micro.struct_sizes import INT16_BYTES, INT32_BYTES, INT64_BYTES, POINTER_BYTES
-from litegauge.micro.targets import Target
 from litegauge.model.graph import Tensor
 
 _INT16_LUT_ENTRIES = 513  # kInt16LUTArraySize

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from litegauge.hardware.struct_sizes import INT32_BYTES, Struct
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena.kernel_table import ALL, OUTPUT, Kernel, Operands
 from litegauge.micro.arena.placed_ops import PlacedOp, scale_count
-from litegauge.micro.struct_sizes import INT32_BYTES, Struct
-from litegauge.micro.targets import Target
 from litegauge.model.bound_op import Malformed
 from litegauge.model.graph import Tensor
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from litegauge.micro.struct_sizes import INT32_BYTES
+from litegauge.hardware.struct_sizes import INT32_BYTES
 from litegauge.model import dtypes, shapes
 from litegauge.model.bound_op import BoundOp, Malformed
 from litegauge.model.graph import ABSENT, Graph, Operator, Tensor, op_label

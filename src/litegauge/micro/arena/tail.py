@@ -4,12 +4,17 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from litegauge.hardware.struct_sizes import (
+    ARENA_ALIGNMENT,
+    POINTER_BYTES,
+    RECORD_ALIGNMENT,
+    align_up,
+)
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena.offline_plan import Plan
 from litegauge.micro.arena.op_memory import OpMemory, tflite_tensor_bytes
 from litegauge.micro.arena.placed_ops import PlacedOp
 from litegauge.micro.arena.variables import variable_tensor_sizes
-from litegauge.micro.struct_sizes import ARENA_ALIGNMENT, POINTER_BYTES, RECORD_ALIGNMENT, align_up
-from litegauge.micro.targets import Target
 from litegauge.model.analysis.state import resource_variables
 from litegauge.model.graph import Graph
 

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 from litegauge import files
 from litegauge.errors import UsageError
+from litegauge.hardware.choice import choose_targets
+from litegauge.hardware.targets import Target
 from litegauge.micro.export.result import ExportResult
 from litegauge.micro.export.self_test import SelfTestOutcome, make_self_test
 from litegauge.micro.export.sources import Sources
 from litegauge.micro.firmware_feed import files_to_keep
 from litegauge.micro.fit.analysis import Analysis, analyze, micro_config
 from litegauge.micro.fit.result import TargetFit
-from litegauge.micro.targets import Target, choose_targets
 from litegauge.model.analysis.state import resource_variables
 from litegauge.model.file import Model, ModelLike
 from litegauge.model.formats import c_writer

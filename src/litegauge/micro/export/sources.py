@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from litegauge.hardware.struct_sizes import ARENA_ALIGNMENT
 from litegauge.micro.export.self_test_values import SelfTestValues
 from litegauge.micro.fit.result import TargetFit
 from litegauge.micro.resolver import registrations, resolver_method
-from litegauge.micro.struct_sizes import ARENA_ALIGNMENT
 from litegauge.model.analysis.state import resource_variables
 from litegauge.model.dtypes import Array
 from litegauge.model.file import Model

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from litegauge.backends import MICRO, REFERENCE
 from litegauge.errors import UsageError
+from litegauge.hardware.struct_sizes import align_up
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.fit.blocker_rules import find_blockers
 from litegauge.micro.fit.blockers import SingleBlocker, grouped
@@ -20,8 +22,6 @@ from litegauge.micro.fit.local.agreement import Agreement, check_agreement
 from litegauge.micro.fit.local.check import check_locally, with_smallest_arena
 from litegauge.micro.fit.result import Blocker, TargetFit
 from litegauge.micro.fit.warnings import find_warnings
-from litegauge.micro.struct_sizes import align_up
-from litegauge.micro.targets import Target
 from litegauge.model.file import Model
 from litegauge.options.keywords import InputOptions
 from litegauge.results.records import Notice

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.kernel_table import kernel_of
 from litegauge.micro.arena.output_sizes import small_outputs
@@ -11,7 +12,6 @@ from litegauge.micro.fit import supported_types
 from litegauge.micro.fit.blockers import SingleBlocker
 from litegauge.micro.fit.missing_kernels import missing_kernel
 from litegauge.micro.fit.type_blockers import unsized_types, wrong_type
-from litegauge.micro.targets import Target
 from litegauge.model import shapes
 from litegauge.model.file import Model
 from litegauge.model.schema import fb

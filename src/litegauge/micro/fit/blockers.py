@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from litegauge.hardware.targets import REFERENCE_KERNELS, Target
 from litegauge.micro.arena.placed_ops import Place, PlacedOp
 from litegauge.micro.fit.result import Blocker
-from litegauge.micro.targets import REFERENCE_KERNELS, Target
 from litegauge.units import listed
 
 _BEFORE_ALL_OPS = Place(-1, -1)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena import conv_buffers
 from litegauge.micro.arena.allocator import Allocator, Arena
 from litegauge.micro.arena.output_sizes import small_outputs
 from litegauge.micro.arena.placed_ops import PlacedOp, scale_count
 from litegauge.micro.fit.supported_types import UNSIZED_TYPES
-from litegauge.micro.targets import Target
 from litegauge.units import listed
 
 _LARGEST_MEASURED_BYTES = 8 * 2**20

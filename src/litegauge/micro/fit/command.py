@@ -1,10 +1,11 @@
 """fit: will this model run on a microcontroller, and in what arena?"""
 
+from litegauge.hardware.choice import choose_targets
+from litegauge.hardware.targets import BASIS
 from litegauge.micro.fit.analysis import MARGIN_PERCENT, analyze, micro_config
 from litegauge.micro.fit.layout import planning_steps
 from litegauge.micro.fit.result import FitResult
 from litegauge.micro.resolver import registrations
-from litegauge.micro.targets import BASIS, choose_targets
 from litegauge.model.analysis.state import resource_variables
 from litegauge.model.file import Model, ModelLike
 from litegauge.session.machine import local_machine

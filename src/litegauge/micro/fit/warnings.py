@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena import conv_buffers
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.lifetimes import hides_subgraphs
 from litegauge.micro.arena.placed_ops import PlacedOp, scale_count
 from litegauge.micro.arena.planner import Occupancy
-from litegauge.micro.targets import Target
 from litegauge.model.analysis.defects import find_defects
 from litegauge.model.graph import Graph
 from litegauge.results.records import Notice

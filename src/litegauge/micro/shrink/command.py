@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from litegauge import files
 from litegauge.errors import UsageError
+from litegauge.hardware.choice import choose_targets
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.offline_plan import BadPlan, read_plan, with_plan
 from litegauge.micro.firmware_feed import files_to_keep, firmware_feed
@@ -13,7 +15,6 @@ from litegauge.micro.shrink.plan_search import best_plan
 from litegauge.micro.shrink.result import Saving, ShrinkResult
 from litegauge.micro.shrink.savings import harm_to_others, savings
 from litegauge.micro.shrink.verification import has_same_outputs
-from litegauge.micro.targets import Target, choose_targets
 from litegauge.model.file import Model, ModelLike
 from litegauge.options.keywords import InputOptions
 from litegauge.options.signature import shared_options

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.lifetimes import hides_subgraphs
 from litegauge.micro.arena.offline_plan import Plan, deciding_tensor
@@ -10,7 +11,6 @@ from litegauge.micro.arena.placed_ops import placed_tensors
 from litegauge.micro.arena.planner import Buffer
 from litegauge.micro.shrink.compromise import TargetHead, best_compromise
 from litegauge.micro.shrink.packing import tightest_offsets
-from litegauge.micro.targets import Target
 from litegauge.progress import progress
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from litegauge.hardware.struct_sizes import align_up
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.fit.caveats import find_caveats
 from litegauge.micro.shrink.packing import lower_bound
 from litegauge.micro.shrink.result import Saving
-from litegauge.micro.struct_sizes import align_up
-from litegauge.micro.targets import Target
 from litegauge.results.records import Notice
 from litegauge.units import listed
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from litegauge.hardware.targets import DEFAULT_TARGETS
 from litegauge.micro.fit.result import Blocker
-from litegauge.micro.targets import DEFAULT_TARGETS
 from litegauge.render.blocks import Block, Facts, Text
 from litegauge.units import listed
 

@@ -3,9 +3,9 @@ from micro.networks import clamped, single, stateful_loop, streaming, tangle
 from models import edited
 from support import needs_micro
 
+from litegauge.hardware.targets import DEFAULT_TARGETS
 from litegauge.micro.fit import analysis
 from litegauge.micro.fit.local import agreement
-from litegauge.micro.targets import DEFAULT_TARGETS
 
 pytestmark = needs_micro
 

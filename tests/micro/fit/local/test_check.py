@@ -12,12 +12,12 @@ from support import codes, needs_micro
 
 import litegauge
 from litegauge import Model
+from litegauge.hardware.targets import DEFAULT_TARGETS
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.kernel_table import BUILTIN_KERNELS
 from litegauge.micro.fit import analysis, supported_types
 from litegauge.micro.fit.local import check
 from litegauge.micro.fit.local.op_check import OpChecker
-from litegauge.micro.targets import DEFAULT_TARGETS
 from litegauge.model.builder.builder import Builder
 from litegauge.render.views.fit import sentence
 

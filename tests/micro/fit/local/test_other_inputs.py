@@ -5,9 +5,9 @@ from micro.networks import M4, blockers
 from support import codes, needs_micro
 
 import litegauge
+from litegauge.hardware.targets import DEFAULT_TARGETS
 from litegauge.micro.fit.analysis import analyze, micro_config
 from litegauge.micro.fit.local import other_inputs
-from litegauge.micro.targets import DEFAULT_TARGETS
 from litegauge.model.builder.builder import Builder
 from litegauge.render.views.fit import sentence
 

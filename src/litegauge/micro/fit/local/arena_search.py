@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from litegauge.errors import RunError
+from litegauge.hardware.struct_sizes import ARENA_ALIGNMENT, align_up
 from litegauge.micro.allocations import read_allocations
-from litegauge.micro.struct_sizes import ARENA_ALIGNMENT, align_up
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.progress import progress

@@ -6,8 +6,7 @@ The command line reads this module for its help, so it must import nothing heavy
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from litegauge.errors import UsageError, choices
-from litegauge.micro.struct_sizes import ARM_EABI, MemoryLayout
+from litegauge.hardware.struct_sizes import ARM_EABI, MemoryLayout
 
 BASIS = (
     "The figures hold for tflite-micro 90b983c2b and CMSIS-NN 4ab83cc3, built with "
@@ -67,24 +66,3 @@ DEFAULT_TARGETS = (
 )
 # All that --target can name. A new target goes here.
 TARGETS = {target.name: target for target in DEFAULT_TARGETS}
-
-
-@dataclass(frozen=True)
-class TargetChoice:
-    """What a --target option stands for."""
-
-    name: str | None  # As `TARGETS` spells it. None if the option is left out.
-    judged: tuple[Target, ...]  # The named target, or else the default ones.
-    computed: tuple[Target, ...]  # The default targets, and the named one if it is another.
-
-
-def choose_targets(target: str | None) -> TargetChoice:
-    """Read a --target option. Raises UsageError if it names no target."""
-    if target is None:
-        return TargetChoice(None, judged=DEFAULT_TARGETS, computed=DEFAULT_TARGETS)
-    named = TARGETS.get(str(target).strip().lower())
-    if named is None:
-        # A near miss such as cortex-m7 is another chip, not a typing error.
-        raise UsageError(f"there are no figures for target '{target}'", choices("", TARGETS))
-    computed = DEFAULT_TARGETS if named in DEFAULT_TARGETS else (*DEFAULT_TARGETS, named)
-    return TargetChoice(named.name, judged=(named,), computed=computed)

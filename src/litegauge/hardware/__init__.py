@@ -1,0 +1,1 @@
+"""What is known of microcontrollers: targets, boards, and a model's cycles and flash on them."""
