@@ -15,7 +15,10 @@ from litegauge.model.builder import constants
 
 # Its tensor records are so large that it needs more arena than any default target.
 ROOMY = Target(
-    "roomy", replace(ARM_EABI, sizes={**ARM_EABI.sizes, "TfLiteEvalTensor": 1024}), CMSIS_NN_HELIUM
+    "roomy",
+    replace(ARM_EABI, sizes={**ARM_EABI.sizes, "TfLiteEvalTensor": 1024}),
+    CMSIS_NN_HELIUM,
+    "",
 )
 
 

@@ -175,3 +175,25 @@ ARM_EABI = MemoryLayout(
     sizes=_ALLOCATOR_SIZES | _BUILTIN_KERNEL_SIZES | _CUSTOM_KERNEL_SIZES,
     option_structs=_OPTION_STRUCTS,
 )
+
+_OPTIONS_WITH_INT_ENUMS = {
+    "TfLiteAddParams": Struct(8, 4),
+    "TfLiteArgMaxParams": Struct(4, 4),
+    "TfLiteArgMinParams": Struct(4, 4),
+    "TfLiteCastParams": Struct(8, 4),
+    "TfLiteDivParams": Struct(4, 4),
+    "TfLiteFullyConnectedParams": Struct(16, 4),
+    "TfLiteL2NormParams": Struct(4, 4),
+    "TfLiteMirrorPaddingParams": Struct(4, 4),
+    "TfLiteMulParams": Struct(4, 4),
+    "TfLiteSVDFParams": Struct(12, 4),
+    "TfLiteShapeParams": Struct(4, 4),
+    "TfLiteSubParams": Struct(8, 4),
+    "TfLiteTransposeConvParams": Struct(20, 4),
+}
+
+# GCC for 32-bit RISC-V and for Xtensa, where every enum takes the 4 bytes of an int.
+ILP32 = MemoryLayout(
+    sizes={**ARM_EABI.sizes, "TfLiteTensor": 40},
+    option_structs=_OPTION_STRUCTS | _OPTIONS_WITH_INT_ENUMS,
+)

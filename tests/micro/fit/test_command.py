@@ -38,7 +38,7 @@ def test_the_gate_names_the_shortfall(cli, saved):
 def test_the_command_explains_and_saves(cli, saved, tmp_path):
     path = saved(models.counter())
     outcome = cli("fit", path, "--no-run", "--save", tmp_path / "fit.json")
-    for words in ("resource variables 1", "alive at the peak", "by op", "GCC 12.2.1", "ESP32"):
+    for words in ("resource variables 1", "alive at the peak", "by op", "GCC 12.2.1", "QEMU"):
         assert words in outcome.words
     assert max(map(len, outcome.out.splitlines())) <= 80
     assert litegauge.load(tmp_path / "fit.json") == litegauge.fit(path, no_run=True)

@@ -56,6 +56,8 @@ class Allocator:
 
     Attributes:
         targets: Those that it was made for.
+        external_variables: The application keeps the table of resource variables in an arena of
+            its own, as ESPHome does. Their values stay in the model's arena.
         graph: The model's graph, with the shapes that the kernels leave in it.
         ops: The ops of all subgraphs, in the order of allocation.
         lifetimes: When each tensor and op is alive.
@@ -66,8 +68,11 @@ class Allocator:
         plan_defect: What is wrong with the model's plan, if it is not sound.
     """
 
-    def __init__(self, graph: Graph, targets: Sequence[Target]) -> None:
+    def __init__(
+        self, graph: Graph, targets: Sequence[Target], *, external_variables: bool = False
+    ) -> None:
         self.targets = tuple(targets)
+        self.external_variables = external_variables
         self.graph, self.ops = prepare_ops(graph)
         self.lifetimes = Lifetimes(graph)
         self.stored_plan: Plan | None = None
@@ -134,6 +139,9 @@ class Allocator:
         head_bytes = planner.head_bytes(buffers, offsets)
 
         tail = Tail(self.graph, target, self.memory[target])
+        tail.add_allocator()
+        if not self.external_variables:
+            tail.add_variable_table()
         tail.add_model_records()
         tail.initialize_ops()
         preparing = tail.prepare_ops(self._resources.allocated_by)
@@ -147,6 +155,13 @@ class Allocator:
             "preparing": preparing.size,
         }
         return Arena(buffers, offsets, head_bytes, dict(tail.by_kind), peaks, preparing.op)
+
+    def variable_arena_bytes(self, target: Target) -> int:
+        """The smallest arena that holds only an allocator and the table of resource variables."""
+        tail = Tail(self.graph, target, {})
+        tail.add_allocator()
+        tail.add_variable_table()
+        return align_up(tail.size)
 
     def _greedy_offsets(self, buffers: list[Buffer]) -> list[int]:
         # Planning takes long, and targets often differ only in their tails.

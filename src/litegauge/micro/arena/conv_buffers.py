@@ -5,6 +5,8 @@ Each rule returns the bytes of each allocation, in the order in which the kernel
 
 from litegauge.hardware.struct_sizes import INT16_BYTES, INT32_BYTES, INT64_BYTES, align_up
 from litegauge.hardware.targets import Target
+from litegauge.micro.arena import esp_buffers
+from litegauge.micro.arena.conv_geometry import ConvGeometry
 from litegauge.micro.arena.placed_ops import PlacedOp, scale_count
 
 # CMSIS-NN's constants, under its own names.
@@ -18,48 +20,29 @@ _HELIUM_VECTOR_BYTES = 16
 _WORD_BYTES = 4
 
 
-class _Geometry:
-    """The dimensions, strides and padding of a convolution."""
+def _takes_row_kernel(conv: ConvGeometry) -> bool:
+    """Whether CMSIS-NN runs it with arm_convolve_1_x_n_s8."""
+    if conv.is_grouped or conv.is_pointwise or conv.is_width_dilated or not conv.is_one_row:
+        return False
+    stride = conv.stride_width
+    padding = align_up(conv.left_padding, stride) + align_up(conv.right_padding, stride)
+    padded_outputs = padding // stride
+    return stride * conv.depth % _WORD_BYTES == 0 and padded_outputs <= conv.output_width
 
-    def __init__(self, op: PlacedOp) -> None:
-        self.batch, self.height, self.width, self.depth = op.data_input.shape
-        _, self.filter_height, self.filter_width, filter_depth = op.weights.shape
-        self.output_width, self.output_depth = op.output.shape[2:]
-        self.stride_height: int = op.option("strideH")
-        self.stride_width: int = op.option("strideW")
-        self.is_width_dilated = op.option("dilationWFactor", 1) != 1
-        self.is_dilated = self.is_width_dilated or op.option("dilationHFactor", 1) != 1
-        self.patch_elements = self.filter_height * self.filter_width * self.depth
-        self.is_grouped = filter_depth != self.depth
-        self.is_pointwise = self.filter_height == self.filter_width == 1 and not self.is_dilated
-        self.is_one_row = self.height == self.filter_height == 1
-        # How far the last window reaches beyond the input. It is negative if it stops short.
-        self.overhang = (self.output_width - 1) * self.stride_width + self.filter_width - self.width
-        self.left_padding = max(0, self.overhang) // 2
-        self.right_padding = max(0, self.overhang) - self.left_padding
 
-    @property
-    def takes_row_kernel(self) -> bool:
-        """Whether CMSIS-NN runs it with arm_convolve_1_x_n_s8."""
-        if self.is_grouped or self.is_pointwise or self.is_width_dilated or not self.is_one_row:
-            return False
-        stride = self.stride_width
-        padding = align_up(self.left_padding, stride) + align_up(self.right_padding, stride)
-        padded_outputs = padding // stride
-        return stride * self.depth % _WORD_BYTES == 0 and padded_outputs <= self.output_width
+def _int8_patch_bytes(conv: ConvGeometry, target: Target) -> int:
+    """The im2col buffer of CMSIS-NN's general int8 kernel. Without Helium it holds int16."""
+    if target.kernels.has_helium:
+        return _HELIUM_PATCHES * align_up(conv.patch_elements, _HELIUM_VECTOR_BYTES)
+    return _DSP_PATCHES * INT16_BYTES * align_up(conv.patch_elements, _WORD_BYTES)
 
-    def int8_patch_bytes(self, target: Target) -> int:
-        """The im2col buffer of CMSIS-NN's general int8 kernel. Without Helium it holds int16."""
-        if target.kernels.has_helium:
-            return _HELIUM_PATCHES * align_up(self.patch_elements, _HELIUM_VECTOR_BYTES)
-        return _DSP_PATCHES * INT16_BYTES * align_up(self.patch_elements, _WORD_BYTES)
 
-    def int16_patch_bytes(self, target: Target) -> int:
-        """The im2col buffer of CMSIS-NN's int16 kernel."""
-        patch_bytes = INT16_BYTES * self.patch_elements
-        if target.kernels.has_helium:
-            return _HELIUM_PATCHES * align_up(patch_bytes, _HELIUM_VECTOR_BYTES)
-        return _DSP_PATCHES * patch_bytes
+def _int16_patch_bytes(conv: ConvGeometry, target: Target) -> int:
+    """The im2col buffer of CMSIS-NN's int16 kernel."""
+    patch_bytes = INT16_BYTES * conv.patch_elements
+    if target.kernels.has_helium:
+        return _HELIUM_PATCHES * align_up(patch_bytes, _HELIUM_VECTOR_BYTES)
+    return _DSP_PATCHES * patch_bytes
 
 
 def _unpacked_weights(op: PlacedOp) -> list[int]:
@@ -82,15 +65,15 @@ def multipliers_and_shifts(op: PlacedOp, target: Target) -> list[int]:
 def conv_scratch(op: PlacedOp, target: Target) -> list[int]:
     """The scratch of CONV_2D."""
     if not target.kernels.is_cmsis_nn or not op.is_quantized:
-        return _unpacked_weights(op) if op.is_int8 else []
-    conv = _Geometry(op)
+        return _unpacked_weights(op) + esp_buffers.conv_scratch(op, target) if op.is_int8 else []
+    conv = ConvGeometry(op)
     if not op.is_int8:
-        return [conv.int16_patch_bytes(target)]
+        return [_int16_patch_bytes(conv, target)]
     if conv.is_pointwise and not conv.is_grouped:
         return []
-    if target.kernels.has_helium and conv.takes_row_kernel:
+    if target.kernels.has_helium and _takes_row_kernel(conv):
         return [(conv.filter_width + conv.left_padding) * conv.depth]
-    return [conv.int8_patch_bytes(target)]
+    return [_int8_patch_bytes(conv, target)]
 
 
 def has_unsafe_minimum(op: PlacedOp, target: Target) -> bool:
@@ -100,8 +83,8 @@ def has_unsafe_minimum(op: PlacedOp, target: Target) -> bool:
     """
     if not target.kernels.has_helium or op.name != "CONV_2D" or not op.is_int8:
         return False
-    conv = _Geometry(op)
-    return conv.takes_row_kernel and conv.overhang < 0
+    conv = ConvGeometry(op)
+    return _takes_row_kernel(conv) and conv.overhang < 0
 
 
 def depthwise_scratch(op: PlacedOp, target: Target) -> list[int]:
@@ -109,21 +92,22 @@ def depthwise_scratch(op: PlacedOp, target: Target) -> list[int]:
     if not op.is_int8:
         return []
     if not target.kernels.is_cmsis_nn:
-        return _unpacked_weights(op)
-    conv = _Geometry(op)
+        return _unpacked_weights(op) + esp_buffers.depthwise_scratch(op, target)
+    conv = ConvGeometry(op)
     if target.kernels.has_helium and _depthwise_runs_as_conv(op, conv):
-        patch_bytes = 0 if conv.is_pointwise else conv.int8_patch_bytes(target)
+        patch_bytes = 0 if conv.is_pointwise else _int8_patch_bytes(conv, target)
         return [op.weights.count + patch_bytes]  # It transposes the weights.
     if conv.depth != conv.output_depth or conv.batch > 1 or conv.is_dilated:
         return []
     if target.kernels.has_helium:
         return [_HELIUM_PATCHES * _CH_IN_BLOCK_MVE * conv.filter_height * conv.filter_width]
-    if op.weights.type == "int8" and conv.filter_height == conv.filter_width == 3:
+    is_3x3 = conv.filter_height == conv.filter_width == 3
+    if op.weights.type == "int8" and (is_3x3 or not target.kernels.has_dsp):
         return []
     return [INT16_BYTES * conv.patch_elements]
 
 
-def _depthwise_runs_as_conv(op: PlacedOp, conv: _Geometry) -> bool:
+def _depthwise_runs_as_conv(op: PlacedOp, conv: ConvGeometry) -> bool:
     """Whether Helium treats an int8 depthwise convolution of one input channel as a plain one."""
     return op.weights.type == "int8" and conv.depth == 1 and conv.output_depth > 1
 
@@ -135,7 +119,7 @@ def has_indeterminate_scratch(op: PlacedOp, target: Target) -> bool:
     """
     if not target.kernels.has_helium or op.name != "DEPTHWISE_CONV_2D" or not op.is_int8:
         return False
-    conv = _Geometry(op)
+    conv = ConvGeometry(op)
     return _depthwise_runs_as_conv(op, conv) and conv.is_one_row
 
 
@@ -151,10 +135,10 @@ def transpose_conv_scratch(op: PlacedOp, target: Target) -> list[int]:
         return []
     if not target.kernels.is_cmsis_nn:
         return [INT32_BYTES * op.output.count]
-    conv = _Geometry(op)
+    conv = ConvGeometry(op)
     has_small_strides = max(conv.stride_height, conv.stride_width) <= 2
     if conv.depth > _REVERSE_TCOL_EFFICIENT_THRESHOLD and has_small_strides:
-        return [conv.int8_patch_bytes(target), op.weights.count]
+        return [_int8_patch_bytes(conv, target), op.weights.count]
     # The height's stride in the width is CMSIS-NN's own doing, as is the empty request.
     width = (conv.width - 1) * conv.stride_width + max(conv.filter_width, conv.stride_height)
     height = max(conv.filter_height, conv.stride_height)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Final, Literal, TypeAlias, TypeVar
 
 from litegauge.hardware.targets import Target
-from litegauge.micro.arena import conv_buffers, custom_buffers, op_buffers
+from litegauge.micro.arena import conv_buffers, custom_buffers, esp_buffers, op_buffers
 from litegauge.micro.arena.placed_ops import PlacedOp
 from litegauge.model.graph import Operator
 
@@ -150,7 +150,12 @@ _BUILTIN_KERNELS = {
     "RESIZE_NEAREST_NEIGHBOR": Kernel("TfLiteResizeNearestNeighborParams"),
     "SELECT_V2": Kernel(data="select.cc OpData"),
     "SHAPE": Kernel("TfLiteShapeParams", temps=()),
-    "SOFTMAX": Kernel("TfLiteSoftmaxParams", "SoftmaxParams", buffers=op_buffers.softmax_tables),
+    "SOFTMAX": Kernel(
+        "TfLiteSoftmaxParams",
+        "SoftmaxParams",
+        buffers=op_buffers.softmax_tables,
+        scratch=esp_buffers.softmax_scratch,
+    ),
     "SPACE_TO_BATCH_ND": Kernel(data="SpaceToBatchParams", temps=(0, OUTPUT)),
     "SPACE_TO_DEPTH": Kernel("TfLiteSpaceToDepthParams", buffers=op_buffers.output_dims),
     "SPLIT": Kernel("TfLiteSplitParams", temps=(0,)),

@@ -61,9 +61,9 @@ def softmax_tables(op: PlacedOp, target: Target) -> list[int]:
 
 
 def pool_sums(op: PlacedOp, target: Target) -> list[int]:
-    """The sum for each channel that CMSIS-NN's AVERAGE_POOL_2D needs, unless it has Helium."""
+    """The sum for each channel that CMSIS-NN's AVERAGE_POOL_2D needs with DSP, but not Helium."""
     kernels = target.kernels
-    if kernels.is_cmsis_nn and not kernels.has_helium and op.is_quantized:
+    if kernels.has_dsp and not kernels.has_helium and op.is_quantized:
         return [INT32_BYTES * op.data_input.shape[-1]]
     return []
 

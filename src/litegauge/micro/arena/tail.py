@@ -43,16 +43,21 @@ class Tail:
         self._tensor_count = sum(len(subgraph.tensors) for subgraph in graph.subgraphs)
         self._scratch_count = 0
 
-    def add_model_records(self) -> None:
-        """Add the allocator's own objects, and a record for each subgraph, tensor and op."""
+    def add_allocator(self) -> None:
+        """Add the allocator's own objects."""
         self._add_records("interpreter", "SingleArenaBufferAllocator")
         self._add_records("interpreter", "GreedyMemoryPlanner")
         self._add_records("interpreter", "MicroAllocator")
+
+    def add_variable_table(self) -> None:
+        """Add the table of resource variables. The application makes it, with no spare slots."""
         variable_count = resource_variables(self._graph)
         if variable_count:
-            # The application makes this table, and is taken to give it no spare slots.
             self._add("variables", self._target.sizeof("MicroResourceVariables"))
             self._add("variables", self._target.sizeof("MicroResourceVariable") * variable_count)
+
+    def add_model_records(self) -> None:
+        """Add a record for each subgraph, tensor and op."""
         self._add_records("interpreter", "MicroBuiltinDataAllocator")
         self._add_records("interpreter", "SubgraphAllocations", len(self._graph.subgraphs))
         self._add_records("tensors", "TfLiteEvalTensor", self._tensor_count)

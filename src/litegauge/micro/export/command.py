@@ -74,7 +74,8 @@ def export(
     paths = []
     if unblocked or force:
         test = make_self_test(opened, options, config, analysis, is_blocked=not unblocked)
-        texts = sources.data(target_name, fit) | sources.resolver()
+        is_external = analysis.allocator.external_variables
+        texts = sources.data(target_name, fit, external_variables=is_external) | sources.resolver()
         stale = []
         if test.values:
             texts |= sources.self_test(test.values)

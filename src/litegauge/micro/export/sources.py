@@ -53,7 +53,9 @@ class Sources:
         """The names of the self-test's files, whether or not there is a self-test."""
         return [f"{self.stem}_{template}" for template in _SELF_TEST_TEMPLATES]
 
-    def data(self, target_name: str, fit: TargetFit) -> dict[str, str]:
+    def data(
+        self, target_name: str, fit: TargetFit, *, external_variables: bool = False
+    ) -> dict[str, str]:
         """The model as an array, and the size of its arena on one target."""
         return self._render(
             _DATA_TEMPLATES,
@@ -62,6 +64,7 @@ class Sources:
             fit=fit,
             alignment=ARENA_ALIGNMENT,
             resource_variables=resource_variables(self.model.graph),
+            external_variables=external_variables,
         )
 
     def resolver(self) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """What `fit`, `export` and `shrink` all ask first: what stops this model, and what does it need?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from litegauge.backends import MICRO, REFERENCE
@@ -22,12 +22,13 @@ from litegauge.micro.fit.local.agreement import Agreement, check_agreement
 from litegauge.micro.fit.local.check import check_locally, with_smallest_arena
 from litegauge.micro.fit.result import Blocker, TargetFit
 from litegauge.micro.fit.warnings import find_warnings
+from litegauge.model.analysis.state import resource_variables
 from litegauge.model.file import Model
 from litegauge.options.keywords import InputOptions
 from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import RestartingSession
-from litegauge.units import listed, size
+from litegauge.units import counted, listed, size
 
 # The recommended arena is this much above the minimum, rounded up to a multiple of the step.
 MARGIN_PERCENT = 10
@@ -101,18 +102,20 @@ def analyze(
     *,
     search: bool = False,
     options: InputOptions | None = None,
+    external_variables: bool = False,
 ) -> Analysis:
     """Apply the rules to a model, and check them on the tflite-micro package if that is possible.
 
     Without a `config`, nothing runs. With `search`, this machine's smallest arena is found too.
-    The inputs that `options` choose are the first to be tried if generated ones fail.
+    The inputs that `options` choose are the first to be tried if generated ones fail. With
+    `external_variables`, the arenas leave out the table of resource variables.
     """
-    allocator = Allocator(model.graph, targets)
+    allocator = Allocator(model.graph, targets, external_variables=external_variables)
     analysis = Analysis(
         allocator,
         find_blockers(model, allocator),
         find_warnings(allocator),
-        notes=list(older_version_notes(allocator.ops)),
+        notes=[*older_version_notes(allocator.ops), *_variable_table_notes(allocator)],
     )
     faults = list(known_faults(allocator.ops))
     if config is None:
@@ -140,6 +143,17 @@ def analyze(
         notes=[*analysis.notes, *agreement.notes()],
     )
     return _with_faults(checked, [*faults, *agreement.faults])
+
+
+def _variable_table_notes(allocator: Allocator) -> Iterator[Notice]:
+    count = resource_variables(allocator.graph)
+    if count and allocator.external_variables:
+        needed = max(map(allocator.variable_arena_bytes, allocator.targets))
+        yield Notice(
+            "external-variables",
+            f"The figures leave out the table of {counted(count, 'resource variable')}, which "
+            f"needs {needed:,} bytes in an arena of its own.",
+        )
 
 
 def _with_warnings(analysis: Analysis, warnings: Iterable[Notice]) -> Analysis:

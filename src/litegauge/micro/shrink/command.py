@@ -123,7 +123,7 @@ def _search_for_plan(model: Model, analysis: Analysis, targets: list[Target]) ->
     if plan is None:
         return _Planned(model, savings(targets, before, before))
     planned = with_plan(model, plan)
-    after = Allocator(planned.graph, before.targets)
+    after = Allocator(planned.graph, before.targets, external_variables=before.external_variables)
     warnings = harm_to_others(targets, analysis.unblocked(before.targets), before, after)
     return _Planned(planned, savings(targets, before, after), warnings)
 
