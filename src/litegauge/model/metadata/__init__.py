@@ -1,0 +1,1 @@
+"""Read what a model says about itself: its TFLite metadata, and the names of its classes."""
