@@ -43,7 +43,8 @@ void litegauge_engine_unload(void);
 /* The bytes of the arena that are in use. */
 uint32_t litegauge_engine_used_bytes(void);
 
-/* Return the data of an input or an output and set `*bytes`, or return NULL past the last one. */
+/* Return the data of an input or an output and set `*bytes`, or return NULL past the last one.
+ * A tensor of no bytes has a pointer too. */
 uint8_t* litegauge_engine_tensor(int is_output, uint32_t index, uint32_t* bytes);
 
 /* Invoke once, and return the status. The runner times the whole of this call. */
