@@ -124,6 +124,7 @@ _CUSTOM_KERNEL_SIZES = {
     "TfLiteAudioFrontendRfftParams": 32,
     "TfLitePcanParams": 4,
     "detection_postprocess.cc OpData": 112,
+    "ethosu.cc OpData": 12,
     "kiss_fft_state": 264,  # Without its twiddle factors.
     "kiss_fftr_state": 12,
 }

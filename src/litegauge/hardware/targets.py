@@ -106,7 +106,8 @@ def _esp_target(name: str, kernels: KernelLibrary, stand_in: str) -> Target:
     basis = (
         f"The figures hold for {kernels.versions}, and a 16-byte aligned arena. Check your "
         "version in dependencies.lock: ESP-NN after 1.2.3 is unmeasured and may need more. They "
-        f"were checked under emulation (QEMU), on a RISC-V build {stand_in}."
+        f"were checked under emulation (QEMU), on a RISC-V build {stand_in}. "
+        "Do not size an arena by arena_used_bytes(), which can be too small."
     )
     return Target(name, ILP32, kernels, basis)
 

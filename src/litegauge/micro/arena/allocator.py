@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from litegauge.hardware.struct_sizes import align_up
 from litegauge.hardware.targets import Target
 from litegauge.micro.arena import planner
-from litegauge.micro.arena.kernel_table import kernel_of
+from litegauge.micro.arena.kernel_table import ETHOS_U_KERNEL, is_npu_op, kernel_of
 from litegauge.micro.arena.lifetimes import Lifetimes
 from litegauge.micro.arena.offline_plan import BadPlan, Plan, read_plan
 from litegauge.micro.arena.op_memory import OpMemory, op_memory
@@ -61,6 +61,7 @@ class Allocator:
         graph: The model's graph, with the shapes that the kernels leave in it.
         ops: The ops of all subgraphs, in the order of allocation.
         lifetimes: When each tensor and op is alive.
+        npu_ops: Those into which Vela has compiled a part of the model, for an Ethos-U.
         memory: For each target, what each op takes, but for the `unsized` ones.
         unsized: The ops whose memory is unknown: with the defect if the op is malformed, and with
             None if it has no kernel.
@@ -74,6 +75,7 @@ class Allocator:
         self.targets = tuple(targets)
         self.external_variables = external_variables
         self.graph, self.ops = prepare_ops(graph)
+        self.npu_ops = [op for op in self.ops if is_npu_op(op.op)]
         self.lifetimes = Lifetimes(graph)
         self.stored_plan: Plan | None = None
         self.plan_defect: str | None = None
@@ -90,7 +92,7 @@ class Allocator:
         self._last_offsets: list[int] = []
 
     def _size(self, op: PlacedOp) -> None:
-        kernel = kernel_of(op.op)
+        kernel = ETHOS_U_KERNEL if is_npu_op(op.op) else kernel_of(op.op)
         if kernel is None:
             self.unsized[op] = None
             return

@@ -133,3 +133,9 @@ def _has_channel_zero_points(tensor: Tensor) -> bool:
     if tensor.quantization is None:
         return False
     return scale_count(tensor) > 1 and any(tensor.quantization.zero_points)
+
+
+def npu_addresses(op: PlacedOp, target: Target) -> list[int]:
+    """A 64-bit address for each operand, and a size for each, to hand to the Ethos-U's driver."""
+    count = len(op.op.inputs) + len(op.op.outputs)
+    return [INT64_BYTES * count, POINTER_BYTES * count]

@@ -54,16 +54,25 @@ class _Conv(ConvGeometry):
         self.widened_bytes: int = INT16_BYTES * (self.depthwise_weights + input_elements)
 
 
+_Rules: TypeAlias = dict[EspNn, Callable[[_Conv], int]]
+
+
 def conv_scratch(op: PlacedOp, target: Target) -> list[int]:
     """What ESP-NN asks for in an int8 CONV_2D. Its generic code asks for nothing."""
-    rule = _CONV_RULES.get(target.kernels.esp_nn)
-    return [rule(_Conv(op))] if rule else []
+    return _apply(_CONV_RULES, op, target)
 
 
 def depthwise_scratch(op: PlacedOp, target: Target) -> list[int]:
     """What ESP-NN asks for in an int8 DEPTHWISE_CONV_2D, which is nothing but on the S3."""
-    rule = _DEPTHWISE_RULES.get(target.kernels.esp_nn)
-    return [rule(_Conv(op))] if rule else []
+    return _apply(_DEPTHWISE_RULES, op, target)
+
+
+def _apply(rules: _Rules, op: PlacedOp, target: Target) -> list[int]:
+    variant = target.kernels.esp_nn
+    if variant is None:
+        return []
+    conv = _Conv(op)  # Even without a rule: the port reads these dimensions, so they must exist.
+    return [rules[variant](conv)] if variant in rules else []
 
 
 def softmax_scratch(op: PlacedOp, target: Target) -> list[int]:
@@ -76,6 +85,11 @@ def softmax_scratch(op: PlacedOp, target: Target) -> list[int]:
     shape = op.data_input.shape
     length = shape[1] if len(shape) > 1 else op.data_input.count
     return [INT32_BYTES * length] if length else []
+
+
+def has_indeterminate_scratch(op: PlacedOp, target: Target) -> bool:
+    """Whether the port sizes the op's scratch from what lies beyond its input's shape."""
+    return bool(target.kernels.esp_nn) and is_int8_softmax(op) and len(op.data_input.shape) < 2
 
 
 def is_int8_softmax(op: PlacedOp) -> bool:
@@ -193,6 +207,5 @@ def _s3_with_padded_depth(conv: _Conv) -> int:
     return align_up(depth * channel_bytes) + 3 * INT32_BYTES * depth + 16
 
 
-_Rules: TypeAlias = dict[EspNn | None, Callable[[_Conv], int]]
 _CONV_RULES: _Rules = {EspNn.S3: _s3_conv, EspNn.S3_1_1_2: _old_s3_conv, EspNn.P4: _p4_conv}
 _DEPTHWISE_RULES: _Rules = {EspNn.S3: _s3_depthwise, EspNn.S3_1_1_2: _old_s3_depthwise}

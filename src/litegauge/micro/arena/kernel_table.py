@@ -10,6 +10,7 @@ from typing import Final, Literal, TypeAlias, TypeVar
 from litegauge.hardware.targets import Target
 from litegauge.micro.arena import conv_buffers, custom_buffers, esp_buffers, op_buffers
 from litegauge.micro.arena.placed_ops import PlacedOp
+from litegauge.model.analysis.custom_ops import ETHOS_U
 from litegauge.model.graph import Operator
 
 SizeRule: TypeAlias = Callable[[PlacedOp, Target], list[int]]  # Gives a size for each allocation.
@@ -226,6 +227,9 @@ _CUSTOM_KERNELS = {
     "TFLM_DECODE": Kernel(buffers=custom_buffers.decode_states),
 }
 
+# Only a build for Arm's NPU has it. The NPU's own memory is among the op's input tensors.
+ETHOS_U_KERNEL = Kernel(data="ethosu.cc OpData", temps=(0,), scratch=custom_buffers.npu_addresses)
+
 BUILTIN_KERNELS = by_op_name(_BUILTIN_KERNELS)
 CUSTOM_KERNELS = by_op_name(_CUSTOM_KERNELS)
 
@@ -234,3 +238,8 @@ def kernel_of(op: Operator) -> Kernel | None:
     """TFLite Micro's kernel for an op, or None. A custom op never gets a builtin's kernel."""
     kernels = CUSTOM_KERNELS if op.custom else BUILTIN_KERNELS
     return kernels.get(op.name)
+
+
+def is_npu_op(op: Operator) -> bool:
+    """Whether it is the op that Vela makes, which needs `ETHOS_U_KERNEL`."""
+    return op.custom and op.name == ETHOS_U

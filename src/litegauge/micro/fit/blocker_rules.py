@@ -10,6 +10,7 @@ from litegauge.micro.arena.output_sizes import small_outputs
 from litegauge.micro.arena.placed_ops import PlacedOp, arena_bytes, element_bytes, scale_count
 from litegauge.micro.fit import supported_types
 from litegauge.micro.fit.blockers import SingleBlocker
+from litegauge.micro.fit.esp_faults import esp_blocker
 from litegauge.micro.fit.missing_kernels import missing_kernel
 from litegauge.micro.fit.type_blockers import unsized_types, wrong_type
 from litegauge.model import shapes
@@ -51,6 +52,7 @@ def _of_op(op: PlacedOp, allocator: Allocator) -> Iterator[SingleBlocker]:
         _unreadable_weights(op),
         _cmsis_limit(op, allocator.targets),
         _svdf_crash(op, allocator.targets),
+        esp_blocker(op, allocator.targets),
     )
     yield from (blocker for blocker in candidates if blocker is not None)
 

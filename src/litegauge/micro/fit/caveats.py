@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from litegauge.hardware.targets import Target
-from litegauge.micro.arena import conv_buffers
+from litegauge.micro.arena import conv_buffers, esp_buffers
 from litegauge.micro.arena.allocator import Allocator, Arena
 from litegauge.micro.arena.output_sizes import small_outputs
 from litegauge.micro.arena.placed_ops import PlacedOp, scale_count
@@ -29,6 +29,9 @@ def _of_overestimates(allocator: Allocator, target: Target, arena: Arena) -> Ite
             f"CMSIS-NN sizes the scratch buffer of {listed(uncertain, 2)} from an uninitialised "
             "stride. This figure has the larger of the two sizes that it can ask for."
         )
+    guessed = [op for op in allocator.ops if esp_buffers.has_indeterminate_scratch(op, target)]
+    if guessed:
+        yield f"The ESP port sizes the scratch buffer of {listed(guessed, 2)} from a stray value."
     if _may_overlap_at_peak(allocator, target, arena):
         yield (
             f"The arena peaks while {arena.preparing_peak_op} prepares, where TFLite Micro may get "
@@ -65,6 +68,8 @@ def _is_misshapen(op: PlacedOp) -> bool:
 
 def _of_unmeasured_cases(allocator: Allocator, arena: Arena) -> Iterator[str]:
     subgraphs = allocator.graph.subgraphs
+    if allocator.npu_ops:
+        yield "This is what Vela's scratch tensors imply. Arenas with an Ethos-U are unmeasured."
     handle_ops = [op for op in allocator.ops if op.name == "VAR_HANDLE"]
     if any(op.option("container", None) is None for op in handle_ops):
         yield "Resource variables without a container are unmeasured."

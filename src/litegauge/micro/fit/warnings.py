@@ -1,22 +1,17 @@
 """What a model may get wrong on TFLite Micro although nothing blocks it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
-from litegauge.hardware.targets import Target
 from litegauge.micro.arena import conv_buffers
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.lifetimes import hides_subgraphs
-from litegauge.micro.arena.placed_ops import PlacedOp, scale_count
 from litegauge.micro.arena.planner import Occupancy
+from litegauge.micro.fit.assertions import failing_assertions
+from litegauge.micro.fit.esp_faults import harmless_overruns
 from litegauge.model.analysis.defects import find_defects
 from litegauge.model.graph import Graph
 from litegauge.results.records import Notice
 from litegauge.units import dims, listed
-
-# What the CMSIS-NN FULLY_CONNECTED kernel asserts, although it works without.
-_ASSERTED_OUTPUT_RANKS = (2, 3, 4)
-_ASSERTED_SCRATCH_INDEX = 4  # The least for the buffer of a 1x1 convolution with one scale.
 
 
 def find_warnings(allocator: Allocator) -> list[Notice]:
@@ -30,7 +25,9 @@ def find_warnings(allocator: Allocator) -> list[Notice]:
         *_other_signatures(graph),
         *_unplanned_subgraphs(allocator),
         *_unsafe_minimums(allocator),
-        *_failing_assertions(allocator),
+        *failing_assertions(allocator),
+        *harmless_overruns(allocator),
+        *_npu_arenas(allocator),
         *_plan_overlaps(allocator),
     ]
 
@@ -82,38 +79,14 @@ def _unsafe_minimums(allocator: Allocator) -> Iterator[Notice]:
             )
 
 
-def _failing_assertions(allocator: Allocator) -> Iterator[Notice]:
-    names_by_cause = defaultdict(list)
-    for target in allocator.targets:
-        if target.kernels.is_cmsis_nn:
-            for cause, ops in _asserting_ops(allocator, target).items():
-                names_by_cause[cause, listed(ops, 2)].append(target.name)
-    for (cause, where), names in names_by_cause.items():
+def _npu_arenas(allocator: Allocator) -> Iterator[Notice]:
+    if allocator.npu_ops and not allocator.unsized:
         yield Notice(
-            "cmsis-assertion",
-            f"On {' and '.join(names)}, {where} halts in an assertion of the CMSIS-NN kernel, as "
-            f"it has {cause}. Build TFLite Micro with NDEBUG, as its release builds are, or "
-            "reshape so that the op has 2 dimensions.",
+            "vela-arena",
+            "The arena figures are estimates for a build with the Ethos-U kernel. They follow from "
+            "the scratch tensors and the memory plan that Vela stored in the model, and were never "
+            "checked on an NPU. They leave out the driver's own memory.",
         )
-
-
-def _asserting_ops(allocator: Allocator, target: Target) -> dict[str, list[PlacedOp]]:
-    """The FULLY_CONNECTED ops that fail an assertion on a CMSIS-NN target, by the cause."""
-    found = defaultdict(list)
-    scratch_index = 0  # Scratch buffers are numbered through the whole model.
-    for op, memory in allocator.memory[target].items():
-        if op.name == "FULLY_CONNECTED" and op.outputs:
-            if len(op.output.shape) not in _ASSERTED_OUTPUT_RANKS:
-                found["an output of fewer than 2 or more than 4 dimensions"].append(op)
-            elif _is_one_scale_convolution(op) and scratch_index < _ASSERTED_SCRATCH_INDEX:
-                found["one weight scale and an output of more than 2 dimensions"].append(op)
-        scratch_index += len(memory.scratch)
-    return found
-
-
-def _is_one_scale_convolution(op: PlacedOp) -> bool:
-    """Whether CMSIS-NN runs a FULLY_CONNECTED with one weight scale as a 1x1 convolution."""
-    return conv_buffers.runs_as_pointwise_conv(op) and scale_count(op.weights) <= 1
 
 
 def _plan_overlaps(allocator: Allocator) -> Iterator[Notice]:
@@ -128,9 +101,9 @@ def _plan_overlaps(allocator: Allocator) -> Iterator[Notice]:
 
 def _overlapping_tensors(allocator: Allocator) -> Iterator[str]:
     """Name each tensor that the model's own plan puts over an earlier one that is alive with it."""
-    # What an unknown op may share is unknown too: an NPU's compiler overlaps tensors on purpose.
+    # What an unknown op may share is unknown too, and Vela overlaps tensors on purpose.
     plan = allocator.stored_plan
-    if not plan or allocator.unsized:
+    if not plan or allocator.unsized or allocator.npu_ops:
         return
     planned = []
     for buffer in allocator.tensor_buffers(plan):

@@ -8,14 +8,14 @@ from litegauge.render.blocks import Block, Facts, Text
 from litegauge.units import listed
 
 # The results of shrink and export do not list the targets that were searched for blockers. They
-# are the default ones, which never change.
+# are the default ones, which never change, and the named one, which each listed blocker stops.
 UNLISTED_TARGETS = tuple(target.name for target in DEFAULT_TARGETS)
 
 
 def blocker_blocks(blockers: Sequence[Blocker], all_targets: Collection[str]) -> Iterator[Block]:
     """Yield each blocker's cause, the targets that it stops out of `all_targets`, and its fix."""
     for number, blocker in enumerate(blockers, start=1):
-        stops_all = set(blocker.targets) == set(all_targets)
+        stops_all = set(blocker.targets) >= set(all_targets)
         stops = "every target" if stops_all else listed(blocker.targets)
         if blocker.confirmed:
             stops += " (confirmed on this machine)"
