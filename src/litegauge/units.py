@@ -8,6 +8,8 @@ from litegauge.errors import UsageError
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0}
 _BYTES = {"": 1, "b": 1, "k": 2**10, "kib": 2**10, "m": 2**20, "mib": 2**20, "gib": 2**30}
+_HERTZ = {"": 1.0, "hz": 1.0, "khz": 1e3, "mhz": 1e6, "ghz": 1e9}
+_CLOCK_RANGE_HZ = (1e4, 1e11)  # A bare 64 is meant as MHz, but a figure must not rest on a guess.
 _ROUNDS_TO_ONE = 0.9995  # With three figures. So 999.7 ns is "1.00 us", and not "1,000 ns".
 
 
@@ -32,6 +34,14 @@ def parse_bytes(value: int | str) -> int:
         # Data sheets mean 1,024 by KB and standards mean 1,000: a gate must not guess.
         raise UsageError(f"the size '{value}' is ambiguous", "Use KiB or MiB, or give bytes.")
     return int(_quantity(str(value), _BYTES, "a size", "65536 or 64KiB"))
+
+
+def parse_hertz(value: float | str) -> float:
+    """Read a processor's clock rate from a number or from text such as '64MHz'."""
+    hertz = _quantity(str(value), _HERTZ, "a clock rate", "64MHz")
+    if not _CLOCK_RANGE_HZ[0] <= hertz <= _CLOCK_RANGE_HZ[1]:
+        raise UsageError(f"no processor has a clock of {hertz:g} Hz", "Write it like 64MHz.")
+    return hertz
 
 
 def parse_share(value: float | str) -> float:
@@ -63,6 +73,11 @@ def size(count: float) -> str:
         if abs(count) >= scale:
             return f"{_figures(count / scale)} {unit}"
     return f"{count:,.0f} B"
+
+
+def megahertz(hertz: float) -> str:
+    """Write a clock rate, such as "64 MHz"."""
+    return f"{hertz / 1e6:g} MHz"
 
 
 def magnitude(count: float) -> str:

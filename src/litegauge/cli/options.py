@@ -3,14 +3,14 @@
 Those that choose a runtime or a model's inputs are made from the rows of `options/table.py`.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
 import click
 
 from litegauge.cli.parameters import FILE, PairsOption, one_or_more_files, parse_range, parse_shape
-from litegauge.hardware.targets import TARGETS
+from litegauge.hardware.targets import BUILDS, TARGETS
 from litegauge.options.table import INPUT_OPTIONS, OPTIONS, RUNTIME_OPTIONS, Option, flag_of
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -61,11 +61,46 @@ def for_each_side() -> FlagDecorator:
     return combined(*(_flag(option, is_repeatable=True) for option in options))
 
 
-def target(help: str) -> FlagDecorator:
+def target(help: str, *, repeatable: bool = False) -> FlagDecorator:
     """The flag --target. The targets' names take the place of {targets} in `help`."""
     *others, last = TARGETS
     names = f"{', '.join(others)} or {last}"
-    return click.option("--target", metavar="T", help=help.format(targets=names))
+    return _hardware_flag("--target", "T", help.format(targets=names), lambda: TARGETS, repeatable)
+
+
+def board(help: str, *, repeatable: bool = False) -> FlagDecorator:
+    """The flag --board."""
+    return _hardware_flag("--board", "B", help, _board_names, repeatable)
+
+
+def clock(*, repeatable: bool = False) -> FlagDecorator:
+    """The flag --clock."""
+    help = "The processor's clock (default: the board's)."
+    return _hardware_flag("--clock", "64MHz", help, tuple, repeatable)
+
+
+def build(*, repeatable: bool = False) -> FlagDecorator:
+    """The flag --build."""
+    help = "How the firmware is compiled: default, release (no assertions) or size (-Os)."
+    return _hardware_flag("--build", "NAME", help, lambda: BUILDS, repeatable)
+
+
+def _hardware_flag(
+    flag: str, metavar: str, help: str, values: Callable[[], Iterable[str]], repeatable: bool
+) -> FlagDecorator:
+    """Make a flag whose `values` the shell completes. The library checks what is given."""
+
+    def complete(_: click.Context, __: click.Parameter, start: str) -> list[str]:
+        return [value for value in values() if value.startswith(start.lower())]
+
+    settings: dict[str, Any] = {"multiple": True, "callback": _list_or_none} if repeatable else {}
+    return click.option(flag, metavar=metavar, help=help, shell_complete=complete, **settings)
+
+
+def _board_names() -> Iterable[str]:
+    from litegauge.hardware.boards import all_boards
+
+    return all_boards()
 
 
 def _runtime_options(default_backends: str | None) -> list[Option]:

@@ -128,5 +128,7 @@ _NAMED_TARGETS = (
     _esp_target("esp32-s3-nn112", ESP_NN_S3_1_1_2, _VECTOR_STAND_IN),
     _esp_target("esp32-p4", ESP_NN_P4, _VECTOR_STAND_IN),
 )
+# How the firmware is compiled. That changes its time and its code's size, but not its arena.
+BUILDS = ("default", "release", "size")
 # All that --target can name.
 TARGETS = {target.name: target for target in (*DEFAULT_TARGETS, *_NAMED_TARGETS)}

@@ -46,7 +46,7 @@ def test_the_command_explains_and_saves(cli, saved, tmp_path):
     assert (outcome.code, "does not run on any target (7 blockers)" in outcome.words) == (1, True)
 
 
-@pytest.mark.parametrize("options", [("--target", "cortex-m7"), ("--max-arena", "64KB")])
+@pytest.mark.parametrize("options", [("--target", "cortex-m23"), ("--max-arena", "64KB")])
 def test_bad_options_are_refused(cli, options):
     outcome = cli("fit", "sample:dscnn", *options)
     assert (outcome.code, outcome.out, options[1] in outcome.err) == (2, "", True)
