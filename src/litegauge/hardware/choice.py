@@ -12,7 +12,7 @@ from litegauge.hardware.boards import (
     spelling,
 )
 from litegauge.hardware.targets import BUILDS, DEFAULT_TARGETS, TARGETS, Target
-from litegauge.units import listed, parse_hertz
+from litegauge.units import listed, parse_bytes, parse_hertz
 
 # By a board's own target or chip: the targets that stand for its other kernels or cores.
 _OTHER_TARGETS = {
@@ -60,6 +60,12 @@ class TargetChoice:
             "clock_hz": self.clock_hz,
             "build": self.build,
         }
+
+    def arena_budget(self, max_arena: int | str | None) -> int | None:
+        """The bytes of a --max-arena option, or else of the board's internal RAM."""
+        if max_arena is not None:
+            return parse_bytes(max_arena)
+        return self.board.ram_bytes if self.board else None
 
 
 def choose_targets(

@@ -1,13 +1,16 @@
 """The parts that every result shares."""
 
 import re
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 
 from litegauge.results import notebook
 
 SCHEMA_VERSION = 1
+
+# How a check against a limit came out. One that could not judge is undecided, and never passed.
+Gate: TypeAlias = Literal["passed", "failed", "undecided"]
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True):

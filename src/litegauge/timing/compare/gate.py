@@ -1,11 +1,8 @@
 """The gate of --fail-if-slower: whether it passed, and what to do if that is undecided."""
 
 from collections.abc import Sequence
-from typing import Literal
 
-from litegauge.results.records import Notice
-
-Gate = Literal["passed", "failed", "undecided"]
+from litegauge.results.records import Gate, Notice
 
 
 def judge(limit: float, ratio_high: float, regression: bool, warnings: Sequence[Notice]) -> Gate:

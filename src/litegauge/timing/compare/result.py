@@ -4,8 +4,8 @@ from typing import Any
 
 import msgspec
 
-from litegauge.results.records import Machine, ModelInfo, Notice, Record, Result
-from litegauge.timing.compare.gate import Gate, judge, narrowing_step, why_undecided
+from litegauge.results.records import Gate, Machine, ModelInfo, Notice, Record, Result
+from litegauge.timing.compare.gate import judge, narrowing_step, why_undecided
 from litegauge.timing.compare.ratio import Verdict
 from litegauge.timing.memory import Memory
 
