@@ -33,6 +33,22 @@ def reading(path: PathLike) -> Iterator[BinaryIO]:
         raise UsageError(f"cannot read {path}: {error.strerror}", "Check the path.") from None
 
 
+def split_member(path: PathLike) -> tuple[str, str | None]:
+    """Split "bundle.task:a.tflite" into a file and the name of a member, or None.
+
+    A colon may also be part of a file's name, so the longest path that exists is the file.
+    """
+    text = os.fspath(path)
+    drive = os.path.splitdrive(text)[0]
+    end = len(text)
+    while end > len(drive):
+        # Path.exists() would raise an error for a name that is too long.
+        if os.path.lexists(text[:end]):
+            return text[:end], text[end + 1 :] or None
+        end = text.rfind(":", 0, end)
+    return text, None
+
+
 def decode_text(data: bytes) -> str:
     """Decode a user's text file: as its byte-order mark says, and else as UTF-8."""
     text: str = webencodings.decode(data, "utf-8", errors="replace")[0]
@@ -66,6 +82,7 @@ def check_writable(path: PathLike, *sources: object) -> None:
         for source in sources:
             if isinstance(source, str | os.PathLike):
                 _check_distinct(path, Path(source))
+                _check_distinct(path, Path(split_member(source)[0]))
         if any(_is_same_file(file, Path(other)) for other in _PROTECTED.get()):
             raise _named_twice(path)
     except OSError as error:

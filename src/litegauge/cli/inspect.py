@@ -24,12 +24,13 @@ from litegauge.options.table import OPTIONS
 )
 @prints_result
 def command(model: str, **keywords: Any) -> Any:
-    """Show a model's inputs, outputs, ops and defects.
+    """Show a model's inputs, outputs, ops, metadata and defects.
 
     \b
     Examples:
       litegauge inspect model.tflite
       litegauge inspect model.tflite --shape image=1x96x96x3
       litegauge inspect model_data.cc --json
+      litegauge inspect bundle.task:detector.tflite
     """
     return litegauge.inspect(model, **keywords)

@@ -9,7 +9,7 @@ from litegauge.execution.cases_result import CasesResult
 from litegauge.files import PathLike, check_writable, path_text
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
-from litegauge.model.file import ModelLike
+from litegauge.model.file import ModelLike, source_file
 from litegauge.tensors.feed import Feed
 from litegauge.tensors.formats.suffixes import MAX_FILE_BYTES
 from litegauge.tensors.formats.write import AddCase, check_capacity, output_format, tensor_writer
@@ -45,7 +45,7 @@ class Destination:
         if path is None:
             _check_memory(typed_counts)
         else:
-            check_writable(path, model, feed.entry.model.path, *feed.files)
+            check_writable(path, model, source_file(feed.entry.model), *feed.files)
             check_capacity(path, output_format(path, types), typed_counts)
 
     @property

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from litegauge.inspection.metadata import metadata_info
 from litegauge.inspection.result import (
     InspectResult,
     OperatorInfo,
@@ -21,6 +22,8 @@ from litegauge.model.graph import Graph, Operator, Signature, Subgraph
 from litegauge.model.shapes.inference import declared_shape, is_declared
 from litegauge.session.machine import local_machine
 
+_WEIGHT_TYPES = ("int8", "uint8", "int4", "uint4", "int2")
+
 
 def inspect(
     model: ModelLike,
@@ -36,8 +39,8 @@ def inspect(
         shape: The shapes to count for, by input name or position: {"image": (1, 64, 64, 3)}.
 
     Returns:
-        That subgraph's inputs, outputs and ops, with their shapes, MACs and weights, and the ops
-        of the other subgraphs. Defects are among the `warnings`.
+        That subgraph's inputs, outputs and ops, with their shapes, types, MACs and weights, the
+        ops of the other subgraphs, and the metadata. Defects are among the `warnings`.
 
     Raises:
         UsageError: The model cannot be read, has no such signature or input, or a shape is bad.
@@ -54,11 +57,12 @@ def inspect(
     macs_complete = all(op.macs is not None for op in operators)
     shapes_by_name = {entry.inputs[position].name: list(each) for position, each in asked.items()}
     shape_notices = shape_warnings(entry, asked, inferred[entry.index])
+    tflite_metadata, metadata_notices = metadata_info(model)
     return InspectResult(
         model=model.info,
         settings={"signature": signature, "shape": shapes_by_name},
         host=local_machine(),
-        warnings=[*find_defects(graph), *entry.warnings, *shape_notices],
+        warnings=[*find_defects(graph), *entry.warnings, *shape_notices, *metadata_notices],
         description=graph.description,
         metadata=[name for name, _ in graph.metadata],
         signatures=[_signature_info(each) for each in graph.signatures],
@@ -70,6 +74,7 @@ def inspect(
         weight_bytes=_total_weight_bytes(graph),
         operators=operators,
         other_subgraphs=[each for each in subgraphs if each.index != entry.index],
+        tflite_metadata=tflite_metadata,
     )
 
 
@@ -124,15 +129,34 @@ def _operator_info(subgraph: Subgraph, index: int, op: Operator) -> OperatorInfo
     macs = costs.macs(subgraph, op)
     if macs and any(tensor.dynamic and not tensor.variable for tensor in bound.operands):
         macs = None
+    output_type = bound.output.type if bound.outputs else None
+    weight_type = _weight_type(bound)
     return OperatorInfo(
         index=index,
         name=op.name,
         custom=op.custom,
         version=op.version,
-        type=bound.output.type if bound.outputs else None,
+        type=output_type,
         input_shapes=[list(declared_shape(tensor)) if tensor else None for tensor in bound.inputs],
         output_shapes=[list(declared_shape(tensor)) for tensor in bound.outputs],
         macs=macs,
         weight_bytes=costs.weight_bytes(subgraph, op),
         subgraphs=op.subgraphs,
+        input_types=[tensor.type if tensor else None for tensor in bound.inputs],
+        output_types=[tensor.type for tensor in bound.outputs],
+        weight_type=weight_type,
+        hybrid=weight_type is not None and "float" in (output_type or ""),
     )
+
+
+def _weight_type(op: BoundOp) -> str | None:
+    """The type of the first quantized constant of at most 8 bits that the op computes with."""
+    if op.op.custom or op.op.subgraphs or op.name in ("DEQUANTIZE", "CAST"):
+        return None
+    for tensor in op.inputs:
+        if tensor is None or not tensor.constant or tensor.quantization is None:
+            continue
+        has_scales = tensor.quantized or tensor.quantization.details is not None
+        if has_scales and tensor.type in _WEIGHT_TYPES:
+            return tensor.type
+    return None

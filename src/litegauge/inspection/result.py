@@ -1,5 +1,7 @@
 """What `inspect` returns."""
 
+from msgspec import field
+
 from litegauge.results.records import Record, Result
 
 
@@ -38,7 +40,8 @@ class OperatorInfo(Record, frozen=True, kw_only=True):
     absent input's shape is null, and a dimension that cannot be known without a run is -1. `macs`
     counts multiply-accumulates with weights, and is null where that is unknown, as for a custom op.
     `weight_bytes` is the size of the constants that the op reads, and `subgraphs` has the indices
-    of those that it calls.
+    of those that it calls. `weight_type` is the type of its quantized weights of at most 8 bits,
+    or null, and it is `hybrid` if it makes floats with those.
     """
 
     index: int
@@ -51,6 +54,10 @@ class OperatorInfo(Record, frozen=True, kw_only=True):
     macs: int | None
     weight_bytes: int
     subgraphs: list[int]
+    input_types: list[str | None] = field(default_factory=list)
+    output_types: list[str] = field(default_factory=list)
+    weight_type: str | None = None
+    hybrid: bool = False
 
 
 class SubgraphInfo(Record, frozen=True):
@@ -61,13 +68,54 @@ class SubgraphInfo(Record, frozen=True):
     operators: list[OperatorInfo]
 
 
+class PortMetadataInfo(Record, frozen=True, kw_only=True):
+    """What the metadata says about an input or an output. What it leaves out is empty or null.
+
+    A real value is (pixel - `mean`) / `std`, with one number or one for each channel; one that is
+    not finite is null. `color_space` is "rgb" or "grayscale". `axis_label_file` names the places
+    along an axis, as of a classifier's scores, and `value_label_file` the tensor's values.
+    """
+
+    name: str
+    description: str
+    mean: list[float | None]
+    std: list[float | None]
+    color_space: str | None
+    sample_rate_hz: int | None
+    channels: int | None
+    axis_label_file: str | None
+    value_label_file: str | None
+
+
+class AppendedFile(Record, frozen=True):
+    """A file appended to the model. `labels` has its lines if it was read as an output's labels."""
+
+    name: str
+    size_bytes: int
+    labels: list[str] | None
+
+
+class MetadataInfo(Record, frozen=True, kw_only=True):
+    """A model's TFLite metadata. `inputs` and `outputs` are for subgraph 0, in the stored order."""
+
+    name: str
+    description: str
+    version: str
+    author: str
+    license: str
+    inputs: list[PortMetadataInfo]
+    outputs: list[PortMetadataInfo]
+    files: list[AppendedFile]
+
+
 class InspectResult(Result, frozen=True, kw_only=True):
     """What is in a model. `inputs`, `outputs`, `macs` and `operators` are those of `subgraph`.
 
     `subgraph` is the index of the one that would run. `macs` sums the multiply-accumulates of the
     ops whose count is known, and `macs_complete` says whether that is all of them. If it is not,
     and the sum is 0, `macs` is null. `weight_bytes` is for the whole file, with shared weights
-    counted once. `metadata` has the names of the model's metadata entries.
+    counted once. `metadata` has the names of the model's metadata entries, and
+    `tflite_metadata` what the entry TFLITE_METADATA and the appended files say, or null.
     """
 
     description: str
@@ -81,3 +129,4 @@ class InspectResult(Result, frozen=True, kw_only=True):
     weight_bytes: int
     operators: list[OperatorInfo]
     other_subgraphs: list[SubgraphInfo]
+    tflite_metadata: MetadataInfo | None = None

@@ -1,11 +1,8 @@
 """The inputs that firmware can give a model: for subgraph 0, in the stored shapes."""
 
-from pathlib import PurePath
-
 from litegauge.errors import UsageError
 from litegauge.files import PathLike
-from litegauge.model.file import Model, ModelLike
-from litegauge.model.formats import c_reader
+from litegauge.model.file import Model, ModelLike, source_file
 from litegauge.options.keywords import InputOptions
 from litegauge.options.values import input_sources, paths_in
 from litegauge.tensors.feed import Feed
@@ -27,7 +24,4 @@ def firmware_feed(model: Model, options: InputOptions, default_cases: int) -> Fe
 
 def files_to_keep(given: ModelLike, model: Model, options: InputOptions) -> list[PathLike]:
     """The model's file and all that the options name, even those that a command will not read."""
-    sources: list[object] = [given, model.path]
-    if PurePath(model.name).suffix.lower() in c_reader.SUFFIXES:
-        sources.append(model.name)  # A Model that was read from C source has no `path`.
-    return list(paths_in([*sources, *input_sources(options)]))
+    return list(paths_in([given, source_file(model), *input_sources(options)]))

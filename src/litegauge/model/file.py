@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from litegauge import files
 from litegauge.errors import UsageError
 from litegauge.model.formats import c_reader
-from litegauge.model.formats.identify import HEAD_BYTES, not_a_model
+from litegauge.model.formats.identify import HEAD_BYTES, is_bundle, not_a_model
 from litegauge.model.formats.reader import read_graph
 from litegauge.model.formats.writer import write_graph
 from litegauge.model.graph import Graph
@@ -34,7 +34,8 @@ class Model:
 
     Args:
         source: The path of a .tflite file or of C source that holds one as an array,
-            'sample:NAME', a flatbuffer's bytes, or another Model.
+            'sample:NAME', a flatbuffer's bytes, or another Model. A .task file or other zip
+            archive gives the model in it; if it holds several, write 'bundle.task:member.tflite'.
         name: What messages and results call the model. By default it is the path or the sample,
             the other Model's name, or 'model' for bytes.
 
@@ -54,14 +55,26 @@ class Model:
     graph: Graph
 
     def __init__(self, source: "ModelLike", *, name: str | None = None) -> None:
-        self.name = name or _default_name(source)
         if isinstance(source, Model):
+            self.name = name or source.name
             self.data = source.data
             self.path = source.path
             self.graph = source.graph
             self._sha256: str | None = source._sha256
+            self._source_file: Path | None = source._source_file
             return
-        self.data, self.path = _load(source, self.name)
+        source, member = _file_and_member(source)
+        self.name = name or _default_name(source)
+        self.data, self.path, self._source_file = _load(source, self.name)
+        if is_bundle(self.data):
+            from litegauge.model.formats.bundle import unpack_model  # Lazily, as zipfile is slow.
+
+            member, data = unpack_model(self.data, self.name, member)
+            self.name = name or f"{self.name}:{member}"
+            self.data = memoryview(data)
+            self.path = None
+        elif member:
+            raise UsageError(f"{self.name} is not a zip archive, so it has no member '{member}'")
         if not has_identifier(self.data):
             raise not_a_model(self.name, bytes(self.data[:HEAD_BYTES]), len(self.data))
         self.graph = read_graph(self.data, self.name)
@@ -88,6 +101,7 @@ class Model:
         model.path = None
         model.graph = graph
         model._sha256 = None
+        model._source_file = None
         return model
 
     @property
@@ -134,16 +148,27 @@ def mapped_path(model: Model) -> Path | None:
     return model.path if isinstance(model.data.obj, mmap.mmap) else None
 
 
+def source_file(model: Model) -> Path | None:
+    """The file that a model came from, even if that is C source or a bundle."""
+    return model._source_file
+
+
 class _Contents(NamedTuple):
-    """A source's bytes, and the file that holds exactly those, if there is one."""
+    """A source's bytes, the file that holds exactly those, and the file that they came from."""
 
     data: memoryview
     path: Path | None = None
+    source_file: Path | None = None
+
+
+def _file_and_member(source: ModelLike) -> tuple[ModelLike, str | None]:
+    is_sample = isinstance(source, str) and source.startswith(_SAMPLE_PREFIX)
+    if isinstance(source, str | os.PathLike) and not is_sample:
+        return files.split_member(source)
+    return source, None
 
 
 def _default_name(source: ModelLike) -> str:
-    if isinstance(source, Model):
-        return source.name
     if isinstance(source, str | os.PathLike):
         return files.path_text(source)
     return "model"
@@ -176,14 +201,16 @@ def _load_file(path: Path, name: str) -> _Contents:
             raise UsageError(f"{name} is {size(length)}; the limit is {size(limit)}")
         if length == 0 or head.lstrip().lower().startswith(_FAILED_DOWNLOADS):
             raise not_a_model(name, head, length)
+        resolved = path.resolve()
         if is_c_source:
-            return _Contents(memoryview(c_reader.read_c_array(head + file.read(), name)))
+            array = c_reader.read_c_array(head + file.read(), name)
+            return _Contents(memoryview(array), None, resolved)
         # Reading a mapping after its file is cut short kills the process.
         if length <= MAX_COPIED_BYTES:
             file.seek(0)
-            return _Contents(memoryview(file.read()), path.resolve())
+            return _Contents(memoryview(file.read()), resolved, resolved)
         mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        return _Contents(memoryview(mapping), path.resolve())
+        return _Contents(memoryview(mapping), resolved, resolved)
 
 
 def _hash(data: memoryview, path: Path | None) -> str:

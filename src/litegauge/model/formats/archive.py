@@ -22,7 +22,8 @@ _DAMAGE = (
 # zipfile unpacks the other methods without a bound, whatever size the directory states.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 # zipfile reads the whole directory at once, and makes an object of each of its entries.
-MAX_DIRECTORY_BYTES = 4 * 2**20
+MAX_DIRECTORY_BYTES = 2**20
+_UNPACK = "Unpack it with a zip tool."
 
 
 class Archive:
@@ -49,7 +50,8 @@ class Archive:
     def read(self, name: str, limit: int, subject: str) -> bytes:
         """Unpack a file of at most `limit` bytes. An error calls it `subject`."""
         if self.sizes[name] > limit:
-            raise UsageError(f"{subject} is {size(self.sizes[name])}; the limit is {size(limit)}")
+            message = f"{subject} is {size(self.sizes[name])}; the limit is {size(limit)}"
+            raise UsageError(message, _UNPACK)
         return self.head(name, self.sizes[name] + 1, subject)
 
     def head(self, name: str, count: int, subject: str) -> bytes:
@@ -58,7 +60,7 @@ class Archive:
         is_encrypted = member.flag_bits & 1
         if is_encrypted or member.compress_type not in _METHODS:
             problem = "has a password" if is_encrypted else "is not packed with Deflate"
-            raise UsageError(f"{subject} {problem}", "Unpack it with a zip tool.")
+            raise UsageError(f"{subject} {problem}", _UNPACK)
         try:
             with self._zip.open(member) as file:
                 return file.read(count)

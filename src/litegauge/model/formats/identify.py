@@ -5,10 +5,12 @@ from codecs import BOM_UTF8
 from typing import NamedTuple
 
 from litegauge.errors import UsageError
-from litegauge.model.schema import IDENTIFIER_SPAN
+from litegauge.model.schema import IDENTIFIER_SPAN, has_identifier
 
 HEAD_BYTES = 4096  # How much of the start of a file is enough to tell its format.
 
+# MediaPipe puts zeros in front of an archive, to align the models in it.
+_ZIP = rb"\0{0,64}PK(\x03\x04|\x05\x06)"
 _UNPACK = "Unpack it, and give the .tflite file inside."
 _CONVERT = "Convert it to .tflite first."
 _RENAME = "Give it a .c, .cc, .cpp or .h extension."
@@ -35,7 +37,7 @@ _FORMATS = (
         "a web page",
         "Download the raw file, not the page that shows it.",
     ),
-    _Format(rb"PK(\x03\x04|\x05\x06)", "a zip archive", _UNPACK),
+    _Format(_ZIP, "a zip archive", _UNPACK),
     _Format(rb"\x1f\x8b", "a gzip archive", _UNPACK),
     _Format(rb"BZh\d|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|Rar!", "a compressed archive", _UNPACK),
     _Format(rb".{257}ustar", "a tar archive", _UNPACK),
@@ -52,6 +54,11 @@ _FORMATS = (
     _Format(rb'\s*(\{\s*"|\[\s*[{"])', "JSON", _GIVE_MODEL),
     _Format(rb"[^\0]*(#include|#pragma|char\s+\w+\s*\[|uint8_t)", "C source", _RENAME),
 )
+
+
+def is_bundle(data: memoryview) -> bool:
+    """Whether these bytes are a zip archive, and not a model with one appended."""
+    return not has_identifier(data) and re.match(_ZIP, data[:HEAD_BYTES]) is not None
 
 
 def not_a_model(name: str, head: bytes, size: int) -> UsageError:

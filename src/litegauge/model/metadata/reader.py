@@ -18,7 +18,7 @@ from litegauge.units import counted
 if TYPE_CHECKING:
     from litegauge.model.formats.archive import Archive
 
-MAX_LABEL_FILE_BYTES = 8 * 2**20
+MAX_LABEL_FILE_BYTES = 2 * 2**20
 
 _ENTRY_NAME = "TFLITE_METADATA"
 _IDENTIFIER = b"M001"

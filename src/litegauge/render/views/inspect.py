@@ -1,25 +1,29 @@
 """The view of `inspect`: a model's size and signatures, its ports, and its ops."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from litegauge.inspection.result import InspectResult, OperatorInfo, PortInfo
 from litegauge.render.blocks import Block, Facts, Table, Text
+from litegauge.render.views import metadata
 from litegauge.units import counted, dims, listed, size
 
 _MAX_SIGNATURES = 50
+_MAX_UNBROKEN_NAME = 20
 _MAX_SHAPES = 2  # Of one op's inputs, and of its outputs.
 # The third input is mostly a bias, so leaving out its shape is not worth a mark.
 _USUAL_INPUTS = 3
 
 
 def view(result: InspectResult) -> Iterator[Block]:
-    """Yield the entry's facts, ports and ops, and then the ops of the other subgraphs."""
+    """Yield the entry's facts, ports, metadata and ops, and then the ops of the other subgraphs."""
     assert result.model
     yield Text(result.model.name, "heading")
     facts = {
         "size": f"{result.model.size_bytes:,} bytes, with {size(result.weight_bytes)} of weights",
         "sha256": result.model.sha256,
         "ops": f"{len(result.operators):,}",
+        "hybrid": _hybrid_ops(result),
         "MACs": _total_macs(result),
         "signatures": _signatures(result),
         "metadata": listed(result.metadata),
@@ -27,6 +31,7 @@ def view(result: InspectResult) -> Iterator[Block]:
     }
     yield Facts([(label, value) for label, value in facts.items() if value])
     yield _port_table(result)
+    yield from metadata.section(result.tflite_metadata)
     yield _op_table(result.operators)
     for subgraph in result.other_subgraphs:
         yield Text(f"Subgraph {subgraph.index} {subgraph.name}".strip(), "heading")
@@ -48,6 +53,15 @@ def _total_macs(result: InspectResult) -> str:
     if result.macs and unknown_ops:
         total += f", plus {counted(unknown_ops, 'op')} of unknown cost"
     return total
+
+
+def _hybrid_ops(result: InspectResult) -> str:
+    elsewhere = [op for subgraph in result.other_subgraphs for op in subgraph.operators]
+    types = [op.weight_type for op in (*result.operators, *elsewhere) if op.hybrid]
+    if not types:
+        return ""
+    weights = listed(dict.fromkeys(types))
+    return f"{counted(len(types), 'op')} with float activations and {weights} weights"
 
 
 def _signatures(result: InspectResult) -> str:
@@ -77,8 +91,11 @@ def _scale_and_zero_point(port: PortInfo) -> tuple[str, str]:
 
 
 def _op_table(operators: Sequence[OperatorInfo]) -> Table:
-    headers = ("#", "op", "inputs", "output", "MACs", "weight B")
-    return Table(headers, "rwwwrr", [_op_row(op) for op in operators])
+    headers = ("#", "op", "type", "inputs", "output", "MACs", "weight B")
+    rows = [_op_row(op) for op in operators]
+    # Shapes wrap between themselves, whereas an op's name would break in the middle.
+    has_long_name = any(len(row[1]) > _MAX_UNBROKEN_NAME for row in rows)
+    return Table(headers, "rwlwwrr" if has_long_name else "rllwwrr", rows)
 
 
 def _op_row(op: OperatorInfo) -> tuple[str, ...]:
@@ -89,4 +106,16 @@ def _op_row(op: OperatorInfo) -> tuple[str, ...]:
     if len(op.input_shapes) > _USUAL_INPUTS:
         inputs += " ..."
     outputs = listed(map(dims, op.output_shapes), _MAX_SHAPES)
-    return str(op.index), name, inputs, outputs, _macs(op.macs), f"{op.weight_bytes:,}"
+    return str(op.index), name, _types(op), inputs, outputs, _macs(op.macs), f"{op.weight_bytes:,}"
+
+
+def _types(op: OperatorInfo) -> str:
+    """Write "i8", or "f32*i8" for weights of another type, or "i8>f32" for a conversion."""
+    first_input = next(filter(None, op.input_types), None)
+    if op.type and op.weight_type not in (None, op.type):
+        types = f"{op.type}*{op.weight_type}"
+    elif op.type and first_input and op.type not in op.input_types:
+        types = f"{first_input}>{op.type}"
+    else:
+        types = op.type or ""
+    return re.sub(r"\b(bf|[fiuc])[a-z]*(?=\d)", r"\1", types)  # uint8 becomes u8.
