@@ -5,6 +5,7 @@ Activations and scratch buffers share the arena's head. What persists is stacked
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from litegauge.hardware.struct_sizes import align_up
 from litegauge.hardware.targets import Target
@@ -13,6 +14,7 @@ from litegauge.micro.arena.kernel_table import ETHOS_U_KERNEL, is_npu_op, kernel
 from litegauge.micro.arena.lifetimes import Lifetimes
 from litegauge.micro.arena.offline_plan import BadPlan, Plan, read_plan
 from litegauge.micro.arena.op_memory import OpMemory, op_memory
+from litegauge.micro.arena.output_sizes import small_outputs
 from litegauge.micro.arena.placed_ops import (
     Place,
     PlacedOp,
@@ -103,6 +105,15 @@ class Allocator:
             return
         for target, memory in sized.items():
             self.memory[target][op] = memory
+
+    @cached_property
+    def misshapen_ops(self) -> list[PlacedOp]:
+        """The ops whose stored shapes are not those that they compute."""
+        return [
+            op
+            for op in self.ops
+            if op.computed_shape is not None or op.has_placeholder_shape or small_outputs(op)
+        ]
 
     def tensor(self, place: Place) -> Tensor:
         """The tensor at a place, with the shape that the kernels leave it."""

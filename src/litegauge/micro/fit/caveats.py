@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from litegauge.hardware.targets import Target
 from litegauge.micro.arena import conv_buffers, esp_buffers
 from litegauge.micro.arena.allocator import Allocator, Arena
-from litegauge.micro.arena.output_sizes import small_outputs
-from litegauge.micro.arena.placed_ops import PlacedOp, scale_count
+from litegauge.micro.arena.placed_ops import scale_count
 from litegauge.micro.fit.supported_types import UNSIZED_TYPES
 from litegauge.units import listed
 
@@ -52,18 +51,13 @@ def _may_overlap_at_peak(allocator: Allocator, target: Target, arena: Arena) -> 
 
 
 def _of_tensors(allocator: Allocator) -> Iterator[str]:
-    ops = allocator.ops
-    misshapen = [op for op in ops if _is_misshapen(op)]
+    misshapen = allocator.misshapen_ops
     if misshapen:
         yield f"The stored shapes of {listed(misshapen, 2)} are not those that the op computes."
     types = {tensor.type for subgraph in allocator.graph.subgraphs for tensor in subgraph.tensors}
     unsized_types = sorted(types.intersection(UNSIZED_TYPES))
     if unsized_types:
         yield f"TFLite Micro has no size for {listed(unsized_types)} tensors."
-
-
-def _is_misshapen(op: PlacedOp) -> bool:
-    return op.computed_shape is not None or op.has_placeholder_shape or bool(small_outputs(op))
 
 
 def _of_unmeasured_cases(allocator: Allocator, arena: Arena) -> Iterator[str]:
