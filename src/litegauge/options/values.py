@@ -1,9 +1,10 @@
 """Questions that several commands ask of the keywords that they were given."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
+from litegauge.errors import UsageError
 from litegauge.options.keywords import InputOptions
 from litegauge.options.table import INPUT_OPTIONS, flag_of
 
@@ -42,3 +43,26 @@ def flags_in_use(options: Mapping[str, Any]) -> list[str]:
     # A value may be an array, which `==` and `in` would compare element by element.
     used = [name for name, value in options.items() if value is not None and value is not False]
     return [flag_of(name) for name in used]
+
+
+def options_by_side(options: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Split the keywords into A's and B's. A single value goes to both."""
+    a_options = {}
+    b_options = {}
+    for name, value in options.items():
+        values = _side_values(name, value)
+        if len(values) > 2:
+            hint = "Give one for A and one for B."
+            raise UsageError(f"{flag_of(name)} is given {len(values)} times", hint)
+        if values:
+            a_options[name] = values[0]
+            b_options[name] = values[-1]
+    return [a_options, b_options]
+
+
+def _side_values(name: str, value: object) -> Sequence[object]:
+    if not isinstance(value, list | tuple):
+        return [value]
+    if name == "inputs" and not all(isinstance(v, str | os.PathLike | Mapping) for v in value):
+        return [value]  # A list of arrays is one set of inputs.
+    return value

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from litegauge.model.dtypes import Array
+from litegauge.numerics.student import half_width
 from litegauge.results.records import Record
-from litegauge.timing.student import half_width
 
 _CONFIDENCE = 0.95
 _NORMAL_QUANTILE = 1.96  # For that confidence.

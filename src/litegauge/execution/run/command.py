@@ -10,11 +10,7 @@ from litegauge.execution.run.output_summary import OutputSummary
 from litegauge.execution.run.result import RunResult
 from litegauge.execution.run.tensor_choice import chosen_tensors
 from litegauge.execution.run.tensor_reader import TensorReader, open_tensor_reader
-from litegauge.execution.run.warnings import (
-    lost_state_warnings,
-    non_finite_warnings,
-    partial_run_warnings,
-)
+from litegauge.execution.run.warnings import non_finite_warnings
 from litegauge.files import PathLike
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
@@ -28,6 +24,7 @@ from litegauge.session.feeds import feed_for, model_warnings
 from litegauge.session.machine import local_machine
 from litegauge.session.opening import open_session
 from litegauge.session.protocol import LoadedModel
+from litegauge.session.state_warnings import lost_state_warnings, partial_run_warnings
 from litegauge.tensors.feed import Feed
 
 if TYPE_CHECKING:

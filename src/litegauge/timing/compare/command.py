@@ -1,14 +1,13 @@
 """compare: is B faster or slower than A, or is that noise?"""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from litegauge.errors import UsageError
 from litegauge.model.file import ModelLike
 from litegauge.options.keywords import PairOptions
 from litegauge.options.signature import shared_options
-from litegauge.options.table import flag_of
+from litegauge.options.values import options_by_side
 from litegauge.results import json_file
 from litegauge.session.machine import local_machine
 from litegauge.timing import clock
@@ -77,7 +76,7 @@ def compare(
         hint = "Set the limit too, as in --fail-if-slower 2%."
         raise UsageError("--fail-if-unsure needs --fail-if-slower", hint)
     sources = (a, a if b is None else b)
-    option_sets = _options_by_side(options)
+    option_sets = options_by_side(options)
 
     if _are_saved_results(sources):
         refuse_model_options(
@@ -99,29 +98,6 @@ def compare(
         "force": force,
     }
     return _result(findings, threshold, gate, settings)
-
-
-def _options_by_side(options: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Split the keywords into A's and B's. A single value goes to both."""
-    a_options = {}
-    b_options = {}
-    for name, value in options.items():
-        values = _side_values(name, value)
-        if len(values) > 2:
-            hint = "Give one for A and one for B."
-            raise UsageError(f"{flag_of(name)} is given {len(values)} times", hint)
-        if values:
-            a_options[name] = values[0]
-            b_options[name] = values[-1]
-    return [a_options, b_options]
-
-
-def _side_values(name: str, value: object) -> Sequence[object]:
-    if not isinstance(value, list | tuple):
-        return [value]
-    if name == "inputs" and not all(isinstance(v, str | os.PathLike | Mapping) for v in value):
-        return [value]  # A list of arrays is one set of inputs.
-    return value
 
 
 def _are_saved_results(sources: Sequence[object]) -> bool:

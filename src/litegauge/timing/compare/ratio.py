@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from litegauge.timing.student import half_width, t_critical
+from litegauge.numerics.student import half_width, t_critical
 
 Verdict = Literal["same", "faster", "slower", "inconclusive"]
 

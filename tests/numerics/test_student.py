@@ -1,7 +1,7 @@
 import pytest
 import scipy.stats
 
-from litegauge.timing.student import t_critical
+from litegauge.numerics.student import t_critical
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 4, 7, 30, 999])
