@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from litegauge.html_report.command import report
     from litegauge.inspection.command import inspect
     from litegauge.micro.export.command import export
+    from litegauge.micro.firmware.command import firmware
     from litegauge.micro.fit.command import fit
     from litegauge.micro.runner import MicroRunner
     from litegauge.micro.shrink.command import shrink
@@ -49,6 +50,7 @@ _MODULES = {
     "diff": "accuracy.diff.command",
     "diff_tensors": "accuracy.diff_tensors.command",
     "export": "micro.export.command",
+    "firmware": "micro.firmware.command",
     "fit": "micro.fit.command",
     "inputs": "execution.inputs.command",
     "inspect": "inspection.command",
@@ -78,6 +80,7 @@ __all__ = [
     "diff",
     "diff_tensors",
     "export",
+    "firmware",
     "fit",
     "inputs",
     "inspect",

@@ -1,7 +1,7 @@
 import re
 import subprocess
 
-from micro.firmware import needs_compilers, needs_headers, ops_with_kernels, real_headers
+from micro.compiling import needs_compilers, needs_headers, ops_with_kernels, real_headers
 
 from litegauge.micro.arena.kernel_table import BUILTIN_KERNELS, CUSTOM_KERNELS
 from litegauge.micro.resolver import resolver_method

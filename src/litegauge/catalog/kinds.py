@@ -27,6 +27,7 @@ KINDS = {
     "fit": _ClassPath("micro.fit.result", "FitResult"),
     "shrink": _ClassPath("micro.shrink.result", "ShrinkResult"),
     "export": _ClassPath("micro.export.result", "ExportResult"),
+    "firmware": _ClassPath("micro.firmware.result", "FirmwareResult"),
     "report": _ClassPath("catalog.report", "ReportResult"),
 }
 

@@ -9,6 +9,7 @@ from litegauge.execution.inputs.result import InputsResult
 from litegauge.execution.run.result import RunResult
 from litegauge.inspection.result import InspectResult
 from litegauge.micro.export.result import ExportResult
+from litegauge.micro.firmware.result import FirmwareResult
 from litegauge.micro.fit.result import FitResult
 from litegauge.micro.shrink.result import ShrinkResult
 from litegauge.results.records import Record, Result
@@ -32,6 +33,7 @@ ReportedResult: TypeAlias = (
     | KernelsResult
     | ShrinkResult
     | ExportResult
+    | FirmwareResult
 )
 
 

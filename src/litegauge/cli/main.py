@@ -35,6 +35,7 @@ _SECTIONS = {
         "fit",
         "shrink",
         "export",
+        "firmware",
         "report",
     ),
     "In place of upstream's tools": (*TOOLS, "c-api"),

@@ -1,6 +1,6 @@
 """The methods of MicroMutableOpResolver, with which firmware registers the kernels it needs."""
 
-from litegauge.micro.arena.kernel_table import kernel_of
+from litegauge.micro.arena.kernel_table import BUILTIN_KERNELS, CUSTOM_KERNELS, kernel_of
 from litegauge.model.analysis.custom_ops import ETHOS_U
 from litegauge.model.graph import Graph, Operator
 
@@ -24,6 +24,13 @@ def resolver_method(op: Operator) -> str | None:
         return op.name.replace("Signal", "Add")
     words = [word if word[0].isdigit() else word.capitalize() for word in op.name.split("_")]
     return "Add" + "".join(words)
+
+
+def all_methods() -> dict[str, str]:
+    """The method of every op that has a kernel, by the op's name."""
+    ops = [Operator(name, (), ()) for name in sorted(BUILTIN_KERNELS)]
+    ops += [Operator(name, (), (), custom=True) for name in sorted(CUSTOM_KERNELS)]
+    return {op.name: method for op in ops if (method := resolver_method(op))}
 
 
 def registrations(graph: Graph) -> list[str]:

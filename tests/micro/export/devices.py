@@ -4,7 +4,7 @@ import ctypes
 import subprocess
 
 import numpy as np
-from micro.firmware import STRICT
+from micro.compiling import STRICT
 
 from litegauge.model.entry import select
 

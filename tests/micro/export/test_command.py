@@ -3,7 +3,7 @@ import re
 import models
 import numpy as np
 import pytest
-from micro.firmware import HOSTILE
+from micro.compiling import HOSTILE
 from micro.networks import M4, M55, layers, single
 
 import litegauge

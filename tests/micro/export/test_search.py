@@ -2,8 +2,8 @@ import models
 import numpy as np
 import pytest
 from micro import networks
+from micro.compiling import needs_compilers
 from micro.export.devices import Firmware
-from micro.firmware import needs_compilers
 from support import codes, needs_micro
 
 import litegauge

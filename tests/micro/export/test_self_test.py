@@ -2,7 +2,7 @@ import ctypes
 
 import numpy as np
 from micro import networks
-from micro.firmware import (
+from micro.compiling import (
     STRICT,
     needs_compilers,
 )

@@ -4,7 +4,7 @@ import subprocess
 
 import models
 from micro import networks
-from micro.firmware import (
+from micro.compiling import (
     HOSTILE,
     STRICT,
     needs_compilers,

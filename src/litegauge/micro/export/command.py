@@ -1,14 +1,12 @@
 """export: the source files that firmware needs to run a model."""
 
-import os
-from contextlib import ExitStack
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from litegauge import files
-from litegauge.errors import UsageError
 from litegauge.hardware.choice import choose_targets
 from litegauge.hardware.targets import Target
+from litegauge.micro.export.folder import check_destinations, check_size, make_folders, write_files
 from litegauge.micro.export.result import ExportResult
 from litegauge.micro.export.self_test import SelfTestOutcome, make_self_test
 from litegauge.micro.export.sources import Sources
@@ -21,12 +19,9 @@ from litegauge.model.formats import c_writer
 from litegauge.options.keywords import InputOptions
 from litegauge.options.signature import shared_options
 from litegauge.session.machine import local_machine
-from litegauge.units import size
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-MAX_EXPORT_BYTES = 64 * 2**20  # As source, a model is six times as large.
 
 
 @shared_options(InputOptions)
@@ -62,10 +57,10 @@ def export(
     choice = choose_targets(target)
     config = micro_config(timeout)
     opened = Model(model)
-    _check_arguments(opened, output)
+    check_size(opened)
     sources = Sources(opened, c_writer.identifier(name or PurePath(opened.name).stem))
     kept_files = files_to_keep(model, opened, options)
-    _check_destinations(Path(output), sources.file_names, kept_files)
+    check_destinations(Path(output), sources.file_names, kept_files)
     analysis = analyze(opened, choice.computed, config, options=options)
     unblocked = analysis.unblocked(choice.judged)
     target_name, fit = _largest_arena(analysis, unblocked or list(choice.judged))
@@ -81,7 +76,8 @@ def export(
             texts |= sources.self_test(test.values)
         else:
             stale = sources.self_test_names  # An earlier export's would fail on a sound device.
-        paths = _write(Path(output), texts, stale, kept_files)
+        make_folders(Path(output), sources.file_names, kept_files)
+        paths = write_files(Path(output), texts, stale)
 
     settings = {"target": choice.name, "name": name, "force": force, "timeout_s": config.timeout}
     return ExportResult(
@@ -102,47 +98,7 @@ def export(
     )
 
 
-def _check_arguments(model: Model, output: files.PathLike) -> None:
-    if model.size_bytes > MAX_EXPORT_BYTES:
-        limit = size(MAX_EXPORT_BYTES)
-        raise UsageError(f"{model.name} is {size(model.size_bytes)}; the limit is {limit}")
-    folder = Path(output)
-    if not folder.is_dir() and folder.exists():
-        raise UsageError(f"cannot write into {output}: it is not a folder", "Give a folder.")
-
-
-def _check_destinations(folder: Path, names: list[str], kept_files: list[files.PathLike]) -> None:
-    """Refuse files that would replace a kept one or, through links, one another."""
-    missing_folders = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
-    if missing_folders:
-        files.check_writable(missing_folders[-1], *kept_files)
-        return
-    paths = [folder / name for name in names]
-    for number, path in enumerate(paths):
-        files.check_writable(path, *kept_files, *paths[:number])
-
-
 def _largest_arena(analysis: Analysis, targets: list[Target]) -> tuple[str, TargetFit]:
     fits = {target.name: analysis.target_fit(target) for target in targets}
     largest = max(fits, key=lambda name: fits[name].min_arena_bytes or 0)
     return largest, fits[largest]
-
-
-def _write(
-    folder: Path, texts: dict[str, str], stale: list[str], kept_files: list[files.PathLike]
-) -> list[str]:
-    """Write the texts and delete the stale files. No file is replaced until all are written."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        # Again, since a path like new/../old names its files only once the folders exist.
-        _check_destinations(folder, [*texts, *stale], kept_files)
-        with ExitStack() as stack:
-            for name, text in texts.items():
-                file = stack.enter_context(files.writing(folder / name))
-                file.write(text.encode("ascii"))
-                file.flush()
-        for name in stale:
-            (folder / name).unlink(missing_ok=True)
-    except OSError as error:
-        raise UsageError(f"cannot write into {folder}: {error.strerror}") from None
-    return [files.path_text(folder / name) for name in texts]

@@ -94,7 +94,7 @@ class Sources:
         }
         texts = {}
         for name in templates:
-            template = _environment().get_template(f"{name}.jinja")
+            template = template_environment("litegauge.micro.export").get_template(f"{name}.jinja")
             texts[f"{self.stem}_{name}"] = template.render(shared | values)
         return texts
 
@@ -114,11 +114,12 @@ def _poisoned_bytes(test: SelfTestValues) -> dict[int, int]:
 
 
 @cache
-def _environment() -> "jinja2.Environment":
+def template_environment(package: str) -> "jinja2.Environment":
+    """The templates of C source in a package's folder `templates`."""
     import jinja2
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("litegauge.micro.export"),
+        loader=jinja2.PackageLoader(package),
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
