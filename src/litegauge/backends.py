@@ -57,6 +57,7 @@ class Backend:
     runtime: Runtime
     session_type: str = "worker"  # A key of `session.opening.SESSION_TYPES`.
 
+    needs_port: bool = False  # It is at the other end of a serial line.
     loads_delegates: bool = False  # It takes an external delegate library.
     has_accelerators: bool = False  # It can run on a GPU or an NPU.
     # It has a delegate of its own, which takes what ops it can and may fuse them.
@@ -96,8 +97,17 @@ COMPILED = Backend(
     needs_signature=True,
     port_types=("float32", "float16", "bfloat16", "int64", "int32", "int8", "uint8", "bool"),
 )
+BOARD = Backend(
+    name="board",
+    runtime=TFLITE_MICRO,
+    session_type="board",
+    needs_port=True,
+    has_own_clock=True,
+    has_fresh_processes=False,
+    has_native_profiler=True,
+)
 
-BACKENDS = {backend.name: backend for backend in (XNNPACK, BUILTIN, REFERENCE, MICRO, COMPILED)}
+BACKENDS = {each.name: each for each in (XNNPACK, BUILTIN, REFERENCE, MICRO, COMPILED, BOARD)}
 
 
 def recorded_backend(name: str | None) -> Backend:

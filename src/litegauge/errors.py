@@ -8,9 +8,10 @@ FailureKind: TypeAlias = Literal[
     "unsupported",  # The runtime has no kernel for an op, or for its types or shapes.
     "values",  # A kernel says that it does not take these values, such as a negative index.
     "arena",  # TFLite Micro's arena is too small.
+    "memory",  # A board's RAM cannot hold the model and its arena.
     "unexplained",  # An op failed, and the runtime gave no reason.
     "error",  # Any other failure that the runtime survived.
-    "crash",  # The runtime's process died.
+    "crash",  # The runtime's process died, or its board reset.
     "timeout",  # A load or an invoke took too long.
     "unreachable",  # The runtime could not be started, or its machine could not be reached.
 ]
@@ -66,8 +67,8 @@ class RunError(LitegaugeError, RuntimeError):
     Args:
         message: What went wrong, with the backend's name.
         hint: What to do next. It may be empty.
-        kind: "unsupported", "values", "arena", "unexplained", "error", "crash", "timeout" or
-            "unreachable".
+        kind: "unsupported", "values", "arena", "memory", "unexplained", "error", "crash",
+            "timeout" or "unreachable".
         phase: What the runtime was doing: "start", "load", "invoke", "cleanup" or "other".
         op: The `index` and `name` of the op that the runtime blamed, if it blamed one.
         reason: The cause alone, without the backend, the phase and the op. It is empty if the

@@ -32,6 +32,19 @@ class ModelInfo(Record, frozen=True):
     size_bytes: int
 
 
+class ConnectedBoard(Record, frozen=True):
+    """What the board at a serial port says of itself."""
+
+    name: str
+    clock_hz: int | None  # Of its processor.
+    tick_hz: int  # Of the counter that times models.
+    tick_bits: int
+    ram_bytes: int  # What the firmware sets aside for models, their inputs and the arena.
+    ops: list[str]
+    build: str
+    flash_model_sha256: str | None
+
+
 class Machine(Record, frozen=True):
     """A machine and the software on it. A runtime that is not installed has no version."""
 
@@ -45,6 +58,7 @@ class Machine(Record, frozen=True):
     litert: str | None
     micro: str | None
     litegauge: str
+    board: ConnectedBoard | None = None
 
 
 def _kind(class_name: str) -> str:

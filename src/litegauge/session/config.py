@@ -7,12 +7,14 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from litegauge.backends import BACKENDS, COMPILED, XNNPACK, Backend
+from litegauge.backends import BACKENDS, BOARD, COMPILED, MICRO, XNNPACK, Backend
 from litegauge.errors import UsageError, choices
 from litegauge.options.table import ACCELERATORS, DEFAULT_TIMEOUT, RUNTIME_OPTIONS
 from litegauge.units import parse_seconds
 
 MAX_THREADS = 1024
+_MIN_BAUD = 9600
+_PORT_EXAMPLE = "Name the board's port, as in --port /dev/ttyACM0 or --port COM3."
 _WITHOUT = (None, "none", "")
 # The swept options, from the one that changes least often in a table to the one that changes most.
 _ROW_ORDER = ("host", "port", "python", "backend", "accelerator", "threads")
@@ -47,6 +49,8 @@ class RuntimeConfig:
             given[option.name] = value
         if "timeout" in given:
             given["timeout"] = parse_seconds(given["timeout"])
+        if _is_for_board(given):
+            given["backend"] = BOARD.name
         if given.get("accelerator", "cpu") != "cpu":
             given.setdefault("backend", COMPILED.name)
         return cls(**given)
@@ -58,6 +62,7 @@ class RuntimeConfig:
             raise UsageError(f"--threads must be 1 to {MAX_THREADS:,}, not {self.threads!r}")
         if not self.timeout > 0:
             raise UsageError("--timeout must be more than 0 seconds")
+        self._check_port()
         runtime = self.capabilities.runtime
         if self.threads != 1 and not runtime.has_threads:
             raise UsageError(f"{runtime.name} runs on one thread", "Leave out --threads.")
@@ -68,6 +73,27 @@ class RuntimeConfig:
             )
         self._check_delegate()
         self._check_host()
+
+    def _check_port(self) -> None:
+        if self.port is None:
+            if self.capabilities.needs_port:
+                raise UsageError(f"backend {self.backend} needs --port", _PORT_EXAMPLE)
+            if self.baud is not None:
+                raise UsageError("--baud needs --port", _PORT_EXAMPLE)
+            return
+        if not isinstance(self.port, str) or not self.port.isprintable():
+            raise UsageError(f"{self.port!r} is not a serial port", _PORT_EXAMPLE)
+        if not self.capabilities.needs_port:
+            raise UsageError(
+                f"backend {self.backend} does not run on the board at a --port",
+                f"Leave out --backend, or add --backend {BOARD.name} to run both.",
+            )
+        if self.baud is not None and (type(self.baud) is not int or self.baud < _MIN_BAUD):
+            raise UsageError(f"--baud must be {_MIN_BAUD} or more, not {self.baud!r}")
+        for name in ("host", "python", "delegate", "accelerator"):
+            if getattr(self, name) not in (None, "cpu"):
+                message = f"--{name} does not apply to the board at a --port"
+                raise UsageError(message, f"Leave out --{name}.")
 
     def _check_delegate(self) -> None:
         if not self.delegate:
@@ -110,8 +136,8 @@ class RuntimeConfig:
             parts.append(f"x{self.threads}")
         if self.python:
             parts.append(f"in {self.python}")
-        if self.host:
-            parts.append(f"at {self.host}")
+        if self.host or self.port:
+            parts.append(f"at {self.host or self.port}")
         return " ".join(parts)
 
     @property
@@ -184,8 +210,18 @@ def _usable(options: Mapping[str, Any], option_sets: Sequence[Mapping[str, Any]]
     backend = _named_backend(options)
     all_backends = [_named_backend(each) for each in option_sets]
 
+    names_board = any(each.get("backend") == BOARD.name for each in option_sets)
+    if names_board and options.get("backend") == MICRO.name:
+        backend = MICRO  # Beside the board's own name, it means this computer's.
+    if not backend.needs_port and any(each.needs_port for each in all_backends):
+        usable["port"] = None
+        usable["baud"] = None
+    if backend.needs_port and not all(each.needs_port for each in all_backends):
+        usable["host"] = None
+        usable["python"] = None
+
     accelerators = {each.get("accelerator") for each in option_sets}
-    if options.get("backend") is None and len(accelerators) > 1:
+    if options.get("backend") is None and len(accelerators) > 1 and not backend.needs_port:
         usable["backend"] = COMPILED.name  # So that the CPU side differs in the device alone.
     if not backend.has_accelerators and any(each.has_accelerators for each in all_backends):
         usable["accelerator"] = None
@@ -203,7 +239,14 @@ def _usable(options: Mapping[str, Any], option_sets: Sequence[Mapping[str, Any]]
     return usable
 
 
+def _is_for_board(options: Mapping[str, Any]) -> bool:
+    """Whether a port chooses the backend. With one, "micro" is the TFLite Micro on the board."""
+    return options.get("port") not in _WITHOUT and options.get("backend") in (None, MICRO.name)
+
+
 def _named_backend(options: Mapping[str, Any]) -> Backend:
+    if _is_for_board(options):
+        return BOARD
     # An unknown name is refused later, by the config.
     return BACKENDS.get(str(options.get("backend")), XNNPACK)
 

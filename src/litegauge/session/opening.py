@@ -6,7 +6,17 @@ from litegauge.session.config import RuntimeConfig
 from litegauge.session.protocol import Session
 from litegauge.session.python_worker.client import WorkerSession
 
-SESSION_TYPES: dict[str, Callable[[RuntimeConfig], Session]] = {"worker": WorkerSession}
+
+def _board_session(config: RuntimeConfig) -> Session:
+    from litegauge.session.board.client import BoardSession  # It imports pyserial.
+
+    return BoardSession(config)
+
+
+SESSION_TYPES: dict[str, Callable[[RuntimeConfig], Session]] = {
+    "worker": WorkerSession,
+    "board": _board_session,
+}
 
 
 def open_session(config: RuntimeConfig) -> Session:

@@ -15,7 +15,7 @@ def suspects(entry: Entry, error: RunError) -> list[Port]:
 
     If the runtime blamed an op of the entry, only the ops of that name count.
     """
-    if error.kind in ("unsupported", "arena"):  # No input can cure these.
+    if error.kind in ("unsupported", "arena", "memory"):  # No input can cure these.
         return []
     if error.phase in ("start", "load"):  # The runtime has seen no values yet.
         return []
