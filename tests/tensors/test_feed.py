@@ -65,7 +65,7 @@ class Counting:
 
 
 def test_any_case_source_can_stand_behind_a_feed(monkeypatch):
-    monkeypatch.setattr("litegauge.tensors.feed.given_sources", lambda *_: {0: Counting()})
+    monkeypatch.setattr("litegauge.tensors.feed.tensor_sources", lambda *_: {0: Counting()})
     feed = Feed(model("int8", (2,)), inputs=np.zeros(2, "int8"))
     assert [values.tolist() for (values,) in feed] == [[0, 0], [1, 1], [2, 2]]
     assert feed.inputs[0].origin == "from a counter"

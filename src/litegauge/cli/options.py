@@ -122,7 +122,7 @@ def _flag(option: Option, *, is_repeatable: bool = False) -> FlagDecorator:
         settings.update(cls=PairsOption, parse=parse, for_each_side=is_repeatable)
     else:
         settings.update(type=_click_type(option))
-        if is_repeatable:
+        if is_repeatable or option.kind == "numbers":
             settings.update(multiple=True, callback=_list_or_none)
         elif option.kind == "path or arrays":
             help = f"{option.summary} Repeatable."

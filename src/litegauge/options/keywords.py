@@ -5,7 +5,7 @@ A command declares `**options: Unpack[...]` with one of these groups. None alway
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict
 
 if TYPE_CHECKING:
@@ -27,10 +27,17 @@ class InputOptions(TypedDict, total=False):
         | Mapping[Any, PathLike | Sequence[PathLike] | ArrayLike]
         | Sequence[PathLike | ArrayLike]
         | NDArray[Any]
+        | Iterable[Any]
+        | Callable[[], Iterable[Any]]
         | None
     )
-    input: Mapping[Any, PathLike | Sequence[PathLike] | ArrayLike] | None
+    input: Mapping[Any, PathLike | Iterable[Any] | ArrayLike] | None
     quantize: bool | None
+    resize: str | None
+    normalize: str | Sequence[float] | Sequence[Sequence[float]] | None
+    bgr: bool | None
+    hop: int | None
+    preprocess: str | Callable[[str], Any] | None
 
 
 class _NeverSwept(TypedDict, total=False):
@@ -97,6 +104,11 @@ class PairOptions(TypedDict, total=False):
     range: Mapping[Any, Sequence[float]] | Sequence[Mapping[Any, Sequence[float]] | None] | None
     distribution: str | Sequence[str | None] | None
     seed: int | Sequence[int | None] | None
-    inputs: PathLike | Mapping[Any, Any] | Sequence[Any] | NDArray[Any] | None
+    inputs: PathLike | Mapping[Any, Any] | Iterable[Any] | Callable[[], Iterable[Any]] | None
     input: Mapping[Any, Any] | Sequence[Mapping[Any, Any] | None] | None
     quantize: bool | Sequence[bool | None] | None
+    resize: str | Sequence[str | None] | None
+    normalize: str | Sequence[Any] | None
+    bgr: bool | Sequence[bool | None] | None
+    hop: int | Sequence[int | None] | None
+    preprocess: str | Callable[[str], Any] | Sequence[Any] | None

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 from litegauge.errors import check_keywords
 from litegauge.options.table import OPTIONS
+from litegauge.options.values import with_streams
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _DOC_WIDTH = 96
@@ -34,7 +35,7 @@ def shared_options(group: type, *, takes_others: bool = False) -> Callable[[_Fun
             __tracebackhide__ = True  # pytest then points at the caller of a failed assertion.
             if not takes_others:
                 check_keywords(function.__name__, keywords, known)
-            return function(*arguments, **keywords)
+            return function(*arguments, **with_streams(keywords))
 
         vars(checked)["__signature__"] = declared.replace(parameters=parameters)
         checked.__doc__ = f"{inspect.getdoc(function) or ''}\n\n{_documentation(names)}"

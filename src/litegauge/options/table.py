@@ -11,11 +11,21 @@ from litegauge.backends import BACKENDS, XNNPACK
 
 ACCELERATORS = ("cpu", "gpu", "npu")
 DISTRIBUTIONS = ("uniform", "gaussian")
+RESIZE_MODES = ("stretch", "crop", "pad")
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_BAUD = 115_200
 
 ValueKind: TypeAlias = Literal[
-    "bool", "int", "float", "str", "path", "duration", "mapping", "path or arrays"
+    "bool",
+    "int",
+    "float",
+    "str",
+    "path",
+    "duration",
+    "mapping",
+    "path or arrays",
+    "numbers",
+    "function",
 ]
 
 
@@ -152,21 +162,56 @@ INPUT_OPTIONS = (
     Option(
         "inputs",
         "path or arrays",
-        "Read all inputs from this file.",
+        "Tensor files, images, WAV files or folders of them.",
         doc=(
-            "Values for all inputs: a tensor file, a list of such files whose cases run in order, "
-            "a list with an array for each input, or a mapping by name."
+            "Values for all inputs: a tensor file, an image, a WAV file or a folder; a list of "
+            "those, whose cases run in order; a list with an array for each input, or a mapping "
+            "by name; or an iterable of cases, or a function that returns one."
         ),
-        metavar="FILE",
+        metavar="PATH",
     ),
     Option(
         "input",
         "mapping",
-        "Read one input from a file.",
+        "Read one input from a file or folder.",
         doc="Files or arrays for some inputs, by name or position. The others are generated.",
         metavar="NAME=FILE",
     ),
     Option("quantize", "bool", "Quantize floats given for a quantized input.", default=False),
+    Option(
+        "resize",
+        "str",
+        "How images get the input's size (default: stretch).",
+        doc='How images get the input\'s size: "stretch" (the default), "crop" or "pad".',
+        choices=RESIZE_MODES,
+    ),
+    Option(
+        "normalize",
+        "numbers",
+        "Give (pixel - MEAN) / STD, for pixels of 0 to 255. One pair, or three joined by ':'.",
+        doc=(
+            "Give the model (pixel - mean) / std, for pixels from 0 to 255: (127.5, 127.5), or "
+            "such a pair for each channel."
+        ),
+        metavar="MEAN,STD",
+    ),
+    Option("bgr", "bool", "Give images as blue, green, red.", default=False),
+    Option(
+        "hop",
+        "int",
+        "Samples from one frame of a WAV file to the next (default: a frame).",
+        metavar="N",
+    ),
+    Option(
+        "preprocess",
+        "function",
+        "Read each input file with your own function.",
+        doc=(
+            'A function, or "FILE.py:FUNCTION", that takes the path of each input file. It '
+            "returns a case, or yields several."
+        ),
+        metavar="FILE.py:FUNCTION",
+    ),
 )
 
 OPTIONS = {option.name: option for option in (*RUNTIME_OPTIONS, *INPUT_OPTIONS)}

@@ -1,12 +1,15 @@
 """Questions that several commands ask of the keywords that they were given."""
 
+import itertools
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, cast
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar, cast
 
 from litegauge.errors import UsageError
 from litegauge.options.keywords import InputOptions
 from litegauge.options.table import INPUT_OPTIONS, flag_of
+
+_Options = TypeVar("_Options", bound=Mapping[str, Any])
 
 
 class CaseFiles(tuple[str, ...]):
@@ -14,6 +17,49 @@ class CaseFiles(tuple[str, ...]):
 
     A plain list of text could also be a file for each input, or the values of a string input.
     """
+
+
+_ONE_SIDES_INPUTS = (str, os.PathLike, Mapping, CaseFiles)
+
+
+class CaseStream:
+    """An iterable of cases, which may be readable only once. The first feed fills `kept`."""
+
+    def __init__(self, cases: Iterable[Any]) -> None:
+        self.cases = cases
+        self.kept: Any = None
+
+
+def with_streams(options: _Options) -> _Options:
+    """Copy the options with each iterable of cases wrapped, so that all feeds can share it."""
+    wrapped = dict(options)
+    for name in ("inputs", "input"):
+        if wrapped.get(name) is not None:
+            wrapped[name] = _as_stream(wrapped[name])
+    return cast(_Options, wrapped)
+
+
+def _as_stream(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _as_stream(each) for name, each in value.items()}
+    if callable(value):
+        value = value()
+    is_values = isinstance(value, Sequence | Mapping) or hasattr(value, "__array__")
+    if is_values or not isinstance(value, Iterable):
+        return value
+    cases = iter(value)
+    first = list(itertools.islice(cases, 1))
+    if first and isinstance(first[0], os.PathLike):  # As from `Path.glob`.
+        return CaseFiles(map(os.fspath, [*first, *cases]))
+    return CaseStream(itertools.chain(first, cases))
+
+
+def script_of(preprocess: object) -> str | None:
+    """The FILE.py of --preprocess FILE.py:FUNCTION, or None if the value has another form."""
+    if not isinstance(preprocess, str):
+        return None
+    script, _, function = preprocess.rpartition(":")
+    return script if script and function.isidentifier() else None
 
 
 def input_options(options: Mapping[str, Any]) -> InputOptions:
@@ -24,7 +70,8 @@ def input_options(options: Mapping[str, Any]) -> InputOptions:
 
 def input_sources(options: Mapping[str, Any]) -> list[object]:
     """List what `inputs` and `input` name, so that no output is written over an input file."""
-    return list(paths_in([options.get("inputs"), options.get("input")]))
+    script = script_of(options.get("preprocess"))
+    return list(paths_in([options.get("inputs"), options.get("input"), script]))
 
 
 def paths_in(value: object) -> Iterator[Any]:
@@ -61,8 +108,19 @@ def options_by_side(options: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 def _side_values(name: str, value: object) -> Sequence[object]:
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, list | tuple) or isinstance(value, CaseFiles):
         return [value]
-    if name == "inputs" and not all(isinstance(v, str | os.PathLike | Mapping) for v in value):
+    if name == "normalize":
+        # Two numbers are one pair, three pairs are for the channels, and so are two triples.
+        is_for_sides = len(value) == 2 and all(_is_normalization(each) for each in value)
+        return value if is_for_sides else [value]
+    if name == "inputs" and not all(isinstance(v, _ONE_SIDES_INPUTS) for v in value):
         return [value]  # A list of arrays is one set of inputs.
     return value
+
+
+def _is_normalization(value: Any) -> bool:
+    """Whether a value could be all of one side's --normalize."""
+    if isinstance(value, list | tuple):
+        return len(value) == 2 or all(isinstance(each, list | tuple) for each in value)
+    return value is None or isinstance(value, str)

@@ -17,6 +17,7 @@ def feed_for(
     *configs: RuntimeConfig,
     cases: int | None = None,
     default_cases: int = 1,
+    twin: ModelLike | None = None,
 ) -> Feed:
     """Make inputs that all these configs can run. Options that are not about inputs are ignored."""
     resizable = all(config.capabilities.runtime.resizes for config in configs)
@@ -25,6 +26,7 @@ def feed_for(
         cases=cases,
         default_cases=default_cases,
         resizable=resizable,
+        twin=None if twin is None else Model(twin),
         **input_options(options),
     )
 

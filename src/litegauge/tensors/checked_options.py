@@ -1,6 +1,7 @@
 """The input options of a command, checked against its model."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,10 @@ from litegauge.options.keywords import InputOptions
 from litegauge.options.table import DISTRIBUTIONS, INPUT_OPTIONS, OPTIONS
 from litegauge.tensors.formats.layout import Shape
 from litegauge.tensors.input_shapes import checked_shape
+from litegauge.tensors.media.options import MediaOptions, media_options
+from litegauge.tensors.streams.file_list import FileList
+from litegauge.tensors.streams.preprocess import preprocess_label
+from litegauge.tensors.twins import Twin, twins_in_first, twins_of
 from litegauge.tensors.user_inputs import GivenValues, by_position, files_of, given_values
 
 _MAX_SEED = 2**64 - 1
@@ -30,7 +35,27 @@ class CheckedOptions:
     shapes: dict[int, Shape]  # From --shape.
     ranges: dict[int, Any]  # From --range. `spans.given_span` checks the bounds.
     given: GivenValues
+    media: MediaOptions
+    twins: dict[int, Twin]
     as_passed: InputOptions
+
+    def for_twin(self, second: Entry) -> "CheckedOptions":
+        """The same options and given values, for the inputs of a second model."""
+        twins = twins_in_first(self.entry, second)
+        moved = {twin.port.position: position for position, twin in twins.items()}
+
+        def at_own_positions(by_first: Mapping[int, Any]) -> dict[int, Any]:
+            return {moved[position]: value for position, value in by_first.items()}
+
+        in_step = [moved[position] for position in self.given.in_step]
+        return replace(
+            self,
+            entry=second,
+            shapes=at_own_positions(self.shapes),
+            ranges=at_own_positions(self.ranges),
+            given=GivenValues(at_own_positions(self.given.by_input), in_step),
+            twins=twins,
+        )
 
     def settings(self) -> dict[str, Any]:
         """The options as a result's `settings` hold them."""
@@ -42,6 +67,7 @@ class CheckedOptions:
             str(name): _source_label(source, find(ports, name, "--input"))
             for name, source in (self.as_passed.get("input") or {}).items()
         }
+        preprocess = self.as_passed.get("preprocess")
         return {
             "signature": signature.key if signature else None,
             "shape": shapes,
@@ -51,10 +77,14 @@ class CheckedOptions:
             "inputs": _source_label(self.as_passed.get("inputs")),
             "input": some_inputs,
             "quantize": self.quantize,
+            **self.media.settings(),
+            **({} if preprocess is None else {"preprocess": preprocess_label(preprocess)}),
         }
 
 
-def check_options(model: Model, options: InputOptions) -> CheckedOptions:
+def check_options(
+    model: Model, options: InputOptions, twin: Entry | None, cases: int | None
+) -> CheckedOptions:
     """Choose the model's entry, resolve the names in the options, and read the files they give."""
     _refuse_unknown(options)
     entry = select(model, options.get("signature"))
@@ -65,7 +95,11 @@ def check_options(model: Model, options: InputOptions) -> CheckedOptions:
         _check_takes_values(port)
     asked_shapes = by_position(ports, options.get("shape"), "--shape")
     ranges = by_position(ports, options.get("range"), "--range")
-    given = given_values(ports, options.get("inputs"), options.get("input"))
+    media = media_options(options)
+    given = given_values(ports, options, cases)
+    media.refuse_unused(
+        [each.kind for each in given.by_input.values() if isinstance(each, FileList)]
+    )
     with_both = ranges.keys() & given.by_input.keys()
     if with_both:
         port = ports[with_both.pop()]
@@ -74,7 +108,10 @@ def check_options(model: Model, options: InputOptions) -> CheckedOptions:
         position: checked_shape(ports[position], shape) for position, shape in asked_shapes.items()
     }
     quantize = bool(options.get("quantize"))
-    return CheckedOptions(entry, seed, distribution, quantize, shapes, ranges, given, options)
+    twins = twins_of(entry, twin)
+    return CheckedOptions(
+        entry, seed, distribution, quantize, shapes, ranges, given, media, twins, options
+    )
 
 
 def whole_number(value: Any, flag: str, low: int, high: int) -> int:

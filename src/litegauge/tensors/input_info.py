@@ -9,7 +9,8 @@ class InputInfo(Record, frozen=True):
     `source` is 'given' (then see `file`), 'range' (from --range), 'inferred' from the ops that
     consume the input (then see `reason`) or 'default'. `low` and `high` bound the generated stored
     values, or the lengths of strings. `values` lists them where the model allows only one choice,
-    as for a shape.
+    as for a shape. `preparation` says what was done to given values, such as resizing and scaling
+    images. `sample_rate_hz` is that of WAV files.
     """
 
     name: str
@@ -22,6 +23,8 @@ class InputInfo(Record, frozen=True):
     high: int | float | None = None
     values: list[int | float] | None = None
     reason: str | None = None
+    preparation: str | None = None
+    sample_rate_hz: int | None = None
 
     @property
     def origin(self) -> str:

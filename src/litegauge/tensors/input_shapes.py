@@ -1,7 +1,7 @@
 """The shapes that a model's inputs run with."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,7 @@ def _is_dimension(size: Any) -> bool:
 
 
 def choose_shapes(
-    ports: Sequence[Port], asked: Mapping[int, Shape], given: Mapping[int, Sequence[Item]]
+    ports: Sequence[Port], asked: Mapping[int, Shape], given: Mapping[int, Iterable[Item]]
 ) -> tuple[list[Shape], list[Notice]]:
     """Each input's shape, and a warning for each dynamic shape that nothing has set.
 
@@ -47,7 +47,7 @@ def choose_shapes(
     warnings = []
     for port in ports:
         shape = asked.get(port.position)
-        if shape is None and port.position in given:
+        if shape is None and port.position in given and -1 in open_shape(port):
             shape = _common_shape(port, given[port.position])
         if shape is None:
             shape = placeholder_shape(port.tensor)
@@ -57,7 +57,7 @@ def choose_shapes(
     return shapes, warnings
 
 
-def _common_shape(port: Port, items: Sequence[Item]) -> Shape | None:
+def _common_shape(port: Port, items: Iterable[Item]) -> Shape | None:
     """The one shape that an input's files give it. A longer case must not pass for two."""
     file_of_shape: dict[Shape, str] = {}
     for item in items:
@@ -76,7 +76,7 @@ def _common_shape(port: Port, items: Sequence[Item]) -> Shape | None:
 def _shape_of_given(port: Port, item: Item) -> Shape | None:
     """The shape of a given array's cases, if it fills the input's open dimensions."""
     pattern = open_shape(port)
-    if -1 not in pattern or not item.arrays:
+    if not item.arrays:
         return None
     shape = item.arrays[0].shape
     has_case_axis = len(shape) == len(pattern) + 1

@@ -3,14 +3,21 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from litegauge.errors import UsageError
 from litegauge.files import PathLike
 from litegauge.model.entry import Port, find
-from litegauge.options.values import CaseFiles
+from litegauge.options.values import CaseFiles, CaseStream
 from litegauge.tensors.formats.bind import match, port_named
 from litegauge.tensors.formats.read import Item, array_list, read_tensors, to_items
+from litegauge.tensors.streams.file_list import FileList
+from litegauge.tensors.streams.lazy import Lazy
+from litegauge.tensors.streams.parts import Parts, Tensors, read_given
 from litegauge.units import counted, listed
 
 
@@ -19,12 +26,18 @@ class GivenValues:
     """What --inputs and --input hold.
 
     Attributes:
-        by_input: By input position, an item from each file in order, or one item of arrays.
+        by_input: By input position, its tensors, or else its images or WAV files.
         in_step: The positions of the inputs that come from the same files of --inputs.
     """
 
-    by_input: dict[int, list[Item]]
+    by_input: dict[int, Parts | FileList]
     in_step: Sequence[int]
+
+    @property
+    def file_lists(self) -> list[FileList]:
+        """The files of each input that has any. Those that several inputs share come once."""
+        lists = [each.files if isinstance(each, Parts) else each for each in self.by_input.values()]
+        return list({id(files): files for files in lists if files}.values())
 
 
 def by_position(ports: Sequence[Port], option: Any, flag: str) -> dict[int, Any]:
@@ -55,31 +68,73 @@ def files_of(source: object, port: Port | None = None) -> list[PathLike]:
     return list(source) if all(isinstance(each, path_types) for each in source) else []
 
 
-def given_values(ports: Sequence[Port], all_inputs: Any, some_inputs: Any) -> GivenValues:
-    """Read --inputs and --input. The second overrides the first."""
-    sources = by_position(ports, some_inputs, "--input")
+def given_values(
+    ports: Sequence[Port], options: Mapping[str, Any], limit: int | None
+) -> GivenValues:
+    """Find what --inputs and --input hold. The second overrides the first.
+
+    Python code is asked for no more than `limit` cases, if there is one.
+    """
+    all_inputs = options.get("inputs")
+    preprocess = options.get("preprocess")
+    sources = by_position(ports, options.get("input"), "--input")
     remaining = [port for port in ports if port.position not in sources]
-    paths = _files_of_all(all_inputs, ports)
-    items: dict[int, list[Item]] = {}
-    for path in paths:
-        for position, item in _items_in_file(path, ports, remaining).items():
-            items.setdefault(position, []).append(item)
-    if all_inputs is not None and not paths:
+    by_input: dict[int, Parts | FileList] = {}
+    shared = _files_of_all(all_inputs, ports, preprocess) or _stream_of_all(all_inputs, ports)
+    if shared:
+        by_input = _for_all(read_given(shared, len(ports), preprocess, limit), ports, remaining)
+        preprocess = None if isinstance(shared, list) else preprocess
+    elif all_inputs is not None:
         sources = _sources_of_all(all_inputs, ports) | sources
         _refuse_missing("inputs", remaining, sources)
-    in_step = [position for position in items if position not in sources]
+    in_step = [
+        position
+        for position, given in by_input.items()
+        if position not in sources and isinstance(given, Parts)
+    ]
     for position, source in sources.items():
-        port = ports[position]
-        parts = files_of(source, port) or [source]
-        items[position] = [_item_for(port, part, ports) for part in parts]
-    return GivenValues(items, in_step)
+        by_input[position] = _for_one(ports[position], source, ports, preprocess, limit)
+    given = GivenValues(by_input, in_step)
+    if options.get("preprocess") is not None and not given.file_lists:
+        raise UsageError("--preprocess has no files to read", "Give them with --inputs PATH.")
+    return given
 
 
-def _files_of_all(all_inputs: Any, ports: Sequence[Port]) -> list[PathLike]:
+def _for_all(
+    read: Tensors | FileList, ports: Sequence[Port], remaining: Sequence[Port]
+) -> dict[int, Parts | FileList]:
+    """Share out files or cases that hold all inputs, or else the one that is `remaining`."""
+    if isinstance(read, FileList):
+        if len(remaining) != 1:
+            raise UsageError(
+                f"{read.kind} fill one input, but {counted(len(remaining), 'input')} need values",
+                f"Name it with --input NAME=PATH: {listed(port.name for port in ports)}.",
+            )
+        return {remaining[0].position: read}
+    matched = read.parts.map(lambda items: _matched(items, ports, remaining))
+    positions = [port.position for port in remaining] or list(matched[0])
+    return {position: read.of_input(matched.map(itemgetter(position))) for position in positions}
+
+
+def _for_one(
+    port: Port, source: Any, ports: Sequence[Port], preprocess: Any, limit: int | None
+) -> Parts | FileList:
+    """What one input is given: files, an iterable of cases, or values."""
+    several = files_of(source, port) or (source if isinstance(source, CaseStream) else None)
+    if several is None:
+        item = _array_item(port, source)
+        return Parts(item.source, Lazy(1, lambda _: item))
+    read = read_given(several, 1, preprocess, limit)
+    if isinstance(read, FileList):
+        return read
+    return read.of_input(read.parts.map(lambda items: _item_for(port, items, ports)))
+
+
+def _files_of_all(all_inputs: Any, ports: Sequence[Port], preprocess: Any) -> list[PathLike]:
     """The files that each hold all inputs. Empty if the value gives the inputs one by one."""
     paths = files_of(all_inputs)
     is_plain_list = isinstance(all_inputs, list | tuple) and not isinstance(all_inputs, CaseFiles)
-    if not is_plain_list or len(paths) != len(ports):
+    if preprocess is not None or not is_plain_list or len(paths) != len(ports):
         return paths
     # A list as long as the inputs has a file for each, unless every file names them all.
     if len(paths) > 1 and all(_names_every_input(path, ports) for path in paths):
@@ -87,19 +142,33 @@ def _files_of_all(all_inputs: Any, ports: Sequence[Port]) -> list[PathLike]:
     return []
 
 
+def _stream_of_all(all_inputs: Any, ports: Sequence[Port]) -> CaseStream | None:
+    """The cases of an iterable, or of a list that cannot be an array for each input."""
+    if isinstance(all_inputs, CaseStream):
+        return all_inputs
+    if not isinstance(all_inputs, list | tuple) or not all_inputs:
+        return None
+    if all(isinstance(each, Mapping) for each in all_inputs):
+        return CaseStream(all_inputs)
+    case_types = (list, tuple, np.ndarray) if len(ports) == 1 else (list, tuple)
+    holds_cases = all(isinstance(each, case_types) for each in all_inputs)
+    return CaseStream(all_inputs) if holds_cases and len(all_inputs) != len(ports) else None
+
+
 def _names_every_input(path: PathLike, ports: Sequence[Port]) -> bool:
+    if Path(path).is_dir():
+        return False
     named = [port_named(ports, item.name) for item in read_tensors(path) if item.name]
     return len({port.position for port in named if port}) == len(ports)
 
 
-def _items_in_file(
-    path: PathLike, ports: Sequence[Port], remaining: Sequence[Port]
+def _matched(
+    items: Sequence[Item], ports: Sequence[Port], remaining: Sequence[Port]
 ) -> dict[int, Item]:
     """An unnamed tensor is for the input that is `remaining` after those of --input."""
-    items = read_tensors(path)
     is_for_remaining = items[0].name is None and remaining
     matched = match(items, remaining if is_for_remaining else ports)
-    _refuse_missing(path, remaining, matched)
+    _refuse_missing(items[0].source, remaining, matched)
     return matched
 
 
@@ -124,20 +193,22 @@ def _sources_of_all(all_inputs: Any, ports: Sequence[Port]) -> dict[int, Any]:
     return dict(enumerate(arrays))
 
 
-def _item_for(port: Port, source: Any, ports: Sequence[Port]) -> Item:
-    """One input's item, from its values or from a file that may hold other tensors too."""
-    if isinstance(source, Mapping):
-        source = {None: source}  # These are one tensor's values, however odd, and not names.
-    items = to_items(
-        source,
+def _array_item(port: Port, values: Any) -> Item:
+    (item,) = to_items(
+        {None: values},  # Even a mapping is one tensor's values, however odd, and not names.
         "the given array",
         dtype=object if port.tensor.type == "string" else None,
         if_irregular=f"the values given for {port} are not a regular array",
     )
+    return item
+
+
+def _item_for(port: Port, items: Sequence[Item], ports: Sequence[Port]) -> Item:
+    """One input's item, from a file that may hold other tensors too."""
     for item in items:
         if item.name and port_named(ports, item.name) is port:
             return item
     if len(items) > 1:
         held = listed(f"'{item.name}'" for item in items)
-        raise UsageError(f"{source} has no values for {port}", f"It holds {held}.")
+        raise UsageError(f"{items[0].source} has no values for {port}", f"It holds {held}.")
     return items[0]

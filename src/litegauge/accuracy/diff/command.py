@@ -141,7 +141,12 @@ def _feed(
     # TFLite Micro cannot resize, so rows given for an open batch dimension are cases.
     resizable = any(-1 in open_shape(port)[1:] for port in entry.inputs)
     return Feed(
-        entry.model, cases=cases, default_cases=default_cases, resizable=resizable, **feed_options
+        entry.model,
+        cases=cases,
+        default_cases=default_cases,
+        resizable=resizable,
+        twin=pair.second.entry.model if pair else None,
+        **feed_options,
     )
 
 

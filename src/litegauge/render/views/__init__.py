@@ -9,6 +9,7 @@ between. So these three are made of named `Sections`, and the report takes what 
 import importlib
 
 from litegauge.render.blocks import Block
+from litegauge.render.views.prepared import prepared_lines
 from litegauge.results.records import Result
 
 
@@ -16,4 +17,4 @@ def view(result: Result) -> list[Block]:
     """Make the blocks of any result. Only the view of its own kind is imported."""
     module_name = result.kind.replace("-", "_")
     module = importlib.import_module(f"litegauge.render.views.{module_name}")
-    return list(module.view(result))
+    return [*module.view(result), *prepared_lines(result.settings)]

@@ -1,5 +1,6 @@
 """The formats of tensor files, the suffixes that name them, and how large each may be."""
 
+import os
 from pathlib import Path
 
 from litegauge.errors import UsageError
@@ -19,6 +20,29 @@ FORMATS = {
     ".raw": "raw",
 }
 TEXT_FORMATS = ("flat", "named")
+# The kinds of file that hold cases, as messages call them.
+IMAGES = "images"
+AUDIO = "WAV files"
+ARRAYS = "binary tensor files"
+TEXT = "text files"
+_IMAGE_SUFFIXES = [
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".bmp",
+    ".gif",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".ppm",
+    ".pgm",
+    ".pbm",
+]
+_KINDS = {
+    **dict.fromkeys(_IMAGE_SUFFIXES, IMAGES),
+    ".wav": AUDIO,
+    **{suffix: TEXT if form in TEXT_FORMATS else ARRAYS for suffix, form in FORMATS.items()},
+}
 MAX_FILE_BYTES = 2 * 2**30
 MAX_TEXT_BYTES = 256 * 2**20
 
@@ -26,6 +50,12 @@ MAX_TEXT_BYTES = 256 * 2**20
 def format_of(path: PathLike) -> str | None:
     """The format that a path's suffix names, if it names one."""
     return FORMATS.get(Path(path).suffix.lower())
+
+
+def kind_of(path: PathLike) -> str:
+    """The kind of file that a path's suffix names. An unknown suffix is a kind of its own."""
+    suffix = os.path.splitext(path)[1].lower()  # noqa: PTH122 - pathlib is slow for many files.
+    return _KINDS.get(suffix, suffix)
 
 
 def size_limit(form: str | None) -> int:

@@ -1,12 +1,13 @@
 """A benchmark's settings by name, with their types checked."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from litegauge.errors import UsageError, choices
 from litegauge.options.table import OPTIONS, SWEPT
+from litegauge.options.values import CaseStream, with_streams
 
 
 class _Setting(NamedTuple):
@@ -21,6 +22,13 @@ class _ArrayLike(Protocol):
     def __array__(self) -> Any: ...
 
 
+@runtime_checkable
+class _Function(Protocol):
+    """Anything that can be called."""
+
+    def __call__(self) -> Any: ...
+
+
 _TYPES: dict[str, tuple[type, ...]] = {
     "bool": (bool,),
     "int": (Integral,),
@@ -29,7 +37,9 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "path": (str, os.PathLike),
     "duration": (Real, str),
     "mapping": (Mapping,),
-    "path or arrays": (str, os.PathLike, Mapping, list, tuple, _ArrayLike),
+    "path or arrays": (str, os.PathLike, Iterable, _ArrayLike, CaseStream, _Function),
+    "numbers": (str, list, tuple, _ArrayLike),
+    "function": (str, _Function),
 }
 _ADDABLE_KINDS = ("bool", "int", "float", "str")
 
@@ -213,7 +223,7 @@ def _checked(name: str, kind: str, value: Any) -> Any:
 
 def given_settings(params: Params) -> dict[str, Any]:
     """The values of those of bench's settings that were set."""
-    return {name: params[name] for name in _BUILT_IN if params.is_set(name)}
+    return with_streams({name: params[name] for name in _BUILT_IN if params.is_set(name)})
 
 
 def added_settings(params: Params) -> dict[str, Any]:

@@ -54,12 +54,13 @@ def compare_models(
 
 def _live_sides(models: Sequence[Any], option_sets: Sequence[Mapping[str, Any]]) -> list[LiveSide]:
     configs = side_by_side(option_sets)
-    if models[0] is models[1]:
-        model = Model(models[0])  # It is read only once.
-        models = [model, model]
+    a = Model(models[0])
+    b = a if models[0] is models[1] else Model(models[1])  # One model is read only once.
     sides = []
-    for name, model, options, config in zip("AB", models, option_sets, configs, strict=True):
-        feed = feed_for(model, options, *configs, default_cases=CASES)
+    for name, model, twin, options, config in zip(
+        "AB", (a, b), (b, a), option_sets, configs, strict=True
+    ):
+        feed = feed_for(model, options, *configs, default_cases=CASES, twin=twin)
         sides.append(LiveSide(name, feed, config))
     return sides
 
