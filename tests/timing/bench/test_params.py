@@ -23,7 +23,7 @@ def test_params():
 
 
 def test_the_settings_keep_their_released_order():
-    assert " ".join(Params()) == (
+    assert " ".join(Params()).startswith(
         "backend threads delegate delegate_option accelerator python host timeout "
         "signature shape range distribution seed inputs input quantize "
         "runs warmup processes min_time max_time delay frequency max_median"

@@ -43,11 +43,8 @@ _TYPES: dict[str, tuple[type, ...]] = {
 }
 _ADDABLE_KINDS = ("bool", "int", "float", "str")
 
-# Programs can see the order of the settings. It has these first, and then follows the table.
-_FIRST = ("backend", "threads", "delegate", "delegate_option")
-_SHARED = [OPTIONS[name] for name in dict.fromkeys([*_FIRST, *OPTIONS])]
-_BUILT_IN = {
-    **{option.name: _Setting(option.kind, option.default) for option in _SHARED},
+_SETTINGS = {
+    **{option.name: _Setting(option.kind, option.default) for option in OPTIONS.values()},
     "runs": _Setting("int"),
     "warmup": _Setting("int"),
     "processes": _Setting("int"),
@@ -57,6 +54,13 @@ _BUILT_IN = {
     "frequency": _Setting("float"),
     "max_median": _Setting("duration"),
 }
+# Programs can see the order of the settings, so any that is not named here comes after these.
+_FIRST = (
+    "backend threads delegate delegate_option accelerator python host timeout "
+    "signature shape range distribution seed inputs input quantize "
+    "runs warmup processes min_time max_time delay frequency max_median"
+)
+_BUILT_IN = {name: _SETTINGS[name] for name in [*_FIRST.split(), *_SETTINGS]}
 
 
 class Params:
