@@ -9,6 +9,7 @@ import sys
 import click
 
 from litegauge._version import __version__
+from litegauge.cli.globs import with_files_joined
 from litegauge.cli.messages import print_error
 from litegauge.cli.parameters import refusing_repeats
 from litegauge.cli.process import SIGNAL_EXIT_BASE, prepare_streams, unwind_on_signals
@@ -68,6 +69,8 @@ class _LazyCommands(click.Group):
         if name not in known and not name.startswith("-") and not is_completing:
             raise UsageError(f"there is no command '{name}'", choices(name, known))
         found_name, command, other_args = super().resolve_command(ctx, args)
+        if name not in TOOLS:
+            other_args = with_files_joined(other_args)
         return found_name, refusing_repeats(command) if command else None, other_args
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

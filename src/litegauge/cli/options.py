@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 import click
 
+from litegauge.cli.globs import FILES
 from litegauge.cli.parameters import FILE, PairsOption, one_or_more_files, parse_range, parse_shape
 from litegauge.hardware.targets import BUILDS, TARGETS
 from litegauge.options.table import INPUT_OPTIONS, OPTIONS, RUNTIME_OPTIONS, Option, flag_of
@@ -16,7 +17,7 @@ from litegauge.options.table import INPUT_OPTIONS, OPTIONS, RUNTIME_OPTIONS, Opt
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Any other kind of value stays text, which the library reads.
-_CLICK_TYPES = {"int": click.INT, "float": click.FLOAT, "path": FILE, "path or arrays": FILE}
+_CLICK_TYPES = {"int": click.INT, "float": click.FLOAT, "path": FILE, "path or arrays": FILES}
 _PAIR_PARSERS = {"shape": parse_shape, "range": parse_range}
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from litegauge.options.values import CaseFiles, paths_in
+from litegauge.cli.globs import split_files
+from litegauge.options.values import CaseFiles, paths_in, script_of
 
 FILE = click.Path(readable=False)  # It checks nothing: the library explains a bad path.
 
@@ -64,7 +65,7 @@ class PairsOption(click.Option):
         try:
             if self._parse is None:
                 name, text = pair.split("=", 1)
-                return name, text
+                return name, split_files(text)
             # A value that is parsed holds no '=', so any others belong to the name.
             name, text = pair.rsplit("=", 1)
             return name, self._parse(text)
@@ -72,8 +73,9 @@ class PairsOption(click.Option):
             raise click.BadParameter(f"'{pair}' is not of the form {self.metavar}") from None
 
 
-def one_or_more_files(paths: Sequence[str]) -> str | CaseFiles | None:
-    """The library's form of the tensor files that a repeatable flag was given."""
+def one_or_more_files(given: Sequence[str | CaseFiles]) -> str | CaseFiles | None:
+    """The library's form of the files that a repeatable flag was given."""
+    paths: list[str] = list(paths_in(given))
     if len(paths) > 1:
         return CaseFiles(paths)
     return paths[0] if paths else None
@@ -137,3 +139,4 @@ def named_files(context: click.Context, *, except_for: str) -> Iterator[str]:
         is_file_pairs = isinstance(parameter, PairsOption) and parameter.holds_files
         if (is_file or is_file_pairs) and parameter.name != except_for:
             yield from paths_in(context.params[str(parameter.name)])
+    yield from paths_in(script_of(context.params.get("preprocess")))

@@ -30,6 +30,8 @@ def command(model: str, **keywords: Any) -> Any:
     \b
     Examples:
       litegauge run model.tflite -o outputs.npz
+      litegauge run model.tflite --inputs photos/*.jpg --normalize 0,255
+      litegauge run model.tflite -o features.npy --inputs speech.wav --hop 320
       litegauge run model.tflite -o out.csv --inputs in.csv --backend micro
       litegauge run model.tflite -o y.npy --inputs x.npy --quantize --dequantize
       litegauge run model.tflite -o layers.txt --tensor tensor_22

@@ -15,6 +15,7 @@ from litegauge.micro.fit.result import FitResult, Layout
 from litegauge.render import html
 from litegauge.render.blocks import Block, Table, Text, facts_if_any
 from litegauge.render.views import bench, diff, fit, inspect, profile, view
+from litegauge.render.views.prepared import prepared_lines
 from litegauge.render.words import describe_machine, duration_range
 from litegauge.results.records import Result
 from litegauge.timing.bench.result import Benchmark, BenchResult
@@ -62,6 +63,8 @@ def _latency(result: BenchResult) -> Iterator[Element]:
         rows = [_benchmark_row(name, benchmark) for name, benchmark in named]
         yield _markup([Table(headers, "lrrrrrr", rows)])
     yield _markup(facts_if_any((failure.label, failure.error) for failure in result.failures))
+    if "prepared" in result.settings:
+        yield _markup(prepared_lines(result.settings))
     for name, benchmark in named:
         machine = describe_machine(benchmark.host, benchmark.backend)
         if recorded_backend(benchmark.backend).stands_in_for_device:
@@ -104,7 +107,7 @@ def _time_by_op(result: ProfileResult) -> Iterator[Element]:
 def _accuracy(result: DiffResult) -> Iterator[Element]:
     sections = diff.sections(result)
     base = Text(f"The base is {result.base}, over {counted(result.cases, 'case')}.")
-    yield _markup([base, *sections.summary])
+    yield _markup([base, *prepared_lines(result.settings), *sections.summary])
     for comparison in result.comparisons:
         yield from by_op.errors(comparison)
     yield _markup(sections.details + sections.advice)

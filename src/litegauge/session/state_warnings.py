@@ -34,13 +34,18 @@ def partial_run_warnings(cut_short: int, cases: int, stateful: bool) -> Iterator
 
 def lost_state_warnings(feed: Feed, stateful: bool) -> Iterator[Notice]:
     """Yield a warning if a model's state was reset between several cases."""
-    if stateful or feed.count == 1 or not _carries_state(feed.entry):
+    if stateful or feed.is_audio or feed.count == 1 or not _carries_state(feed.entry):
         return
     message = (
         f"The model keeps state, and each of the {feed.count:,} cases started afresh. "
         "If they are the steps of one stream, add --stateful."
     )
     yield Notice("stateful", message)
+
+
+def is_audio_stream(feed: Feed) -> bool:
+    """Whether the model keeps state from one frame of a WAV file to the next, as if --stateful."""
+    return feed.is_audio and _carries_state(feed.entry)
 
 
 def _carries_state(entry: Entry) -> bool:

@@ -14,7 +14,7 @@ from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
 from litegauge.results.records import Notice
 from litegauge.tensors.formats.bind import Cases
-from litegauge.tensors.formats.layout import Shape
+from litegauge.tensors.formats.layout import Shape, regrouping
 from litegauge.tensors.formats.read import Item
 from litegauge.tensors.input_info import InputInfo
 from litegauge.units import dims, size
@@ -61,6 +61,7 @@ class GivenSource:
         self._port = port
         self._shape = shape
         self._file = item.source
+        self._preparation = regrouping(item.arrays[0].shape, port, shape) if item.arrays else None
         self._cases = Cases(item, port, shape, quantize=quantize)
 
     @property
@@ -83,7 +84,14 @@ class GivenSource:
 
     def describe(self) -> InputInfo:
         """The input, and the file that holds its values."""
-        return input_info(self, self._port, self._shape, source="given", file=self._file)
+        return input_info(
+            self,
+            self._port,
+            self._shape,
+            source="given",
+            file=self._file,
+            preparation=self._preparation,
+        )
 
 
 def input_info(cases: CaseSource, port: Port, shape: Shape, **origin: Any) -> InputInfo:

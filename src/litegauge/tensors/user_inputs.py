@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from litegauge.errors import UsageError
+from litegauge.errors import UsageError, choices
 from litegauge.files import PathLike
 from litegauge.model.entry import Port, find
 from litegauge.options.values import CaseFiles, CaseStream
@@ -166,7 +166,15 @@ def _matched(
     items: Sequence[Item], ports: Sequence[Port], remaining: Sequence[Port]
 ) -> dict[int, Item]:
     """An unnamed tensor is for the input that is `remaining` after those of --input."""
-    is_for_remaining = items[0].name is None and remaining
+    name = items[0].name
+    if len(items) == len(ports) == 1 and name is not None and not port_named(ports, name):
+        # Such as the output of one model, given to the next.
+        source = items[0].source
+        raise UsageError(
+            f"{source} names '{name}', but the model has no such input",
+            f"{choices(name, [ports[0].name])} To use it anyway, give --input 0={source}.",
+        )
+    is_for_remaining = name is None and remaining
     matched = match(items, remaining if is_for_remaining else ports)
     _refuse_missing(items[0].source, remaining, matched)
     return matched

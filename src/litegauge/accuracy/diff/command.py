@@ -28,6 +28,7 @@ from litegauge.options.signature import shared_options
 from litegauge.options.values import input_options
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.slice_runner import MAX_OPERATORS
+from litegauge.session.state_warnings import is_audio_stream
 from litegauge.tensors.feed import Feed
 from litegauge.tensors.input_shapes import open_shape
 
@@ -101,6 +102,7 @@ def diff(
         check_folder(reproducer, model, other, expected, *feed.files)
 
     request = BackendRequest(options, chosen_base if base else None, named_configs(options))
+    stateful = stateful or is_audio_stream(feed)
     setup = Setup(SlicedModel(entry, feed.shapes, stateful), feed, tolerance)
     # A damaged scale or a wild input gives NaNs and infinities, which the result reports itself.
     with np.errstate(all="ignore"):

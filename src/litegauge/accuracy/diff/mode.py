@@ -26,7 +26,8 @@ class Setup:
     user_tolerance: Tolerance | None
 
     def case(self, number: int) -> list[Array]:
-        """Return one case's inputs, and report that the work has come this far."""
+        """Begin a case: return its inputs, and report that the work has come this far."""
+        self.model.resets = self.feed.resets(number, self.model.stateful)
         progress("Comparing", number, self.feed.count)
         return self.feed.case(number)
 

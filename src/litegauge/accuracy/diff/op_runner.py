@@ -82,7 +82,7 @@ class OpRunner:
         self._case = case
         self._trace = None
         cut_short_before = whole.cut_short
-        (outputs,) = whole.run([case], reset=not self.model.stateful)
+        (outputs,) = whole.run([case], reset=self.model.resets)
         self.cut_short = whole.cut_short > cut_short_before
         return outputs
 
@@ -138,7 +138,7 @@ class OpRunner:
         is_second_copy = separate_state and self._keeps_state(piece)
         with self._slice_runner.attempt(ops):
             loaded = self._load(ops, piece, is_second_copy)
-            return run_slice(loaded, piece, piece.case(values), reset=not self.model.stateful)
+            return run_slice(loaded, piece, piece.case(values), reset=self.model.resets)
         return None
 
     def _keeps_state(self, piece: Slice) -> bool:
@@ -173,7 +173,7 @@ class OpRunner:
     def _traced_activations(self) -> Values:
         """This case's activations in a run of the whole model. After a `trace_error`, none."""
         if self._trace is None and self.trace_error is None:
-            reset = not self.model.stateful
+            reset = self.model.resets
             try:
                 self._trace = self._slice_runner.activations(self._case, reset=reset)
             except RunError as error:

@@ -35,6 +35,7 @@ class SlicedModel:
         self.name = entry.model.name
         self.shapes = shapes
         self.stateful = stateful
+        self.resets = not stateful  # For the case at hand: a new WAV file starts afresh too.
         self.tensors = entry.subgraph.tensors
         self.ops = entry.subgraph.operators
         self.slicer = Slicer(entry)

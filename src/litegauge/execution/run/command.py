@@ -24,7 +24,11 @@ from litegauge.session.feeds import feed_for, model_warnings
 from litegauge.session.machine import local_machine
 from litegauge.session.opening import open_session
 from litegauge.session.protocol import LoadedModel
-from litegauge.session.state_warnings import lost_state_warnings, partial_run_warnings
+from litegauge.session.state_warnings import (
+    is_audio_stream,
+    lost_state_warnings,
+    partial_run_warnings,
+)
 from litegauge.tensors.feed import Feed
 
 if TYPE_CHECKING:
@@ -50,7 +54,8 @@ def run(
             they are kept in the result's `arrays`.
         cases: How many sets of inputs to run (default: as many as are given, or else 1).
         stateful: Carry the model's state from each case to the next. Without it every case
-            starts from the initial state.
+            starts from the initial state. The frames of a WAV file always carry it, and each
+            file starts afresh.
         dequantize: Give quantized outputs and tensors as float32 real values.
         tensor: An intermediate tensor to give after the outputs, or a list of them: each by its
             name, or by its index as in "tensor_12". The outputs stay as they are.
@@ -64,6 +69,7 @@ def run(
     """
     config = RuntimeConfig.of(options)
     feed = feed_for(model, options, config, cases=cases)
+    stateful = stateful or is_audio_stream(feed)
     tensor_ports = chosen_tensors(feed.entry, tensor)
     ports = [*feed.entry.outputs, *tensor_ports]
     types = {port.name: _written_type(port, dequantize) for port in ports}
@@ -116,12 +122,13 @@ def _run_cases(
     """
     for number, case in enumerate(feed):
         progress("Running", number, feed.count)
+        reset = feed.resets(number, stateful)
         try:
-            (outputs,) = loaded.run([case], reset=not stateful)
+            (outputs,) = loaded.run([case], reset=reset)
         except RunError as error:
             place = f"case {number + 1:,} of {feed.count:,}: " if feed.count > 1 else ""
             raise feed.explain(reworded(error, place + error.message)) from None
-        tensors = reader.read(case, outputs, reset=not stateful) if reader else []
+        tensors = reader.read(case, outputs, reset=reset) if reader else []
         yield [*outputs, *tensors]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from litegauge.render.blocks import Block, Fact, Facts, Table, Text
+from litegauge.render.views.prepared import prepared_lines
 from litegauge.render.words import describe_machine, short_names
 from litegauge.timing.compare.gate import narrowing_step, why_undecided
 from litegauge.timing.compare.result import Agreement, CompareResult, OperatorChange, Side
@@ -37,6 +38,11 @@ def view(result: CompareResult) -> Iterator[Block]:
             *_machines(result),
         ]
     )
+    if result.a.settings.get("prepared") == result.b.settings.get("prepared"):
+        yield from prepared_lines(result.a.settings)
+    else:
+        yield from prepared_lines(result.a.settings, "A")
+        yield from prepared_lines(result.b.settings, "B")
     if result.operators:
         yield _op_table(result.operators)
     if result.gate is not None:

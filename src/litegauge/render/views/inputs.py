@@ -30,6 +30,8 @@ def cases_written(result: InputsResult | RunResult) -> Text:
     cases = counted(result.cases, "case")
     if any(each.source != "given" for each in result.inputs):
         cases += f" ({result.settings['distribution']}, seed {result.settings['seed']})"
+    if result.settings.get("stateful") and any(each.sample_rate_hz for each in result.inputs):
+        cases += " (state kept within each file)"
     if result.file is None:
         return Text(f"{cases}, not written to a file: add -o FILE.", "quiet")
     return Text(f"Wrote {cases} to {result.file}.", "good")

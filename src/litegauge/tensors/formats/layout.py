@@ -78,13 +78,35 @@ def _from_array(array: Array, source: str, layout: _Layout) -> Array:
     has_case_axis = array.ndim > len(layout.shape) and array.shape[1:] == layout.shape
     if has_case_axis and len(array):
         return array
-    # Dimensions of 1 may be left out, and a case may be flat. Any other shape is another layout.
+    # Dimensions of 1 may be left out, and a case may be flat. Most other shapes are another layout.
     accepted = (squeezed(layout.shape), (layout.count,))
     held = squeezed(array.shape)
-    if len(held) > 1 and held not in accepted and held[1:] not in accepted:
-        hint = "Transpose or reshape the array." if array.size == layout.count else ""
+    is_accepted = len(held) < 2 or held in accepted or held[1:] in accepted
+    if not is_accepted and regrouping(array.shape, layout.port, layout.shape) is None:
+        hint = ""
+        if array.size == layout.count:
+            hint = "Transpose or reshape the array."
+        elif layout.count and array.size and array.size % layout.count == 0:
+            cases = array.size // layout.count
+            hint = f"If that is {cases:,} cases, reshape it to {dims((cases, *layout.shape))}."
         raise layout.misfit(source, f"{array.size:,} ({dims(array.shape)})", hint)
     return layout.stacked(array.ravel(), source)
+
+
+def regrouping(given: Shape, port: Port, shape: Shape) -> str | None:
+    """Say how an array of another shape fills an input's cases, if it does so in only one way."""
+    held = squeezed(given)
+    wanted = squeezed(shape)
+    if port.role != "input" or len(held) < 2 or 0 in held:
+        return None
+    if len(wanted) == 1:
+        # A flat input has no layout to get wrong: 49x40 fills 1x1960.
+        case = next((each for each in (held, held[1:]) if math.prod(each) == wanted[0]), ())
+        return f"{dims(case)} flattened to {dims(shape)}" if len(case) > 1 else None
+    are_rows = len(held) == len(wanted) == 2 and held[1] == wanted[1]
+    if are_rows and held[0] > wanted[0] > 0 and held[0] % wanted[0] == 0:
+        return f"the rows of {dims(held)} grouped {wanted[0]:,} to a case"
+    return None
 
 
 def _from_bytes(data: bytes | memoryview, source: str, layout: _Layout, is_real: bool) -> Array:
@@ -120,6 +142,8 @@ def _count_raw_cases(
         hint = "Check the file. Raw bytes have the tensor's type, or float32 with --quantize."
     else:
         hint = f"It was read as raw bytes. The formats are {listed(FORMATS)}."
+        if layout.port.role == "input":
+            hint += " Images and .wav are read too, and --preprocess reads anything else."
     needed = f"{case_bytes:,} bytes ({dims(layout.shape)} {type_name})"
     raise UsageError(f"{layout.port} needs {needed}, but {source} holds {length:,}", hint)
 
@@ -154,11 +178,14 @@ def _from_hex_strings(row: text_lines.Row, source: str, layout: _Layout) -> Arra
 
 
 def _from_named_rows(item: Item, layout: _Layout, is_real: bool) -> Array:
-    """Each row is one case."""
+    """Each row is one case, unless all the rows just fill one flat input."""
     rows = item.rows
     where = f"{item.source} (for {layout.port})"
     words = text_words.split_words(rows, where, expected=layout.count * len(rows), is_real=is_real)
     flat = _numbers(rows, words, where, layout, is_real)
+    fills_flat_input = layout.port.role == "input" and squeezed(layout.shape) == flat.shape
+    if fills_flat_input and len(set(map(len, words))) == 1:
+        return flat.reshape(1, *layout.shape)
     for row, on_row in zip(rows, words, strict=True):
         if len(on_row) != layout.count:
             raise layout.misfit(f"line {row.line} of {item.source}", f"{len(on_row):,}")

@@ -50,7 +50,7 @@ def list_files(given: Sequence[PathLike], *, any_kind: bool = False) -> FileList
         given: They keep their order. Within a folder or a pattern the order is natural.
         any_kind: The user's own function reads the files, so their suffixes need not be known.
     """
-    label = listed(map(path_text, given))
+    label = listed(map(path_text, given), _MAX_NAMED)
     paths: list[str] = []
     skipped: list[str] = []
     for path in _expanded(given):

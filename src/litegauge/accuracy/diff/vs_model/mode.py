@@ -82,6 +82,7 @@ def _run_cases(setup: Setup, pair: ModelPair, check: ModelCheck, input_check: In
     try:
         for number, case in setup.cases():
             second_case = pair.second_case(case, second.model.shapes)
+            second.model.resets = first.model.resets
             suspect = first
             first_outputs = first.run_model(case)
             suspect = second
