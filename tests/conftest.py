@@ -1,9 +1,14 @@
 import json
+import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from rig.board import Rig, build_library
+from rig.switches import Switches
+from support import HAS_MICRO
 
 from litegauge.cli.main import run
 
@@ -72,3 +77,31 @@ def no_wheel(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("site")
     (folder / "tflite_micro.py").write_text("raise ImportError('no wheel')")
     monkeypatch.setenv("PYTHONPATH", str(folder))
+
+
+@pytest.fixture(scope="session")
+def rig_library(tmp_path_factory):
+    if not HAS_MICRO or not shutil.which("cc"):
+        pytest.skip("the rig needs the tflite-micro wheel and a C compiler")
+    return build_library(tmp_path_factory.mktemp("rig"))
+
+
+@pytest.fixture
+def rig(request, tmp_path_factory):
+    """Start a simulated board with these `Switches`, and return its `Rig`."""
+    if os.environ.get("LITEGAUGE_TEST_PORT"):
+        pytest.skip("it needs the rig's switches, but LITEGAUGE_TEST_PORT names a board")
+    library = request.getfixturevalue("rig_library")
+
+    def start(**switches):
+        started = Rig(library, tmp_path_factory.mktemp("dev") / "tty", Switches(**switches))
+        request.addfinalizer(started.close)
+        return started
+
+    return start
+
+
+@pytest.fixture
+def port(request):
+    """The port of a sound board with all ops: the one in LITEGAUGE_TEST_PORT, or else the rig's."""
+    return os.environ.get("LITEGAUGE_TEST_PORT") or request.getfixturevalue("rig")().port

@@ -43,3 +43,45 @@ def test_an_option_that_no_config_can_use_is_refused(options, words):
 def test_a_configs_options_make_it_again():
     config = RuntimeConfig.of({"backend": "builtin", "threads": 2, "timeout": "2min"})
     assert RuntimeConfig.of(config.options) == config
+
+
+@pytest.mark.parametrize("backend", [None, "micro", "board"])
+def test_a_port_chooses_the_board(backend):
+    config = RuntimeConfig.of({"port": "COM3", "backend": backend})
+    assert (config.backend, config.label) == ("board", "board at COM3")
+    assert RuntimeConfig.of(config.options) == config
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"backend": "board"}, "needs --port"),
+        ({"baud": 9600}, "--baud needs --port"),
+        ({"port": "COM3", "baud": 0}, "--baud must be"),
+        ({"port": "COM3", "backend": "xnnpack"}, "does not run on the board"),
+        ({"port": "COM3", "threads": 2}, "one thread"),
+        ({"port": "COM3", "host": "pi"}, "--host does not apply"),
+        ({"port": "COM3", "python": "python3"}, "--python does not apply"),
+        ({"port": "COM3", "delegate": "libx.so"}, "--delegate does not apply"),
+        ({"port": "COM3", "accelerator": "gpu"}, "--accelerator does not apply"),
+    ],
+)
+def test_options_that_make_no_sense_with_a_port(options, message):
+    with pytest.raises(UsageError, match=message):
+        sweep_configs(options)
+
+
+@pytest.mark.parametrize(
+    ("options", "labels"),
+    [
+        ({"port": ["COM3", "COM4"]}, ["board at COM3", "board at COM4"]),
+        ({"port": ["COM3", "none"], "baud": 9600}, ["board at COM3", "xnnpack"]),
+        ({"port": "COM3", "backend": ["micro", "board"]}, ["micro", "board at COM3"]),
+        (
+            {"port": "COM3", "backend": ["xnnpack", "micro"], "threads": 2, "host": "pi"},
+            ["xnnpack x2 at pi", "board at COM3"],
+        ),
+    ],
+)
+def test_a_port_applies_only_to_the_board_among_several_backends(options, labels):
+    assert [config.label for config in sweep_configs(options)] == labels
