@@ -11,6 +11,7 @@ from litegauge.results import notebook as _notebook
 if TYPE_CHECKING:
     from litegauge.accuracy.diff.command import diff
     from litegauge.accuracy.diff_tensors.command import diff_tensors
+    from litegauge.accuracy.evaluate.command import evaluate
     from litegauge.accuracy.kernels.command import kernels
     from litegauge.catalog.kinds import load
     from litegauge.compat.kernel_test.input_generator import InputGenerator
@@ -49,6 +50,7 @@ _MODULES = {
     "compare": "timing.compare.command",
     "diff": "accuracy.diff.command",
     "diff_tensors": "accuracy.diff_tensors.command",
+    "evaluate": "accuracy.evaluate.command",
     "export": "micro.export.command",
     "firmware": "micro.firmware.command",
     "fit": "micro.fit.command",
@@ -79,6 +81,7 @@ __all__ = [
     "compare",
     "diff",
     "diff_tensors",
+    "evaluate",
     "export",
     "firmware",
     "fit",

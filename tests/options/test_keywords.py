@@ -17,6 +17,7 @@ GROUPS = {
     "ManyRunOptions": (INPUT | RUNTIME, {"backend"}),
     "SweepOptions": (INPUT | RUNTIME, set(SWEPT)),
     "PairOptions": (INPUT | RUNTIME, RUNTIME),
+    "EvaluateOptions": (INPUT | RUNTIME, RUNTIME),
 }
 
 

@@ -21,6 +21,7 @@ KINDS = {
     "compare": _ClassPath("timing.compare.result", "CompareResult"),
     "inputs": _ClassPath("execution.inputs.result", "InputsResult"),
     "run": _ClassPath("execution.run.result", "RunResult"),
+    "evaluate": _ClassPath("accuracy.evaluate.result", "EvaluateResult"),
     "diff": _ClassPath("accuracy.diff.result", "DiffResult"),
     "diff-tensors": _ClassPath("accuracy.diff_tensors.result", "DiffTensorsResult"),
     "kernels": _ClassPath("accuracy.kernels.result", "KernelsResult"),

@@ -4,6 +4,7 @@ from typing import Literal, TypeAlias
 
 from litegauge.accuracy.diff.result import DiffResult
 from litegauge.accuracy.diff_tensors.result import DiffTensorsResult
+from litegauge.accuracy.evaluate.result import EvaluateResult
 from litegauge.accuracy.kernels.result import KernelsResult
 from litegauge.execution.inputs.result import InputsResult
 from litegauge.execution.run.result import RunResult
@@ -29,6 +30,7 @@ ReportedResult: TypeAlias = (
     | CompareResult
     | InputsResult
     | RunResult
+    | EvaluateResult
     | DiffTensorsResult
     | KernelsResult
     | ShrinkResult

@@ -30,6 +30,7 @@ _SECTIONS = {
         "compare",
         "inputs",
         "run",
+        "evaluate",
         "diff",
         "diff-tensors",
         "kernels",

@@ -62,6 +62,11 @@ def for_each_side() -> FlagDecorator:
     return combined(*(_flag(option, is_repeatable=True) for option in options))
 
 
+def runtime_for_each_side() -> FlagDecorator:
+    """The runtime flags of evaluate: one that is given twice is for A, and then for B."""
+    return combined(*(_flag(option, is_repeatable=True) for option in _runtime_options(None)))
+
+
 def target(help: str, *, repeatable: bool = False) -> FlagDecorator:
     """The flag --target. The targets' names take the place of {targets} in `help`."""
     *others, last = TARGETS

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from litegauge.accuracy.diff.result import DiffResult
+from litegauge.accuracy.evaluate.result import EvaluateResult
 from litegauge.catalog.report import Answer, Missing, Tone
 from litegauge.micro.fit.result import FitResult
-from litegauge.render.views import diff, fit
+from litegauge.render.views import diff, evaluate, fit
 from litegauge.results.records import Result
 from litegauge.timing.bench.result import Benchmark, BenchResult
 from litegauge.units import duration, listed, size
@@ -29,7 +30,10 @@ class _Reply(NamedTuple):
 
 
 def answers(results: Sequence[Result], missing: Sequence[Missing]) -> list[Answer]:
-    """Answer the three questions. `missing` has the reason for each kind that has no result."""
+    """Answer the three questions. `missing` has the reason for each kind that has no result.
+
+    A result of `evaluate` adds a fourth.
+    """
     replies = {each.kind: _Reply("Not known", _ended(each.reason), "quiet") for each in missing}
     benches = [result for result in results if isinstance(result, BenchResult)]
     diffs = [result for result in results if isinstance(result, DiffResult)]
@@ -40,7 +44,12 @@ def answers(results: Sequence[Result], missing: Sequence[Missing]) -> list[Answe
         replies["diff"] = _is_it_right(_deciding(diffs))
     if fits:
         replies["fit"] = _will_it_fit(_deciding(fits))
-    return [Answer(kind, question, *replies[kind]) for kind, question in _QUESTIONS.items()]
+    questions = dict(_QUESTIONS)
+    evaluations = [result for result in results if isinstance(result, EvaluateResult)]
+    if evaluations:
+        questions["evaluate"] = "How accurate?"
+        replies["evaluate"] = _how_accurate(_deciding(evaluations))
+    return [Answer(kind, question, *replies[kind]) for kind, question in questions.items()]
 
 
 def _deciding(results: Sequence[_Result]) -> _Result:
@@ -82,6 +91,16 @@ def _is_it_right(result: DiffResult) -> _Reply:
     headline = "Identical" if result.verdict == "identical" else "Only rounding"
     agreement = diff.agreement(result)
     return _Reply(headline, agreement[:1].upper() + agreement[1:], "good")
+
+
+def _how_accurate(result: EvaluateResult) -> _Reply:
+    headline = " to ".join(evaluate.main_figure(score) for score in result.models)
+    tone: Tone = "plain"
+    if result.exit_code:
+        tone = "bad"
+    elif result.gates and all(gate.status == "passed" for gate in result.gates):
+        tone = "good"
+    return _Reply(headline, evaluate.sentence(result), tone)
 
 
 def _will_it_fit(result: FitResult) -> _Reply:

@@ -6,15 +6,16 @@ from typing import NamedTuple, TypeAlias
 from markupsafe import Markup
 
 from litegauge.accuracy.diff.result import DiffResult
+from litegauge.accuracy.evaluate.result import EvaluateResult
 from litegauge.backends import recorded_backend
 from litegauge.catalog.report import Missing
-from litegauge.html_report.charts import by_op, latency
+from litegauge.html_report.charts import by_op, confusion, latency
 from litegauge.html_report.charts.svg import Plot
 from litegauge.inspection.result import InspectResult, PortInfo
 from litegauge.micro.fit.result import FitResult, Layout
 from litegauge.render import html
 from litegauge.render.blocks import Block, Table, Text, facts_if_any
-from litegauge.render.views import bench, diff, fit, inspect, profile, view
+from litegauge.render.views import bench, diff, evaluate, fit, inspect, profile, view
 from litegauge.render.views.prepared import prepared_lines
 from litegauge.render.words import describe_machine, duration_range
 from litegauge.results.records import Result
@@ -22,7 +23,8 @@ from litegauge.timing.bench.result import Benchmark, BenchResult
 from litegauge.timing.profile.result import ProfileResult
 from litegauge.units import counted, duration
 
-Element: TypeAlias = Markup | Plot | list[Plot]  # The plots of a list stand side by side.
+# The pictures of a list stand side by side.
+Element: TypeAlias = Markup | Plot | list[Plot] | list[Markup]
 
 
 def result_content(result: Result) -> Iterable[Element]:
@@ -40,6 +42,8 @@ def result_content(result: Result) -> Iterable[Element]:
             return _accuracy(result)
         case FitResult():
             return _memory(result)
+        case EvaluateResult():
+            return _evaluation(result)
         case InspectResult():
             return [_markup([_port_table(result)])]
         case _:
@@ -111,6 +115,20 @@ def _accuracy(result: DiffResult) -> Iterator[Element]:
     for comparison in result.comparisons:
         yield from by_op.errors(comparison)
     yield _markup(sections.details + sections.advice)
+
+
+def _evaluation(result: EvaluateResult) -> Iterator[Element]:
+    sections = evaluate.sections(result)
+    yield _markup(sections.verdict + sections.gates + sections.figures)
+    # The pictures take the place of `sections.confusion`, unless a result has no matrix.
+    classes = confusion.chosen_classes(result.models)
+    if classes and all(score.confusion for score in result.models):
+        names = ["A", "B"] if result.difference else ["Confusion"]
+        named = zip(result.models, names, strict=True)
+        yield [confusion.matrix(score, classes, name) for score, name in named]
+    else:
+        yield _markup(sections.confusion)
+    yield _markup(sections.classes + sections.cases)
 
 
 def _memory(result: FitResult) -> Iterator[Element]:

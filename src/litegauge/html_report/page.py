@@ -40,7 +40,7 @@ def page(report: ReportResult) -> str:
         name=PurePath(report.model.name).name if report.model else "Results",
         facts=list(_model_facts(report)),
         warnings=warnings,
-        titles=_SECTION_TITLES,
+        titles={**_SECTION_TITLES, "evaluate": "On labelled data"},
         sections=_sections(report),
         columns=op_columns(report.results),
         style=Markup(_resource("page.css")),

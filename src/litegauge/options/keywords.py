@@ -86,9 +86,7 @@ class SweepOptions(InputOptions, _NeverSwept, total=False):
     port: str | Sequence[str] | None
 
 
-class PairOptions(TypedDict, total=False):
-    """The options of `compare`, where a list of two values is A's and then B's."""
-
+class _RuntimePairs(TypedDict, total=False):
     backend: str | Sequence[str | None] | None
     threads: int | Sequence[int | None] | None
     accelerator: str | Sequence[str | None] | None
@@ -99,6 +97,15 @@ class PairOptions(TypedDict, total=False):
     port: str | Sequence[str | None] | None
     baud: int | Sequence[int | None] | None
     timeout: float | str | Sequence[float | str | None] | None
+
+
+class EvaluateOptions(InputOptions, _RuntimePairs, total=False):
+    """The options of `evaluate`, where a runtime's list of two values is A's and then B's."""
+
+
+class PairOptions(_RuntimePairs, total=False):
+    """The options of `compare`, where a list of two values is A's and then B's."""
+
     signature: str | Sequence[str | None] | None
     shape: Mapping[Any, Sequence[int]] | Sequence[Mapping[Any, Sequence[int]] | None] | None
     range: Mapping[Any, Sequence[float]] | Sequence[Mapping[Any, Sequence[float]] | None] | None

@@ -53,6 +53,7 @@ class Feed:
         warnings: About the choice of the entry, the shapes and the given values.
         value_warnings: Only those about the given values.
         files: Where given values come from, so that no output is written over them.
+        skipped: The stray files among those.
     """
 
     def __init__(
@@ -102,6 +103,7 @@ class Feed:
         self.warnings = [*self.entry.warnings, *self._shape_warnings, *self.value_warnings]
         self.inputs = [source.describe() for source in self._sources]
         self.files = [path for files in file_lists for path in files.paths]
+        self.skipped = [path for files in file_lists for path in files.skipped]
         prepared = {each.name: each.preparation for each in self.inputs if each.preparation}
         if prepared:
             self.settings["prepared"] = prepared
