@@ -21,6 +21,7 @@ class CompiledInterpreter(Interpreter):
             raise RuntimeError(f"Some ops are not accelerated by the {spec.accelerator}")
 
         signature = model.get_signature_index(spec.signature) if spec.signature else 0
+        self._signature_key = model.get_signature_by_index(signature)["key"]
         self._input_slots, self._output_slots = _buffer_order(model, spec, signature)
         for slot, shape in zip(self._input_slots, spec.resize, strict=True):
             if shape is not None:
@@ -42,7 +43,7 @@ class CompiledInterpreter(Interpreter):
     def _run_and_wait(self) -> None:
         """An accelerator may return once its work is queued. Reading an output waits for it."""
         self._run()
-        self.outputs()
+        super().outputs()
 
     def write(self, position: int, values: Array) -> None:
         self._input_buffers[self._input_slots[position]].write(values)
@@ -53,8 +54,24 @@ class CompiledInterpreter(Interpreter):
         flat: Array = self._output_buffers[slot].read(math.prod(layout["shape"]), layout["dtype"])
         return flat.reshape(layout["shape"])
 
+    def outputs(self) -> list[Array]:
+        """A buffer keeps the shape that it got before the run, whatever the output's then is."""
+        details = self._model.get_output_tensor_details(self._signature_key)
+        shapes = {each["index"]: each["shape"] for each in details.values()}
+        buffers = zip(super().outputs(), self.spec.outputs, strict=True)
+        return [_written_part(values, shapes[index]) for values, index in buffers]
+
     def partitioning(self) -> dict[str, Any]:
         return {"complete": self._is_complete}
+
+
+def _written_part(buffer: Array, shape: list[int]) -> Array:
+    count = math.prod(shape)
+    if count > buffer.size:
+        raise RuntimeError(
+            f"an output grew to {count:,} values, but its buffer was sized for {buffer.size:,}"
+        )
+    return buffer.ravel()[:count].reshape(shape)
 
 
 def _compile(spec: LoadSpec) -> Any:

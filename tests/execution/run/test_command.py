@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from models import edited
 from support import BACKENDS, MICRO, needs_micro
 
 import litegauge
@@ -174,6 +175,20 @@ def test_memory_does_not_grow_with_the_cases(tmp_path, suffix):
     finally:
         tracemalloc.stop()
     assert peak < (tmp_path / f"y{suffix}").stat().st_size / 3
+
+
+@pytest.mark.parametrize("has_names", [True, False])
+def test_compiled_gives_an_output_that_shrinks_in_its_own_shape(has_names):
+    b = Builder()
+    found = b.where(b.input([3], "bool"), shape=(3, 1), dtype="int64")
+    places = b.cast(found, dtype="float32", shape=(3, 1))
+    model = b.build(places, b.sum(places, [0, 1]))
+    for index in () if has_names else model.graph.subgraphs[0].outputs:
+        model = edited(model, index, name="")
+    cases = np.array([[0, 0, 0], [0, 1, 1], [1, 1, 1]], bool)
+    rows, sums = litegauge.run(model, backend="compiled", inputs=cases).arrays.values()
+    assert [each.tolist() for each in rows] == [[], [[1], [2]], [[0], [1], [2]]]
+    assert sums.tolist() == [0, 3, 3]
 
 
 def test_compiled_runs_a_model_whose_tensors_have_no_names():

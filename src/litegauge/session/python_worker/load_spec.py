@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from litegauge.backends import Backend
 from litegauge.model import edit
 from litegauge.model.analysis import defects
 from litegauge.model.analysis.state import resource_variables
-from litegauge.model.entry import Entry
+from litegauge.model.entry import Entry, Port
 from litegauge.model.file import Model, mapped_path
 from litegauge.model.formats.writer import write_graph
+from litegauge.model.graph import Subgraph
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.limits import ample_arena
 from litegauge.session.python_worker.model_copy import private_copy
@@ -34,7 +36,8 @@ def load_spec(
         subgraph = entry.index
         signature = entry.signature.key if entry.signature else None
     else:
-        source = write_graph(edit.rooted(graph, entry.subgraph))
+        main = _numbered(entry.subgraph) if backend.needs_signature else entry.subgraph
+        source = write_graph(edit.rooted(graph, main))
         subgraph = 0
         signature = None
     if backend.runtime.uses_arena and not arena_bytes:
@@ -64,7 +67,19 @@ def _can_reach(backend: Backend, entry: Entry) -> bool:
     if backend.needs_signature and entry.model.graph.signatures:
         ports = (*entry.inputs, *entry.outputs)
         return entry.signature is not None and all(port.key for port in ports)
+    if backend.needs_signature:
+        return _has_distinct_names(entry.inputs) and _has_distinct_names(entry.outputs)
     return True
+
+
+def _has_distinct_names(ports: Sequence[Port]) -> bool:
+    return len({port.tensor.name for port in ports}) == len({port.index for port in ports})
+
+
+def _numbered(subgraph: Subgraph) -> Subgraph:
+    """Name each tensor by its index. Without a signature, a buffer is sized by a tensor's name."""
+    tensors = [replace(each, name=f"tensor_{index}") for index, each in enumerate(subgraph.tensors)]
+    return replace(subgraph, tensors=tuple(tensors))
 
 
 def _model_source(backend: Backend, transport: Transport, model: Model) -> str | memoryview:
