@@ -7,6 +7,7 @@ import click
 import litegauge
 from litegauge.cli import options
 from litegauge.cli.output import prints_result
+from litegauge.cli.parameters import FILE
 
 
 @click.command("run")
@@ -21,6 +22,7 @@ from litegauge.cli.output import prints_result
     metavar="NAME",
     help="Also give this tensor: its name, or tensor_INDEX. Repeatable.",
 )
+@click.option("--classes", type=FILE, metavar="FILE", help="Class names, in the output's order.")
 @options.runtime()
 @options.inputs
 @prints_result
@@ -29,6 +31,7 @@ def command(model: str, **keywords: Any) -> Any:
 
     \b
     Examples:
+      litegauge run model.tflite --inputs photo.jpg --classes labels.txt
       litegauge run model.tflite -o outputs.npz
       litegauge run model.tflite --inputs photos/*.jpg --normalize 0,255
       litegauge run model.tflite -o features.npy --inputs speech.wav --hop 320
@@ -36,4 +39,4 @@ def command(model: str, **keywords: Any) -> Any:
       litegauge run model.tflite -o y.npy --inputs x.npy --quantize --dequantize
       litegauge run model.tflite -o layers.txt --tensor tensor_22
     """
-    return litegauge.run(model, **keywords)
+    return litegauge.run(model, keep_arrays=False, **keywords)

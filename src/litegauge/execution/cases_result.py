@@ -45,7 +45,8 @@ class CasesResult(Result, frozen=True, kw_only=True, dict=True):
         """
         kept = self._kept
         if kept is None:
-            where = f"they are in {self.file}" if self.file else "a saved result has none"
+            not_kept = "a saved result has none, nor has one made with keep_arrays=False"
+            where = f"they are in {self.file}" if self.file else not_kept
             raise UsageError(
                 f"this result holds no arrays: {where}",
                 f"Call {self.kind}() without output= to keep them in memory.",

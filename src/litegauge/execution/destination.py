@@ -27,6 +27,7 @@ class Destination:
         feed: Gives the number of cases, and the other files that must not be written over.
         types: Each tensor's type by its name, in the order of a case's arrays.
         shapes: Each tensor's shape in one case.
+        keep: Whether to keep the tensors in memory if there is no file. If not, they are dropped.
     """
 
     def __init__(
@@ -36,17 +37,20 @@ class Destination:
         feed: Feed,
         types: Mapping[str, str],
         shapes: Sequence[Sequence[int]],
+        *,
+        keep: bool = True,
     ) -> None:
         self._path = path
         self._types = types
-        self._kept: dict[str, list[Array]] = {name: [] for name in types}
+        self._kept: dict[str, list[Array]] | None = None
         value_counts = [math.prod(shape) * feed.count for shape in shapes]
         typed_counts = list(zip(types.values(), value_counts, strict=True))
-        if path is None:
-            _check_memory(typed_counts)
-        else:
+        if path is not None:
             check_writable(path, model, source_file(feed.entry.model), *feed.files)
             check_capacity(path, output_format(path, types), typed_counts)
+        elif keep:
+            _check_memory(typed_counts)
+            self._kept = {name: [] for name in types}
 
     @property
     def file(self) -> str | None:
@@ -64,10 +68,12 @@ class Destination:
 
     def attach(self, result: CasesResult) -> None:
         """Make the tensors that stayed in memory the `arrays` of a result."""
-        if self._path is None:
+        if self._kept is not None:
             result._keep(self._kept)
 
     def _add_in_memory(self, case: Sequence[Array]) -> None:
+        if self._kept is None:
+            return
         for cases, values in zip(self._kept.values(), case, strict=True):
             cases.append(values)
 

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING
 from litegauge.errors import RunError, reworded
 from litegauge.execution.destination import Destination
 from litegauge.execution.run.output_summary import OutputSummary
+from litegauge.execution.run.previews import Previews
 from litegauge.execution.run.result import RunResult
 from litegauge.execution.run.tensor_choice import chosen_tensors
 from litegauge.execution.run.tensor_reader import TensorReader, open_tensor_reader
 from litegauge.execution.run.warnings import non_finite_warnings
-from litegauge.files import PathLike
+from litegauge.files import PathLike, check_writable
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
 from litegauge.model.file import ModelLike
+from litegauge.model.metadata.class_names import Classes
 from litegauge.model.quantize import to_real
 from litegauge.options.keywords import RunOptions
 from litegauge.options.signature import shared_options
@@ -44,6 +46,8 @@ def run(
     stateful: bool = False,
     dequantize: bool = False,
     tensor: str | Sequence[str] | None = None,
+    classes: Classes | None = None,
+    keep_arrays: bool = True,
     **options: "Unpack[RunOptions]",
 ) -> RunResult:
     """Run a model on generated or given inputs, and write or return its outputs.
@@ -59,9 +63,13 @@ def run(
         dequantize: Give quantized outputs and tensors as float32 real values.
         tensor: An intermediate tensor to give after the outputs, or a list of them: each by its
             name, or by its index as in "tensor_12". The outputs stay as they are.
+        classes: The names of the classes: a file with one a line, or a list. By default they are
+            the labels in the model's metadata.
+        keep_arrays: Without `output`, whether to fill `arrays`. If not, memory stays flat.
 
     Returns:
-        A description of each input, and a summary of each output and tensor.
+        A description of each input, and a summary of each output and tensor. Without `output`, or
+        with `classes`, also `previews`: the first cases' top classes and real values.
 
     Raises:
         UsageError: An option, the model or a file cannot be used.
@@ -73,20 +81,26 @@ def run(
     tensor_ports = chosen_tensors(feed.entry, tensor)
     ports = [*feed.entry.outputs, *tensor_ports]
     types = {port.name: _written_type(port, dequantize) for port in ports}
-    destination = Destination(output, model, feed, types, [port.tensor.shape for port in ports])
+    shapes = [port.tensor.shape for port in ports]
+    destination = Destination(output, model, feed, types, shapes, keep=keep_arrays)
+    if output is not None:
+        check_writable(output, classes)
+    output_count = len(feed.entry.outputs)
+    previews = Previews(feed, classes)
     summaries = [OutputSummary(name, type_name) for name, type_name in types.items()]
     # The session closes first: outputs count only if the runtime then exits cleanly.
     with destination.open() as add, open_session(config) as session, ExitStack() as stack:
         loaded = session.load(feed.entry, feed.shapes)
         reader = stack.enter_context(open_tensor_reader(session, feed, tensor_ports))
-        for stored in _run_cases(loaded, reader, feed, stateful):
+        for number, stored in enumerate(_run_cases(loaded, reader, feed, stateful)):
+            if output is None or classes is not None:
+                previews.add(number, stored[:output_count])
             arrays = _dequantized(stored, ports) if dequantize else stored
             for summary, values in zip(summaries, arrays, strict=True):
                 summary.add(values)
             add(arrays)
         runtime_machine = session.machine()
     infos = [summary.info() for summary in summaries]
-    output_count = len(feed.entry.outputs)
     settings = config.settings | feed.settings | {"stateful": stateful, "dequantize": dequantize}
     if tensor_ports:
         settings["tensor"] = [port.name for port in tensor_ports]
@@ -100,6 +114,7 @@ def run(
             *partial_run_warnings(loaded.cut_short, feed.count, stateful),
             *lost_state_warnings(feed, stateful),
             *(reader.warnings() if reader else ()),
+            *previews.warnings,
         ],
         file=destination.file,
         cases=feed.count,
@@ -108,6 +123,7 @@ def run(
         inputs=feed.inputs,
         outputs=infos[:output_count],
         tensors=infos[output_count:],
+        previews=previews.results(),
     )
     destination.attach(result)
     return result

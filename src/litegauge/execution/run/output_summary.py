@@ -20,16 +20,15 @@ class OutputSummary:
         self._type_name = type_name
         self._first_shape: list[int] | None = None
         self._first_values: list[int | float | str] = []
-        self._min: int | float | None = None
-        self._max: int | float | None = None
+        self.min: int | float | None = None
+        self.max: int | float | None = None
         self._non_finite = 0
 
     def add(self, values: Array) -> None:
         """Take in the output's values for one case."""
         if self._first_shape is None:
             self._first_shape = list(values.shape)
-            shown = values.ravel()[:_SHOWN_VALUES].tolist()
-            self._first_values = [_for_json(value) for value in shown]
+            self._first_values = first_values(values)
         if self._type_name == "string":
             return
         finite = values if values.dtype.kind in "biu" else values[np.isfinite(values)]
@@ -43,8 +42,8 @@ class OutputSummary:
             name=self._name,
             type=self._type_name,
             shape=self._first_shape or [],
-            min=self._min,
-            max=self._max,
+            min=self.min,
+            max=self.max,
             non_finite=self._non_finite,
             first_values=self._first_values,
         )
@@ -53,11 +52,16 @@ class OutputSummary:
         # Adding 0 turns a bool into an int, and -0.0 into 0.0.
         low = finite.min().item() + 0
         high = finite.max().item() + 0
-        self._min = low if self._min is None else min(self._min, low)
-        self._max = high if self._max is None else max(self._max, high)
+        self.min = low if self.min is None else min(self.min, low)
+        self.max = high if self.max is None else max(self.max, high)
 
 
-def _for_json(value: Any) -> int | float | str:
+def first_values(values: Array) -> list[int | float | str]:
+    """The first few values, as JSON can hold them."""
+    return [for_json(value) for value in values.ravel()[:_SHOWN_VALUES].tolist()]
+
+
+def for_json(value: Any) -> int | float | str:
     """A value as a number, or as text if JSON has no number for it."""
     if isinstance(value, bytes):
         return value[:_SHOWN_STRING_BYTES].decode(errors="replace")

@@ -1,10 +1,11 @@
 """The view of `run`: what went into a model, and what came out."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from litegauge.execution.run.result import OutputInfo, RunResult
 from litegauge.render.blocks import Block, Table, Text
+from litegauge.render.views import previews
 from litegauge.render.views.inputs import cases_written, input_table
 from litegauge.units import dims
 
@@ -12,43 +13,37 @@ _PREVIEW_VALUES = 4
 
 
 def view(result: RunResult) -> Iterator[Block]:
-    """Yield the tables of inputs, outputs and tensors, and say where the values were written."""
+    """Yield the answer, the tables of inputs, outputs and tensors, and where the values went."""
     name = result.model.name if result.model else "Model"
     yield Text(f"{name} on {result.label}", "heading")
+    if result.previews:
+        yield from previews.section(result.previews)
     yield input_table(result.inputs)
-    values_header = "values" if result.cases == 1 else "first case"
-    headers = ("shape", "type", "min", "max", values_header)
-    output_rows = [_row(output, _PREVIEW_VALUES) for output in result.outputs]
-    yield Table(("output", *headers), "wllrrw", output_rows)
+    if result.previews:
+        yield _real_ranges(result)
+    else:
+        yield _table("output", result.outputs, result.cases, _PREVIEW_VALUES)
     if result.tensors:
         # These were asked for to be read, so they show all the values that the result holds.
-        tensor_rows = [_row(tensor, len(tensor.first_values)) for tensor in result.tensors]
-        yield Table(("tensor", *headers), "wllrrw", tensor_rows)
+        yield _table("tensor", result.tensors, result.cases, None)
     yield cases_written(result)
 
 
-def _row(output: OutputInfo, preview_count: int) -> tuple[str, ...]:
-    return (
-        output.name,
-        dims(output.shape),
-        output.type,
-        _value(output.min),
-        _value(output.max),
-        _preview(output, preview_count),
-    )
+def _real_ranges(result: RunResult) -> Table:
+    rows = []
+    for output, preview in zip(result.outputs, result.previews, strict=True):
+        extremes = map(previews.value_text, (preview.min, preview.max))
+        rows.append((output.name, dims(output.shape), output.type, *extremes))
+    return Table(("output", "shape", "type", "real min", "real max"), "wllrr", rows)
 
 
-def _preview(output: OutputInfo, count: int) -> str:
-    """Give all the values of a small output, such as a classifier's scores; else `count`."""
-    values = output.first_values
-    if len(values) != math.prod(output.shape):
-        values = [*values[:count], "..."]
-    return " ".join(map(_value, values))
-
-
-def _value(value: float | str | None) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, float):
-        return f"{value:.4g}"
-    return str(value)
+def _table(role: str, infos: Sequence[OutputInfo], cases: int, shown_if_cut: int | None) -> Table:
+    """Sum up tensors as they were written. If `shown_if_cut` is None, give all known values."""
+    headers = (role, "shape", "type", "min", "max", "values" if cases == 1 else "first case")
+    rows = []
+    for info in infos:
+        shown = shown_if_cut or len(info.first_values)
+        values = previews.values_text(info.first_values, math.prod(info.shape), shown)
+        extremes = map(previews.value_text, (info.min, info.max))
+        rows.append((info.name, dims(info.shape), info.type, *extremes, values))
+    return Table(headers, "wllrrw", rows)
