@@ -15,7 +15,7 @@ from litegauge.cli.main import cli as group
 COMMANDS = group.list_commands(click.Context(group))
 OUTPUT_FLAGS = {"as_json", "save", "verbose"}
 ONLY_FLAGS = {"compare": {"markdown"}}
-ONLY_KEYWORDS = {"bench": {"listeners", "params"}}
+ONLY_KEYWORDS = {"run": {"keep_arrays"}, "bench": {"listeners", "params"}}
 
 
 @pytest.mark.parametrize("name", COMMANDS)
