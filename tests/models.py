@@ -62,3 +62,9 @@ def edited(model, index, **changes):
     tensors[index] = replace(tensors[index], **changes)
     subgraphs = (replace(main, tensors=tuple(tensors)), *others)
     return Model.from_graph(replace(model.graph, subgraphs=subgraphs))
+
+
+def passing(shape, kind="float32", names=("x",), **quantization):
+    """A model whose outputs are its inputs."""
+    b = Builder()
+    return b.build(*(b.input(shape, kind, name=name, **quantization) for name in names))

@@ -20,7 +20,7 @@ from litegauge.tensors.input_shapes import choose_shapes
 from litegauge.tensors.ranges.suspects import suspects
 from litegauge.tensors.streams.parts import Parts
 from litegauge.tensors.streams.scratch import MAX_CASES
-from litegauge.tensors.twins import ConvertedSource
+from litegauge.tensors.twins import SAME_INPUTS, ConvertedSource
 from litegauge.units import counted, listed
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ class Feed:
         if second._held_counts() != self._held_counts():
             names = f"{self.entry.model.name} and {second.entry.model.name}"
             message = f"the inputs of {names} differ in size, so they get different cases"
-            raise UsageError(message, "Two models are compared on the same inputs.")
+            raise UsageError(message, SAME_INPUTS)
         return second
 
     def _held_counts(self) -> list[int]:
@@ -202,15 +202,6 @@ def _count_cases(
     if not counts:
         return asked or default
     held = common_count(counts)
-    if (
-        asked is None
-        and held > MAX_CASES
-        and any(each.describe().sample_rate_hz for each in given.values())
-    ):
-        raise UsageError(
-            f"the files hold {held:,} frames; the limit is {MAX_CASES:,}",
-            "Use a longer --hop, or --cases.",
-        )
     if asked is None:
         return held
     # More cases are of use only if some other input is generated, and so differs between them.

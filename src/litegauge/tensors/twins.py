@@ -1,21 +1,23 @@
 """Give two models the same real values, such as a float model and its quantized twin."""
 
+import math
 from dataclasses import dataclass, replace
 
 from msgspec import structs
 
 from litegauge.errors import UsageError
-from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, Port
-from litegauge.model.graph import Tensor
 from litegauge.model.port_pairs import pair_ports
-from litegauge.model.quantize import to_real, to_stored
+from litegauge.model.storage import holds_real_values, stored_as
 from litegauge.results.records import Notice
 from litegauge.tensors.case_sources import CaseSource, GivenSource, Place
 from litegauge.tensors.formats.layout import Shape
 from litegauge.tensors.formats.read import Item
 from litegauge.tensors.input_info import InputInfo
+from litegauge.units import dims
+
+SAME_INPUTS = "Two models are compared on the same inputs."
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def twins_in_first(first: Entry, second: Entry) -> dict[int, Twin]:
     """The leading twin of every input of `second`, by that input's position."""
     if len(first.inputs) != len(second.inputs):
         message = f"{first.model.name} and {second.model.name} differ in their number of inputs"
-        raise UsageError(message, "Two models are compared on the same inputs.")
+        raise UsageError(message, SAME_INPUTS)
     pairs = pair_ports(first.inputs, second.inputs)
     return {own.position: Twin(first, port, leads=True) for port, own in pairs}
 
@@ -50,7 +52,11 @@ def given_source(
     port: Port, twin: Twin | None, shape: Shape, item: Item, *, quantize: bool
 ) -> CaseSource:
     """A source of the item's values, whether they are real ones or stored for either model."""
-    if twin is None or not _holds_reals(port.tensor) or not _holds_reals(twin.port.tensor):
+    if (
+        twin is None
+        or not holds_real_values(port.tensor)
+        or not holds_real_values(twin.port.tensor)
+    ):
         return GivenSource(port, shape, item, quantize=quantize)
     in_order = [twin.port, port] if twin.leads else [port, twin.port]
     dtype = item.arrays[0].dtype if item.arrays else None
@@ -67,14 +73,14 @@ def given_source(
     return ConvertedSource(GivenSource(twin.port, shape, item, quantize=False), twin, port, shape)
 
 
-def _holds_reals(tensor: Tensor) -> bool:
-    return tensor.quantized or dtypes.is_float(tensor.type)
-
-
 class ConvertedSource:
     """The cases of a twin, as the same real values for `port`."""
 
     def __init__(self, source: CaseSource, twin: Twin, port: Port, shape: Shape) -> None:
+        twins_shape = source.describe().shape
+        if math.prod(twins_shape) != math.prod(shape):
+            message = f"{port} is {dims(shape)}, but its twin is {dims(twins_shape)}"
+            raise UsageError(message, SAME_INPUTS)
         self._source = source
         self._twin = twin
         self._port = port
@@ -92,9 +98,7 @@ class ConvertedSource:
 
     def case(self, number: int) -> Array:
         """Convert one of the twin's cases."""
-        values = self._source.case(number)
-        if _holds_reals(self._port.tensor):
-            values = to_stored(to_real(values, self._twin.port.tensor), self._port.tensor)
+        values = stored_as(self._source.case(number), self._twin.port.tensor, self._port.tensor)
         return values.reshape(self._shape)
 
     def place(self, number: int) -> Place:

@@ -35,3 +35,29 @@ def test_raw_bytes_have_the_tensors_type_or_float32_with_quantize(tmp_path):
         UsageError, match=r"input 'x' needs 2 bytes \(2 int8\), but .*x.bin holds 3"
     ):
         Feed(made, inputs=path)
+
+
+@pytest.mark.parametrize(
+    ("given", "shape", "cases", "words"),
+    [
+        ((3, 1, 4), (1, 12), 1, "3x4 flattened to 1x12"),
+        ((5, 3, 4), (1, 12), 5, "3x4 flattened to 1x12"),
+        ((6, 4), (1, 12), 2, "the rows of 6x4 grouped 3 to a case"),
+        ((6, 4), (1, 3, 4), 2, "the rows of 6x4 grouped 3 to a case"),
+        ((2, 12), (1, 3, 4), 2, None),
+    ],
+)
+def test_an_array_is_flattened_or_grouped(given, shape, cases, words):
+    values = np.arange(12.0 * cases)
+    feed = Feed(model(shape=shape), inputs=values.reshape(given))
+    assert np.array_equal(np.stack([case for (case,) in feed]), values.reshape(cases, *shape))
+    assert feed.inputs[0].preparation == words
+
+
+@pytest.mark.parametrize(
+    ("given", "shape"),
+    [((12, 2), (1, 12)), ((3, 8), (1, 12)), ((7, 4), (3, 4)), ((8, 3), (3, 4)), ((2, 6), (3, 4))],
+)
+def test_an_array_that_could_mean_something_else_is_not(given, shape):
+    with pytest.raises(UsageError, match="needs 12 float32 values"):
+        Feed(model(shape=shape), inputs=np.zeros(given))

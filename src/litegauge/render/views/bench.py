@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from litegauge.backends import recorded_backend
 from litegauge.render.blocks import Bar, Bars, Block, Fact, Facts, Table, Text, facts_if_any
+from litegauge.render.views.prepared import prepared_lines
 from litegauge.render.words import describe_machine, duration_range, short_names
 from litegauge.timing.bench.result import Benchmark, BenchResult
 from litegauge.timing.delegation import Delegation
@@ -23,6 +24,10 @@ def view(result: BenchResult) -> Iterator[Block]:
     else:
         yield from _table(result)
         yield from facts_if_any(_machines(result.benchmarks))
+    if "prepared" not in result.settings:
+        by_model = {each.model.name: each.settings for each in result.benchmarks}
+        for name, settings in by_model.items():
+            yield from prepared_lines(settings, name)
     yield from _budget_verdict(result)
 
 

@@ -102,10 +102,16 @@ def regrouping(given: Shape, port: Port, shape: Shape) -> str | None:
     if len(wanted) == 1:
         # A flat input has no layout to get wrong: 49x40 fills 1x1960.
         case = next((each for each in (held, held[1:]) if math.prod(each) == wanted[0]), ())
-        return f"{dims(case)} flattened to {dims(shape)}" if len(case) > 1 else None
-    are_rows = len(held) == len(wanted) == 2 and held[1] == wanted[1]
-    if are_rows and held[0] > wanted[0] > 0 and held[0] % wanted[0] == 0:
-        return f"the rows of {dims(held)} grouped {wanted[0]:,} to a case"
+        if case:
+            return f"{dims(case)} flattened to {dims(shape)}" if len(case) > 1 else None
+    if len(held) > 2 or len(wanted) not in (1, 2) or 0 in wanted:
+        return None
+    rows, width = held
+    rows_per_case, spare = divmod(math.prod(wanted), width)
+    columns_could_be_cases = rows == wanted[0]
+    are_steps = width == wanted[1] if len(wanted) == 2 else not (spare or columns_could_be_cases)
+    if are_steps and rows > rows_per_case and rows % rows_per_case == 0:
+        return f"the rows of {dims(held)} grouped {rows_per_case:,} to a case"
     return None
 
 

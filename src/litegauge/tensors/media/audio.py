@@ -19,6 +19,7 @@ from litegauge.tensors.input_info import InputInfo
 from litegauge.tensors.media.request import MediaRequest
 from litegauge.tensors.media.scaling import sample_scaling
 from litegauge.tensors.media.wav_file import Recording, read_header, read_samples
+from litegauge.tensors.streams.scratch import MAX_CASES
 from litegauge.units import counted, dims, listed
 
 _BLOCK_SAMPLES = 2**16  # About how much of a file is read at a time.
@@ -44,6 +45,9 @@ class AudioSource:
         self._hop = request.options.hop or self._frame
         counts = [max(each.length - self._frame, 0) // self._hop + 1 for each in self._recordings]
         self._starts = [0, *accumulate(counts)]
+        if self.count > MAX_CASES:
+            message = f"{self._files.label} holds {self.count:,} frames; the limit is {MAX_CASES:,}"
+            raise UsageError(message, "Use a longer --hop, or less sound.")
         self._frames_per_block = max(_BLOCK_SAMPLES // self._hop, 1)
         self._block_cases = range(0)
         self._block: Array = np.empty(0)
@@ -140,12 +144,14 @@ def _filled_shape(request: MediaRequest, recordings: Sequence[Recording]) -> Sha
 
 
 def _channel_count(request: MediaRequest, shape: Shape, recordings: Sequence[Recording]) -> int:
-    """1 for an input that is a row of samples; else it needs a row or a column for each channel."""
+    """The channels in a frame. Several have an axis, or take turns if the metadata counts them."""
     sizes = squeezed(shape)
     stated = port_metadata(request.entry, request.port).channels or 1
     if len(sizes) < 2 and stated == 1:
         return 1
     channels = {recording.channels for recording in recordings}
+    if len(sizes) == 1 and channels == {stated} and sizes[0] % stated == 0:
+        return stated
     if len(sizes) == 2 and sizes[0] != sizes[1] and channels == {min(sizes)}:
         return min(sizes)
     held = " or ".join(counted(count, "channel") for count in sorted(channels))

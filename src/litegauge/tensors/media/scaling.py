@@ -12,6 +12,7 @@ from litegauge.model.entry import Entry, Port
 from litegauge.model.graph import Tensor
 from litegauge.model.metadata.reader import port_metadata
 from litegauge.model.quantize import quantize, to_real, to_stored
+from litegauge.model.storage import real_range
 from litegauge.results.records import Notice
 from litegauge.tensors.twins import Twin
 
@@ -85,7 +86,7 @@ def pixel_warnings(scaling: Scaling, port: Port) -> Iterator[Notice]:
         message = f"{span}. If MEAN and STD are for pixels from 0 to 1, multiply both by 255."
         yield Notice("normalize-units", message)
     elif not _fits(scaling, port.tensor):
-        low, high = _real_range(port.tensor)
+        low, high = real_range(port.tensor)
         message = f"{span}, but {port} holds only {low:.4g} to {high:.4g}. Check --normalize."
         yield Notice("clipped-values", message)
 
@@ -102,7 +103,7 @@ def sample_scaling(port: Port, twin: Twin | None, normalize: list[list[float]] |
         return Scaling([(0, FULL_SCALE)], "samples from -1 to 1")
     if tensor.type == "int16":
         return Scaling([(0, 1)], "16-bit samples as they are", tensor)
-    low, high = _real_range(tensor)
+    low, high = real_range(tensor)
     raise UsageError(
         f"{port} is {tensor.type} from {low:.4g} to {high:.4g}, which is no usual range of sound",
         "If it takes features, make them with their own model or with --preprocess "
@@ -111,7 +112,7 @@ def sample_scaling(port: Port, twin: Twin | None, normalize: list[list[float]] |
 
 
 def _holds_unit_waveform(tensor: Tensor) -> bool:
-    low, high = _real_range(tensor)
+    low, high = real_range(tensor)
     return tensor.quantized and -_MAX_WAVEFORM_PEAK <= low < 0 < high <= _MAX_WAVEFORM_PEAK
 
 
@@ -150,14 +151,7 @@ def _fits(scaling: Scaling, tensor: Tensor) -> bool:
     """Whether an input can hold nearly all that a scaling makes of pixels."""
     if dtypes.is_float(tensor.type):
         return True
-    low, high = _real_range(tensor)
+    low, high = real_range(tensor)
     margin = _HARMLESS_OVERSHOOT * (high - low)
     real = scaling.real(_PIXEL_ENDS)
     return bool(low - margin <= real.min() and real.max() <= high + margin)
-
-
-def _real_range(tensor: Tensor) -> tuple[float, float]:
-    low, high = dtypes.limits(tensor.type)
-    if not tensor.quantized:
-        return low, high
-    return (low - tensor.zero_point) * tensor.scale, (high - tensor.zero_point) * tensor.scale

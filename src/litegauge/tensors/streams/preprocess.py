@@ -4,7 +4,7 @@ import runpy
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -63,23 +63,25 @@ def _load(option: object) -> Callable[[str], Any]:
 
 @contextmanager
 def _users_code(failure: str, option: object) -> Iterator[None]:
-    """Run the user's code. A script can import its neighbours, and its prints spoil no JSON."""
+    """Run the user's code, and turn its exceptions into errors that say where it failed."""
     script = script_of(option)
-    if script is None:
-        try:
-            yield
-        except Exception as error:
-            raise UsageError(f"{failure}: {type(error).__name__}: {error}") from error
-        return
-    folder = str(Path(script).resolve().parent)
-    sys.path.insert(0, folder)
     try:
-        with redirect_stdout(sys.stderr):
+        with _as_script(script) if script else nullcontext():
             yield
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == script]
         hint = f"See line {lines[-1]} of {script}." if lines else ""
         raise UsageError(f"{failure}: {type(error).__name__}: {error}", hint) from error
+
+
+@contextmanager
+def _as_script(script: str) -> Iterator[None]:
+    """Let a script import its neighbours, and keep what it prints out of the JSON."""
+    folder = str(Path(script).resolve().parent)
+    sys.path.insert(0, folder)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
     finally:
         sys.path.remove(folder)

@@ -78,7 +78,9 @@ class _Scratch:
     def add(self, items: list[Item]) -> None:
         if self.count == MAX_CASES or self._starts[-1] > MAX_SCRATCH_BYTES:
             limits = f"{MAX_CASES:,} cases or {size(MAX_SCRATCH_BYTES)}"
-            raise UsageError(f"the given cases pass the limit of {limits}", "Give fewer.")
+            raise UsageError(
+                f"the given cases pass the limit of {limits}", "Give fewer, or set --cases."
+            )
         record = []
         for item in items:
             arrays = [(each.dtype.str, each.shape, each.tobytes()) for each in item.arrays]

@@ -142,9 +142,12 @@ class Sweep:
     def _settings(self, feeds: list[Feed]) -> dict[str, Any]:
         """The result's settings, which are those of the first row where the rows differ."""
         config = self._configs[0]
+        feed_settings = dict(feeds[0].settings) if feeds else {}
+        if len(feeds) > 1:
+            feed_settings.pop("prepared", None)  # Each model has its own, in its rows.
         return {
             **config.settings,
-            **(feeds[0].settings if feeds else {}),
+            **feed_settings,
             **self._schedules[config.backend].settings,
             "max_median_ns": self._max_median_ns,
             "params": added_settings(self._params),

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from litegauge.accuracy.diff.vs_model.storage import are_stored_alike, holds_real_values, type_bits
 from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
 from litegauge.model.quantize import parameters, to_real
+from litegauge.model.storage import are_stored_alike, holds_real_values, type_bits
 from litegauge.numerics.distance import distance, peak
 from litegauge.numerics.output_tolerances import ONE_STEP
 from litegauge.numerics.tolerance import FLOAT_SHARE

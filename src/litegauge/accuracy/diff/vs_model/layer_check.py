@@ -12,10 +12,10 @@ from litegauge.accuracy.diff.resync import ResyncedRun
 from litegauge.accuracy.diff.sliced_model import OpGroup, SlicedModel, Values
 from litegauge.accuracy.diff.vs_model.layers import is_conversion
 from litegauge.accuracy.diff.vs_model.requantized.noise import QuantizationNoise
-from litegauge.accuracy.diff.vs_model.storage import in_units_of, stored_as
 from litegauge.accuracy.diff.vs_model.tensor_pairs import ComputedTensor, TensorPair
 from litegauge.model.dtypes import Array
 from litegauge.model.quantize import to_real
+from litegauge.model.storage import in_units_of, stored_as
 from litegauge.numerics.check import Check
 from litegauge.numerics.distance import peak
 from litegauge.numerics.tolerance import Tolerance

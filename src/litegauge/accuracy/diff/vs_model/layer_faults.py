@@ -9,7 +9,7 @@ from litegauge.accuracy.diff.vs_model.model_pair import ModelPair
 from litegauge.accuracy.diff.vs_model.requantized.misreads import Misreads
 from litegauge.accuracy.diff.vs_model.requantized.ranges import find_range_faults
 from litegauge.accuracy.diff.vs_model.requantized.weights import WeightPair, channel_axis
-from litegauge.accuracy.diff.vs_model.storage import holds_real_values
+from litegauge.model.storage import holds_real_values
 from litegauge.numerics.op_families import MOVERS, SUMS
 from litegauge.numerics.tolerance import Tolerance
 

@@ -15,10 +15,10 @@ from litegauge.accuracy.diff.vs_model.layer_faults import find_layer_faults
 from litegauge.accuracy.diff.vs_model.model_pair import ModelPair
 from litegauge.accuracy.diff.vs_model.requantized.noise import NOTABLE_CLIPPING, QuantizationNoise
 from litegauge.accuracy.diff.vs_model.shared_inputs import SharedInputs
-from litegauge.accuracy.diff.vs_model.storage import in_units_of, stored_as
 from litegauge.accuracy.diff.vs_model.tensor_pairs import TensorPair, find_tensor_pairs
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
+from litegauge.model.storage import in_units_of, stored_as
 from litegauge.numerics.op_families import amplifies
 from litegauge.numerics.tolerance import Tolerance
 from litegauge.results.records import Notice

@@ -9,13 +9,13 @@ import numpy as np
 from litegauge.accuracy.diff.result import OpRef
 from litegauge.accuracy.diff.vs_model.layers import Layers
 from litegauge.accuracy.diff.vs_model.op_matching import match_ops
-from litegauge.accuracy.diff.vs_model.storage import real_range, stored_as, type_bits
 from litegauge.errors import UsageError
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, Port
 from litegauge.model.graph import Tensor, squeezed
 from litegauge.model.port_pairs import describe_port_change, pair_ports
+from litegauge.model.storage import real_range, stored_as, type_bits
 from litegauge.options.keywords import InputOptions
 from litegauge.tensors.input_shapes import open_shape
 from litegauge.tensors.user_inputs import by_position

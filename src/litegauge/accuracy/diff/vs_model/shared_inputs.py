@@ -9,11 +9,11 @@ from litegauge.accuracy.diff.sliced_model import Values
 from litegauge.accuracy.diff.vs_model.layers import Layers
 from litegauge.accuracy.diff.vs_model.model_pair import ModelPair
 from litegauge.accuracy.diff.vs_model.requantized.noise import CLIPPED_SHARE, NOTABLE_CLIPPING
-from litegauge.accuracy.diff.vs_model.storage import holds_real_values, real_range, stored_as
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
 from litegauge.model.graph import Tensor
 from litegauge.model.quantize import to_real
+from litegauge.model.storage import holds_real_values, real_range, stored_as
 from litegauge.numerics.distance import extremes, numbers
 from litegauge.results.records import Notice
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from litegauge.accuracy.diff.vs_model.layers import Layers, is_conversion
 from litegauge.accuracy.diff.vs_model.model_pair import ModelPair
-from litegauge.accuracy.diff.vs_model.storage import are_stored_alike, holds_real_values
 from litegauge.model.graph import ABSENT, Tensor
+from litegauge.model.storage import are_stored_alike, holds_real_values
 
 # Ops that an export may fuse into a neighbour without changing that neighbour's constants.
 _CLAMPS = ("RELU", "RELU6", "RELU_N1_TO_1", "RELU_0_TO_1")

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litegauge.accuracy.diff.vs_model.storage import in_units_of
 from litegauge.accuracy.diff.vs_model.tensor_pairs import ComputedTensor, TensorPair
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
 from litegauge.model.schema import fb
+from litegauge.model.storage import in_units_of
 
 
 class Bounds(NamedTuple):

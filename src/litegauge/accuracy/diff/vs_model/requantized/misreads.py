@@ -5,8 +5,8 @@ import math
 from litegauge.accuracy.diff.vs_model.layers import Layers
 from litegauge.accuracy.diff.vs_model.requantized.ranges import is_shifted, with_wasted_range
 from litegauge.accuracy.diff.vs_model.requantized.weights import expected_input_scale
-from litegauge.accuracy.diff.vs_model.storage import are_stored_alike
 from litegauge.accuracy.diff.vs_model.tensor_pairs import TensorPair
+from litegauge.model.storage import are_stored_alike
 from litegauge.numerics.op_families import MOVERS
 
 _NOT_RESCALING = MOVERS | {"AVERAGE_POOL_2D"}

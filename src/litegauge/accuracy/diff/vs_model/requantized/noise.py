@@ -6,9 +6,9 @@ import numpy as np
 
 from litegauge.accuracy.diff.vs_model.requantized import bounds
 from litegauge.accuracy.diff.vs_model.requantized.channels import ChannelErrors
-from litegauge.accuracy.diff.vs_model.storage import type_bits
 from litegauge.accuracy.diff.vs_model.tensor_pairs import TensorPair
 from litegauge.model.dtypes import Array
+from litegauge.model.storage import type_bits
 from litegauge.numerics.distance import numbers
 from litegauge.numerics.verdicts import amount, error_unit
 

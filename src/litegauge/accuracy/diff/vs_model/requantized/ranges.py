@@ -9,11 +9,11 @@ from statistics import median
 
 from litegauge.accuracy.diff.vs_model.layers import Layers
 from litegauge.accuracy.diff.vs_model.requantized.noise import QuantizationNoise
-from litegauge.accuracy.diff.vs_model.storage import are_stored_alike
 from litegauge.accuracy.diff.vs_model.tensor_pairs import TensorPair
 from litegauge.model import dtypes
 from litegauge.model.graph import Tensor
 from litegauge.model.schema import fb
+from litegauge.model.storage import are_stored_alike
 from litegauge.numerics.op_families import MOVERS
 
 _RECTIFIERS = (fb.ActivationFunctionType.RELU, fb.ActivationFunctionType.RELU6)
