@@ -33,8 +33,6 @@ class Engine:
 
     def load(self, model, arena, arena_bytes, variables):
         self._counts.loads += 1
-        if self._switches.faults_at_load:
-            self._fault()
         room = ctypes.addressof(self._ram) + len(self._ram) - model
         is_in_ram = 0 < room <= len(self._ram)
         data = ctypes.string_at(model, room) if is_in_ram else self._switches.flash_model
@@ -52,6 +50,8 @@ class Engine:
             return FAILED
         finally:
             self._runner.litegauge_log(self._logged())
+            if self._switches.faults_at_load:
+                self._fault()
 
         self._inputs = []
         for index in self._main.inputs:

@@ -102,6 +102,14 @@ def test_a_new_session_waits_for_a_vanished_port(rig, connect):
     assert connect(board.port).machine().name == "Rig"
 
 
+def test_a_crash_for_want_of_arena_is_not_a_kernels_fault(rig, connect):
+    session = connect(rig(faults_at_load=True, ram_bytes=20_000).port)
+    entry = select(models.dense(batch=400))
+    assert failure_of(session.load, entry, arena_bytes=16_000).kind == "arena"
+    assert failure_of(session.load, entry).kind == "memory"
+    assert session.alive
+
+
 def test_a_reset_during_an_upload_is_no_failure(rig, connect):
     board = rig(resets_at_byte=9000)
     loaded = connect(board.port).load(select(models.dense(64)))
@@ -132,7 +140,9 @@ def test_a_board_that_is_unplugged_for_good(rig, connect, monkeypatch):
     loaded = connect(board.port).load(three_ops())
     board.close()
     monkeypatch.setattr(link, "SILENCE_SECONDS", 0.3)
-    assert failure_of(loaded.time, 1).kind == "unreachable"
+    error = failure_of(loaded.time, 1)
+    assert error.kind == "unreachable"
+    assert "stopped answering" in error.message
 
 
 def test_a_board_that_resets_on_opening_and_boots_slowly(rig, connect):

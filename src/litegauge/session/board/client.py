@@ -63,6 +63,7 @@ class BoardSession(Session):
         delegated: bool = True,
     ) -> BoardModel:
         """Load a model. If it and its arena do not fit the RAM, the error's kind is "memory"."""
+        self.ready()
         check_loadable(self.config, entry, shapes)
         return BoardModel(self, self.device, self._work, Program(entry, arena_bytes))
 

@@ -1,11 +1,11 @@
 """Word the failures that only a board has, each with its next step."""
 
-from litegauge.errors import FailedOp, RunError
+from litegauge.errors import FailedOp, RunError, reworded
 from litegauge.model.entry import Entry, Port
 from litegauge.results.records import ConnectedBoard
 from litegauge.session.board import frames
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.failures import LOADING, SEE_THE_LOG, Activity
+from litegauge.session.failures import LOADING, SEE_THE_LOG, Activity, timeout
 from litegauge.session.missing_kernels import NoKernel, missing_reason, op_kinds
 
 _FLASH = "Run 'litegauge firmware -o DIR', build what it writes, and flash it"
@@ -21,6 +21,13 @@ def silent(config: RuntimeConfig, activity: Activity, log: list[str]) -> RunErro
         message = f"{config.label} stopped answering while {activity.words}"
         hint = "Check the cable, and press the board's reset button."
     return RunError(message + _quoted(log[-1:]), hint, kind="unreachable", phase=activity.phase)
+
+
+def no_reply(config: RuntimeConfig, activity: Activity, log: list[str]) -> RunError:
+    """Make the error for a load or an invoke that outlasts the timeout."""
+    error = timeout(config, activity, config.timeout)
+    hint = f"{error.hint} If the board hangs, press its reset button."
+    return reworded(error, error.message + _quoted(log[:1]), hint)
 
 
 def refused(config: RuntimeConfig, activity: Activity, version: int) -> RunError:

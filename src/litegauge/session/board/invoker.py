@@ -11,7 +11,7 @@ from litegauge.session.board.frames import Frame, Kind, Region
 from litegauge.session.board.link import Restarted, Silent
 from litegauge.session.board.program import TIME_BYTES, Program, stored_bytes
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.failures import RUNNING, refusal, timeout
+from litegauge.session.failures import RUNNING, refusal
 
 _MAX_TICKS = 2**32 - 1
 
@@ -113,7 +113,7 @@ class Invoker:
                 reply = self._link.request(Kind.STEP, limit=limit)
         except Silent:
             self._device.disconnect()
-            raise timeout(self._config, RUNNING, self._config.timeout) from None
+            raise failures.no_reply(self._config, RUNNING, self._link.log()) from None
         except Restarted:
             self._device.forget()
             raise Crashed(op, self._link.log()) from None

@@ -20,7 +20,7 @@ SILENCE_SECONDS = 10.0  # The limit for all but the model's own work, and for a 
 _BITS_PER_BYTE = 10  # With the start and stop bits.
 # How long a reply may be overdue before the request is sent again. It doubles with each try.
 _FIRST_PATIENCE = 0.1
-_MAX_PATIENCE = 1.0
+_MAX_PATIENCE = 2.0
 # Payloads grow while they get through, and shrink when they do not. The smallest makes a frame
 # that fits a receive buffer of 64 bytes, for a board that cannot keep up with the line.
 _MIN_CHUNK = 24
@@ -52,6 +52,7 @@ class Link:
         # So that a late reply to an earlier program is not taken for one to this program.
         self._sequence = random.SystemRandom().randrange(2**16)
         self._chunk = _FIRST_CHUNK
+        self._lateness = 0.0  # Of recent transfers, as over a network or to an emulator.
 
     def greet(self) -> tuple[int, ...]:
         """Wait for the board to boot and to answer HELLO, and return the words of its reply."""
@@ -142,7 +143,7 @@ class Link:
     ) -> Frame:
         """Send requests until one gets a sound reply. `next_request` is told if the last failed."""
         deadline = time.monotonic() + limit
-        patience = _FIRST_PATIENCE
+        patience = min(_FIRST_PATIENCE + 2 * self._lateness, _MAX_PATIENCE)
         request = next_request(False)
         while True:
             seconds = min(expected + patience, deadline - time.monotonic())
@@ -168,7 +169,7 @@ class Link:
         encoded = frames.encode(request)
         due_bytes = frames.OVERHEAD_BYTES + (request.words[2] if request.kind == Kind.READ else 0)
         line_seconds = (len(encoded) + due_bytes) * _BITS_PER_BYTE / self._baud
-        deadline = time.monotonic() + line_seconds + seconds
+        due = time.monotonic() + line_seconds
         with contextlib.suppress(serial.SerialTimeoutException):
             port.write(encoded)
 
@@ -178,7 +179,10 @@ class Link:
             due_bytes -= len(data)
             self._receiver.feed(data)
             reply = self._reply_to(request)
-            if reply or time.monotonic() >= deadline:
+            lateness = time.monotonic() - due
+            if reply and request.kind in (Kind.READ, Kind.WRITE):
+                self._lateness = max(lateness, 0.8 * self._lateness)
+            if reply or lateness >= seconds:
                 return reply
         raise CancelledError
 

@@ -15,6 +15,7 @@ from litegauge.session.board import failures
 from litegauge.session.board.device import Device, Loaded
 from litegauge.session.board.frames import Kind
 from litegauge.session.board.invoker import Crashed, Invoked, Invoker
+from litegauge.session.board.loader import Loader
 from litegauge.session.board.program import Program, stored_bytes
 from litegauge.session.failures import LOADING, RUNNING, Activity, timeout
 from litegauge.session.protocol import LoadedModel, Partitioning, Session
@@ -43,6 +44,7 @@ class BoardModel(LoadedModel):
         self._device = device
         self._work = work
         self._program = program
+        self._loader = Loader(session.config, device, program)
         self._invoker = Invoker(session.config, device, program)
         self._is_stateful = is_stateful(program.model.graph)
         self._inputs = [bytes(stored_bytes(port.tensor)) for port in program.entry.inputs]
@@ -133,7 +135,7 @@ class BoardModel(LoadedModel):
 
     def _load(self) -> Loaded:
         self._is_behind = self._history != []
-        return self._device.load(self._config, self._program)
+        return self._loader.load()
 
     def _take_board(self) -> None:
         loaded = self._device.loaded
