@@ -15,19 +15,33 @@ from litegauge.cli.parameters import FILE
 @click.option(
     "-o", "--output", type=FILE, metavar="FILE", required=True, help="The model to write."
 )
-@options.target("Plan only for {targets}.")
+@click.option("--tile", is_flag=True, help="Also run the layers at the peak in bands.")
+@options.target("Shrink only for {targets}.")
+@options.board("Shrink for a board's target, until the arena fits its RAM.")
+@options.build()
+@click.option("--max-arena", metavar="64KiB", help="Write the fastest version that fits in this.")
+@click.option(
+    "--max-slowdown", metavar="25%", help="The most that tiling may add to the time (default: 25%)."
+)
+@click.option(
+    "--external-variables",
+    is_flag=True,
+    help="The table of resource variables is outside the arena, as in ESPHome.",
+)
 @options.timeout
 @options.inputs
 @prints_result
 def command(model: str, **keywords: Any) -> Any:
-    """Store a tighter memory plan in a model, for a smaller arena.
+    """Make a model's arena smaller, with no changed bit.
 
-    The outputs are compared on TFLite Micro, and must be the same to the bit. With nothing to
-    gain, FILE is a copy. Exits with 1, and writes nothing, if the model is blocked or they differ.
+    It stores a tighter memory plan. With --tile, it also trades some time for memory. With nothing
+    to gain, FILE is a copy. Exits with 1, and writes nothing, if the model is blocked, stays over
+    the budget, or computes anything else than before.
 
     \b
     Examples:
       litegauge shrink model.tflite -o small.tflite
-      litegauge shrink model.tflite -o small.tflite --target cortex-m55-cmsis
+      litegauge shrink model.tflite -o small.tflite --tile --target cortex-m55-cmsis
+      litegauge shrink model.tflite -o small.tflite --tile --max-arena 64KiB
     """
     return litegauge.shrink(model, **keywords)

@@ -8,7 +8,7 @@ from support import HAS_MICRO, codes, needs_micro
 import litegauge
 from litegauge import Model
 from litegauge.micro.arena.offline_plan import METADATA_KEY, with_plan
-from litegauge.micro.shrink import command
+from litegauge.micro.shrink import passes
 from litegauge.model.builder.builder import Builder
 
 
@@ -107,7 +107,7 @@ def test_a_broken_plan_is_replaced(out):
 
 @needs_micro
 def test_a_plan_that_changes_the_outputs_is_not_written(cli, saved, out, monkeypatch):
-    monkeypatch.setattr(command, "best_plan", lambda *_: {(0, 0): 0, (0, 3): 0})
+    monkeypatch.setattr(passes, "best_plan", lambda *_: {(0, 0): 0, (0, 3): 0})
     outcome = cli("shrink", saved(wasteful()), "-o", out)
     assert (outcome.code, out.exists()) == (1, False)
     assert "the outputs change with the plan" in outcome.words

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from micro.buffers import buffer, buffers, clash
 
 from litegauge.micro.arena import planner
-from litegauge.micro.shrink import packing
+from litegauge.micro.shrink.planning import packing
 
 
 @given(buffers(st.none()))

@@ -93,6 +93,10 @@ class Allocator:
         self._last_buffers: list[Buffer] = []
         self._last_offsets: list[int] = []
 
+    def for_graph(self, graph: Graph) -> "Allocator":
+        """An allocator for another graph, with the same targets and settings."""
+        return Allocator(graph, self.targets, external_variables=self.external_variables)
+
     def _size(self, op: PlacedOp) -> None:
         kernel = ETHOS_U_KERNEL if is_npu_op(op.op) else kernel_of(op.op)
         if kernel is None:

@@ -1,31 +1,35 @@
-"""shrink: store a memory plan that is tighter than the one TFLite Micro would make."""
+"""shrink: make a model's arena smaller, and leave every bit that it computes as it is."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from litegauge import files
+from litegauge.backends import REFERENCE
 from litegauge.errors import UsageError
 from litegauge.hardware.choice import choose_targets
-from litegauge.hardware.targets import Target
-from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.offline_plan import BadPlan, read_plan, with_plan
 from litegauge.micro.firmware_feed import files_to_keep, firmware_feed
 from litegauge.micro.fit.analysis import MAX_RUN_BYTES, Analysis, analyze, micro_config
-from litegauge.micro.shrink.plan_search import best_plan
-from litegauge.micro.shrink.result import Saving, ShrinkResult
-from litegauge.micro.shrink.savings import harm_to_others, savings
-from litegauge.micro.shrink.verification import has_same_outputs
+from litegauge.micro.resolver import registrations
+from litegauge.micro.shrink import passes, warnings
+from litegauge.micro.shrink.result import ShrinkResult
+from litegauge.micro.shrink.savings import savings, trade_offs
+from litegauge.micro.shrink.verification import find_difference
+from litegauge.micro.shrink.version import Goal, Version
 from litegauge.model.file import Model, ModelLike
 from litegauge.options.keywords import InputOptions
 from litegauge.options.signature import shared_options
 from litegauge.results.records import ModelInfo, Notice
+from litegauge.session.config import RuntimeConfig
 from litegauge.session.machine import local_machine
-from litegauge.units import size
+from litegauge.units import parse_share, size
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _DEFAULT_CASES = 4  # On which the outputs are compared.
+_DEFAULT_MAX_SLOWDOWN = 0.25
 
 
 @shared_options(InputOptions)
@@ -33,63 +37,123 @@ def shrink(
     model: ModelLike,
     output: files.PathLike,
     *,
+    tile: bool = False,
     target: str | None = None,
+    board: str | None = None,
+    build: str | None = None,
+    max_arena: int | str | None = None,
+    max_slowdown: float | str | None = None,
+    external_variables: bool = False,
     timeout: float | str | None = None,
     **options: "Unpack[InputOptions]",
 ) -> ShrinkResult:
-    """Write the model with the offline memory plan that gives the smallest arena found.
+    """Write the version of the model with the smallest arena found, or the fastest that fits.
 
-    If the tflite-micro package is installed, the outputs must stay the same to the byte. If no
-    plan saves anything, a copy is written.
+    It gets an offline memory plan, and with `tile` some of its layers run in bands. It must
+    compute the same bytes on TFLite Micro. Without the tflite-micro package, a tiled model is
+    compared on LiteRT's reference kernels. If nothing saves any memory, a copy is written.
 
     Args:
         model: A path, "sample:NAME", flatbuffer bytes or a Model.
         output: The file to write. It may not be the model's own, or one with given inputs.
-        target: The one microcontroller build to plan for. By default, one plan serves those of
+        tile: Also run the layers at the arena's peak on one band of their tensors at a time.
+        target: The one microcontroller build to shrink for. By default, one file serves those of
             cortex-m4, cortex-m4-cmsis and cortex-m55-cmsis that run the model, and makes none of
             them worse.
+        board: One of `boards()`. It sets the target, the build and `max_arena`, unless given.
+        build: How the firmware is compiled, for the estimates: "default", "release" or "size".
+        max_arena: The budget for the arena, as bytes or as text like "64KiB".
+        max_slowdown: By how much tiling may raise the estimated cycles, as a share or as text like
+            "10%". By default 25%.
+        external_variables: The firmware keeps the table of resource variables outside the arena,
+            as ESPHome does.
         timeout: The limit for one load or one invoke, in seconds or as text like "500ms".
 
     Returns:
-        Each target's arena before and after. If the model is blocked, or its outputs change,
-        nothing is written and its `exit_code` is 1.
+        Each target's arena before and after. If the model is blocked, stays over the budget or
+        computes something else, nothing is written and its `exit_code` is 1.
 
     Raises:
         UsageError: An argument is bad, or a file cannot be read or written.
-        RunError: TFLite Micro fails on the inputs for the comparison.
+        RunError: The runtime fails on the inputs for the comparison.
     """
-    choice = choose_targets(target)
+    choice = choose_targets(target, board=board, build=build)
+    budget = choice.arena_budget(max_arena)
+    slowdown = _DEFAULT_MAX_SLOWDOWN if max_slowdown is None else parse_share(max_slowdown)
     config = micro_config(timeout)
     original = Model(model)
     files.check_writable(output, *files_to_keep(model, original, options))
     _check_size(original)
-    sound, plan_warnings = _without_bad_plan(original)
-    analysis = analyze(sound, choice.computed, config, options=options)
-    targets = analysis.unblocked(choice.judged)
-    feed = firmware_feed(sound, options, _DEFAULT_CASES) if targets else None
-
-    planned = _search_for_plan(sound, analysis, targets)
-    identical = None  # Unless the outputs are compared.
-    if feed and planned.model is not sound and analysis.runs_locally:
-        identical = has_same_outputs(planned.model, feed, config)
-    written = None
-    if targets and identical is not False:
-        written = _write(planned.model, output)
-
-    input_warnings = feed.value_warnings if feed else []
-    settings = {"target": choice.name, "timeout_s": config.timeout}
-    return ShrinkResult(
-        model=original.info,
-        settings=settings | (feed.settings if feed else {}),
-        host=local_machine(),
-        warnings=[*plan_warnings, *analysis.warnings, *input_warnings, *planned.warnings],
-        written=written,
-        changed=written is not None and planned.model is not original,
-        identical=identical,
-        cases=feed.count if feed and identical is not None else 0,
-        targets=planned.savings,
-        blockers=analysis.blockers_on(choice.judged),
+    sound, notices = _without_bad_plan(original)
+    analysis = analyze(
+        sound, choice.computed, config, options=options, external_variables=external_variables
     )
+    goal = Goal(tuple(analysis.unblocked(choice.judged)), choice.build, slowdown, budget)
+    settings: dict[str, Any] = {
+        **choice.settings,
+        "tile": tile,
+        "max_arena_bytes": budget,
+        "max_slowdown": slowdown,
+        "external_variables": external_variables,
+        "timeout_s": config.timeout,
+    }
+    blocked = ShrinkResult(
+        model=original.info,
+        settings=settings,
+        host=local_machine(),
+        warnings=[*notices, *analysis.warnings],
+        written=None,
+        changed=False,
+        identical=None,
+        cases=0,
+        targets={},
+        blockers=analysis.blockers_on(choice.judged),
+        searched_targets=tuple(each.name for each in choice.computed),
+    )
+    if not goal.targets:
+        return blocked
+    feed = firmware_feed(sound, options, _DEFAULT_CASES)
+
+    before = Version(sound, analysis.allocator)
+    versions = passes.run_passes(
+        passes.TILING_PASSES if tile else passes.PLAIN_PASSES, before, goal
+    )
+    after = goal.best(versions)
+    is_wanted = budget is None or goal.fits(after)
+    runtime = _runtime(analysis, config, after) if is_wanted and after is not before else None
+    difference = find_difference(after, feed, runtime) if runtime else None
+    written = _write(after.model, output) if is_wanted and difference is None else None
+
+    notices = [
+        *feed.value_warnings,
+        *warnings.harm_to_others(before, after, goal, analysis.unblocked(choice.computed)),
+        *warnings.over_flash(after, goal, choice.board),
+        *(warnings.of_tiling(before, after, goal) if tile else ()),
+    ]
+    needed = registrations(after.model.graph)
+    return replace(
+        blocked,
+        settings=settings | feed.settings,
+        warnings=[*blocked.warnings, *notices],
+        written=written,
+        changed=written is not None and after.model is not original,
+        identical=difference is None if runtime else None,
+        cases=feed.count if runtime else 0,
+        targets=savings(before, after, goal),
+        compared_on=runtime.backend if runtime else None,
+        difference=difference,
+        regions=tuple(rewrite.region for rewrite in after.rewrites),
+        trade_offs=trade_offs(versions, after, goal) if tile else (),
+        registrations=tuple(needed),
+        added_registrations=tuple(sorted(set(needed) - set(registrations(sound.graph)))),
+    )
+
+
+def _runtime(analysis: Analysis, micro: RuntimeConfig, version: Version) -> RuntimeConfig | None:
+    """Where to compare. LiteRT ignores a memory plan, so it can check only rewritten ops."""
+    if analysis.runs_locally:
+        return micro
+    return RuntimeConfig(REFERENCE.name, timeout=micro.timeout) if version.rewrites else None
 
 
 def _check_size(model: Model) -> None:
@@ -106,26 +170,6 @@ def _without_bad_plan(model: Model) -> tuple[Model, list[Notice]]:
         warning = Notice("plan-replaced", f"The old plan {defect}, so it was dropped.")
         return with_plan(model, {}), [warning]
     return model, []
-
-
-@dataclass(frozen=True)
-class _Planned:
-    """The model with its best plan. That is the very model that was given, if none is better."""
-
-    model: Model
-    savings: dict[str, Saving]
-    warnings: list[Notice] = field(default_factory=list)
-
-
-def _search_for_plan(model: Model, analysis: Analysis, targets: list[Target]) -> _Planned:
-    before = analysis.allocator
-    plan = best_plan(before, targets) if targets else None
-    if plan is None:
-        return _Planned(model, savings(targets, before, before))
-    planned = with_plan(model, plan)
-    after = Allocator(planned.graph, before.targets, external_variables=before.external_variables)
-    warnings = harm_to_others(targets, analysis.unblocked(before.targets), before, after)
-    return _Planned(planned, savings(targets, before, after), warnings)
 
 
 def _write(model: Model, output: files.PathLike) -> ModelInfo:

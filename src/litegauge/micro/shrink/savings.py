@@ -1,55 +1,65 @@
-"""What a plan saves on each target, and what it costs on the targets that it is not for."""
+"""What a version saves and costs on each target, as the result lists it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
+from litegauge.hardware.code_size import code_size
 from litegauge.hardware.struct_sizes import align_up
 from litegauge.hardware.targets import Target
-from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.fit.caveats import find_caveats
-from litegauge.micro.shrink.packing import lower_bound
-from litegauge.micro.shrink.result import Saving
-from litegauge.results.records import Notice
-from litegauge.units import listed
+from litegauge.micro.shrink.planning.packing import lower_bound
+from litegauge.micro.shrink.result import Saving, TradeOff
+from litegauge.micro.shrink.timing import Timing
+from litegauge.micro.shrink.version import Goal, Version
 
 
-def savings(targets: Sequence[Target], before: Allocator, after: Allocator) -> dict[str, Saving]:
-    """Compare each target's arena before and after a plan, and with the least that is possible."""
-    return {target.name: _saving(target, before, after) for target in targets}
+def savings(before: Version, after: Version, goal: Goal) -> dict[str, Saving]:
+    """Compare each target's arena before and after, and with the least that a plan can reach."""
+    return {target.name: _saving(target, before, after, goal) for target in goal.targets}
 
 
-def _saving(target: Target, before: Allocator, after: Allocator) -> Saving:
-    old = before.arena(target)
-    new = after.arena(target)
-    unplanned = before.arena(target, {})
+def trade_offs(versions: Iterable[Version], chosen: Version, goal: Goal) -> tuple[TradeOff, ...]:
+    """List the chosen version and those that are smaller than all faster ones, by their speed."""
+    kept: list[Version] = []
+    for each in sorted(versions, key=lambda each: (each.slowdown, goal.total(each))):
+        if not kept or each is chosen or goal.total(each) < goal.total(kept[-1]):
+            kept.append(each)
+    return tuple(
+        TradeOff(
+            arena_bytes={target.name: each.arenas[target] for target in goal.targets},
+            slowdown=each.slowdown,
+            regions=[rewrite.region for rewrite in each.rewrites],
+            chosen=each is chosen,
+        )
+        for each in kept
+    )
+
+
+def _saving(target: Target, before: Version, after: Version, goal: Goal) -> Saving:
+    old = before.allocator.arena(target)
+    new = after.allocator.arena(target)
+    unplanned = after.allocator.arena(target, {})
     head_bound = lower_bound(unplanned.buffers)
     running_bound = align_up(head_bound + sum(unplanned.tail_bytes.values()))
     arena_bound = max(running_bound, unplanned.peaks["planning"], unplanned.peaks["preparing"])
+    timing = Timing.of(target, goal.build)
     return Saving(
         arena_before_bytes=old.minimum,
         arena_after_bytes=new.minimum,
-        # A plan that came with the model may beat the bound, by letting live tensors overlap.
+        # A plan may beat the bound, by letting live tensors overlap.
         arena_bound_bytes=min(arena_bound, new.minimum),
         head_before_bytes=old.head_bytes,
         head_after_bytes=new.head_bytes,
         head_bound_bytes=min(head_bound, new.head_bytes),
-        exact=not find_caveats(after, target, new),
+        exact=not find_caveats(after.allocator, target, new),
+        shortfall_bytes=None if goal.budget is None else max(0, new.minimum - goal.budget),
+        cycles_before=timing.total(before.model.graph),
+        cycles_after=timing.total(after.model.graph),
+        cycles_of=timing.target.name,
+        code_before_bytes=_code_bytes(before, target, goal.build),
+        code_after_bytes=_code_bytes(after, target, goal.build),
     )
 
 
-def harm_to_others(
-    planned_for: Sequence[Target], runnable: Sequence[Target], before: Allocator, after: Allocator
-) -> list[Notice]:
-    """Warn if a plan for some targets makes the arena larger on others that run the model."""
-    worse = [
-        target.name
-        for target in runnable
-        if target not in planned_for and after.arena(target).minimum > before.arena(target).minimum
-    ]
-    if not worse:
-        return []
-    names = listed(target.name for target in planned_for)
-    message = (
-        f"This plan is for {names}, and makes the arena of {listed(worse)} larger. "
-        "Leave out --target to suit all."
-    )
-    return [Notice("other-targets", message)]
+def _code_bytes(version: Version, target: Target, build: str) -> int | None:
+    code = code_size(version.model.graph, target, build)
+    return code.total_bytes if code else None

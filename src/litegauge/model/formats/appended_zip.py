@@ -6,6 +6,10 @@ offset. Strict readers count those offsets from the start of the file.
 
 import io
 import struct
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import zipfile
 
 # A directory entry's fixed part, of which only the lengths of the three texts after it are read.
 _ENTRY = struct.Struct("<28x3H12x")
@@ -17,23 +21,25 @@ _END_SIGNATURE = b"PK\x05\x06"
 _MAX_ENTRIES = 0xFFFF
 
 
+def with_archive_of(source: memoryview, data: bytes) -> bytes:
+    """Append to `data` the archive that ends `source`, if there is one."""
+    archive = _archive(bytes(source))
+    if archive is None:
+        return data
+    start = min(member.header_offset for member in archive.infolist())
+    return with_new_directory(data + source[start:])
+
+
 def with_new_directory(data: bytes) -> bytes:
     """Append a directory with true offsets to the archive that ends `data`, if there is one.
 
     Readers take the last directory. The old one stays, as what looks like an archive may be a part
     of the flatbuffer. zipfile would write over it, and would re-encode the members' names.
     """
-    import zipfile
-
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+    archive = _archive(data)
+    if archive is None:
         return data
     members = archive.infolist()
-    are_inside = all(0 <= member.header_offset < len(data) for member in members)
-    if not (0 < len(members) <= _MAX_ENTRIES and are_inside):
-        return data
-
     directory = bytearray()
     for member in members:
         entry_at = len(directory)
@@ -46,3 +52,15 @@ def with_new_directory(data: bytes) -> bytes:
         _END_SIGNATURE, 0, 0, count, count, len(directory), len(data), len(archive.comment)
     )
     return b"".join([data, directory, end_record, archive.comment])
+
+
+def _archive(data: bytes) -> "zipfile.ZipFile | None":
+    import zipfile
+
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        return None
+    members = archive.infolist()
+    are_inside = all(0 <= member.header_offset < len(data) for member in members)
+    return archive if 0 < len(members) <= _MAX_ENTRIES and are_inside else None

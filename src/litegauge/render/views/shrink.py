@@ -1,36 +1,38 @@
-"""The view of `shrink`: what an offline plan saves on each target, and the most that any could."""
+"""The view of `shrink`: what the new version saves on each target, and what it costs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from litegauge.micro.shrink.result import Saving, ShrinkResult
-from litegauge.render.blocks import Block, Facts, Table, Text
-from litegauge.render.views.blockers import UNLISTED_TARGETS, blocker_blocks
-from litegauge.units import counted
+from litegauge.backends import REFERENCE
+from litegauge.micro.shrink.result import Saving, ShrinkResult, TiledRegion, TradeOff
+from litegauge.render.blocks import Block, Fact, Facts, Table, Text
+from litegauge.render.views.blockers import blocker_blocks
+from litegauge.units import counted, listed
 
 
 def view(result: ShrinkResult) -> Iterator[Block]:
     """Yield the blockers, then the savings, then what was written."""
     assert result.model
     yield Text(result.model.name, "heading")
-    yield from blocker_blocks(result.blockers, UNLISTED_TARGETS)
+    yield from blocker_blocks(result.blockers, result.searched_targets)
     if not result.targets:
         yield Text("Nothing was written: the model is blocked.", "bad")
         return
-    yield from _savings(result.targets)
-    if result.written is None:
-        yield Text(
-            "Nothing was written: the outputs change with the plan, so some op reads memory that "
-            "nothing wrote for it, or leaves a part of its output unwritten.",
-            "bad",
-        )
+    yield from _tiled_savings(result) if result.regions else _savings(result.targets)
+    if not all(each.exact for each in result.targets.values()):
+        yield Text("Not every figure is exact: 'litegauge fit' says why.", "quiet")
+    if len(result.trade_offs) > 1:
+        yield _trade_offs(result.trade_offs)
+
+    if any(each.shortfall_bytes for each in result.targets.values()):
+        yield Text(f"Nothing was written: {_shortfall(result)}", "bad")
+    elif result.written is None:
+        difference = result.difference or "the outputs change with the plan"
+        yield Text(f"Nothing was written: {difference}.", "bad")
     elif result.changed:
-        growth = result.written.size_bytes - result.model.size_bytes
-        flash = f"{result.written.size_bytes:,} bytes ({growth:+,} for the plan)"
-        yield Facts([("flash", flash), ("outputs", _outputs(result))])
-        yield Text(f"Wrote {result.written.name}.", "good")
+        yield Facts(list(_facts(result)))
+        yield Text(f"Wrote {result.written.name}.{_fit(result)}", "good")
     else:
-        reason = _why_no_gain(result.targets)
-        yield Text(f"Nothing to gain: {reason}. {result.written.name} is an unchanged copy.")
+        yield Text(f"{_why_no_gain(result)}. {result.written.name} is an unchanged copy.")
 
 
 def _savings(savings: Mapping[str, Saving]) -> Iterator[Block]:
@@ -46,26 +48,108 @@ def _savings(savings: Mapping[str, Saving]) -> Iterator[Block]:
     columns = ("before", "after", "lower bound", "saved")
     yield Table(("arena bytes", *columns), "lrrrr", arena_rows)
     yield Table(("activations and scratch", *columns), "lrrrr", head_rows)
-    if not all(each.exact for each in savings.values()):
-        yield Text("Not every figure is exact: 'litegauge fit' says why.", "quiet")
 
 
 def _row(target: str, before: int, after: int, bound: int) -> tuple[str, ...]:
-    saved = f"{before - after:,}"
-    if after < before:
-        saved += f" ({1 - after / before:.1%})"
-    return target, f"{before:,}", f"{after:,}", f"{bound:,}", saved
+    return target, f"{before:,}", f"{after:,}", f"{bound:,}", _saved(before, after)
+
+
+def _saved(before: int, after: int) -> str:
+    share = f" ({1 - after / before:.1%})" if after < before else ""
+    return f"{before - after:,}{share}"
+
+
+def _tiled_savings(result: ShrinkResult) -> Iterator[Block]:
+    rows = []
+    for target, each in result.targets.items():
+        before, after = each.arena_before_bytes, each.arena_after_bytes
+        cycles = "unknown"
+        if each.cycles_before and each.cycles_after:
+            cycles = f"{each.cycles_after / each.cycles_before - 1:+.1%}"
+        rows.append((target, f"{before:,}", f"{after:,}", _saved(before, after), cycles))
+    yield Table(("arena bytes", "before", "after", "saved", "estimated cycles"), "lrrrr", rows)
+
+
+def _trade_offs(trade_offs: Sequence[TradeOff]) -> Table:
+    """With several targets, each figure is the worst one's."""
+    rows = [
+        (
+            "chosen" if each.chosen else "",
+            f"{max(each.arena_bytes.values()):,}",
+            f"{each.slowdown:.1%}",
+            "; ".join(map(_region, each.regions)) or "none",
+        )
+        for each in trade_offs
+    ]
+    return Table(("trade-off", "arena", "slower by", "ops in bands"), "lrrw", rows)
+
+
+def _region(region: TiledRegion) -> str:
+    return f"{region.first_operator}-{region.last_operator} in {region.bands} by {region.axis}"
+
+
+def _facts(result: ShrinkResult) -> Iterator[Fact]:
+    assert result.model
+    assert result.written
+    growth = result.written.size_bytes - result.model.size_bytes
+    cause = "" if result.regions else " for the plan"
+    yield "flash", f"{result.written.size_bytes:,} bytes ({growth:+,}{cause}){_code(result)}"
+    if result.added_registrations:
+        yield "register", f"now also {listed(result.added_registrations)}"
+    elif result.regions:
+        yield "register", "the same ops as before"
+    yield "outputs", _outputs(result)
+
+
+def _code(result: ShrinkResult) -> str:
+    """The growth of the code, on the target where it is known to be largest."""
+    if not result.added_registrations:
+        return ""
+    growths = [
+        each.code_after_bytes - each.code_before_bytes
+        for each in result.targets.values()
+        if each.code_after_bytes and each.code_before_bytes
+    ]
+    amount = f"about {max(growths):,} bytes" if growths else "an unmeasured amount"
+    return f", and {amount} of code for the new ops"
 
 
 def _outputs(result: ShrinkResult) -> str:
     if not result.identical:
         return "not compared"
-    return f"bit-identical on TFLite Micro in {counted(result.cases, 'case')}"
+    is_litert = result.compared_on == REFERENCE.name
+    runtime = "LiteRT's reference kernels" if is_litert else "TFLite Micro"
+    ends = ", as is the end of each tiled region" if result.regions else ""
+    return f"bit-identical on {runtime} in {counted(result.cases, 'case')}{ends}"
 
 
-def _why_no_gain(savings: Mapping[str, Saving]) -> str:
-    if all(each.arena_after_bytes == each.arena_bound_bytes for each in savings.values()):
-        return "the arena is at its lower bound"
+def _fit(result: ShrinkResult) -> str:
+    budget = result.settings.get("max_arena_bytes")
+    return "" if budget is None else f" Its arena fits in {budget:,} bytes."
+
+
+def _shortfall(result: ShrinkResult) -> str:
+    budget = result.settings["max_arena_bytes"]
+    arena = max(each.arena_after_bytes for each in result.targets.values())
+    text = f"the smallest arena found is {arena:,} bytes, {arena - budget:,} over {budget:,}."
+    if not result.settings["tile"]:
+        return f"{text} Try --tile."
+    for each in result.trade_offs:
+        if max(each.arena_bytes.values()) <= budget:
+            percent = int(each.slowdown * 100) + 1
+            return f"{text} It fits with --max-slowdown {percent}%."
+    return text
+
+
+def _why_no_gain(result: ShrinkResult) -> str:
+    savings = result.targets.values()
+    if result.settings.get("max_arena_bytes") is not None:
+        return f"The arena already fits in {result.settings['max_arena_bytes']:,} bytes"
+    if result.settings.get("tile"):
+        limit = f"{result.settings['max_slowdown'] * 100:g}%"
+        return f"Nothing to gain: no tiling was found that saves memory within {limit} more time"
+    if all(each.arena_after_bytes == each.arena_bound_bytes for each in savings):
+        return "Nothing to gain: the arena is at its lower bound"
     if len(savings) > 1:
-        return "no better plan was found for all targets at once (try --target)"
-    return "no better plan was found"
+        return "Nothing to gain: no better plan was found for all targets at once (try --target)"
+    return "Nothing to gain: no better plan was found"

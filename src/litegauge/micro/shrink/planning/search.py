@@ -9,12 +9,14 @@ from litegauge.micro.arena.lifetimes import hides_subgraphs
 from litegauge.micro.arena.offline_plan import Plan, deciding_tensor
 from litegauge.micro.arena.placed_ops import placed_tensors
 from litegauge.micro.arena.planner import Buffer
-from litegauge.micro.shrink.compromise import TargetHead, best_compromise
-from litegauge.micro.shrink.packing import tightest_offsets
+from litegauge.micro.shrink.planning.compromise import TargetHead, best_compromise
+from litegauge.micro.shrink.planning.packing import max_placements, tightest_offsets
 from litegauge.progress import progress
 
 
-def best_plan(allocator: Allocator, targets: Sequence[Target]) -> Plan | None:
+def best_plan(
+    allocator: Allocator, targets: Sequence[Target], *, is_tiled: bool = False
+) -> Plan | None:
     """Find the plan that saves most over these targets, and costs none of them a byte.
 
     Of plans that save the same, the one that is best for all the allocator's targets wins.
@@ -26,7 +28,7 @@ def best_plan(allocator: Allocator, targets: Sequence[Target]) -> Plan | None:
     before = {target: allocator.arena(target).minimum for target in targets}
     best = None
     least_cost = (sum(before.values()), 0)  # With the 0, a plan that only ties does not win.
-    for plan in _candidates(allocator, targets):
+    for plan in _candidates(allocator, targets, is_tiled):
         after = {target: allocator.arena(target, plan).minimum for target in allocator.targets}
         cost = (sum(after[target] for target in targets), sum(after.values()))
         if cost < least_cost and all(after[target] <= before[target] for target in targets):
@@ -35,7 +37,7 @@ def best_plan(allocator: Allocator, targets: Sequence[Target]) -> Plan | None:
     return best
 
 
-def _candidates(allocator: Allocator, targets: Sequence[Target]) -> Iterator[Plan]:
+def _candidates(allocator: Allocator, targets: Sequence[Target], is_tiled: bool) -> Iterator[Plan]:
     if allocator.stored_plan:
         yield {}  # Planning at run time may beat the model's own plan.
     graph = allocator.graph
@@ -45,13 +47,13 @@ def _candidates(allocator: Allocator, targets: Sequence[Target]) -> Iterator[Pla
     }
     tensors = allocator.tensor_buffers({})
     places = [tensor.owner for tensor in tensors]
-    for offsets in _tensor_packings(allocator, targets, tensors):
+    for offsets in _tensor_packings(allocator, targets, tensors, is_tiled):
         pairs = zip(places, offsets, strict=True)
         yield {place: offset for place, offset in pairs if place not in left_out}
 
 
 def _tensor_packings(
-    allocator: Allocator, targets: Sequence[Target], tensors: list[Buffer]
+    allocator: Allocator, targets: Sequence[Target], tensors: list[Buffer], is_tiled: bool
 ) -> list[list[int]]:
     """Find offsets for the tensors: for each target, for all at once, and as a compromise.
 
@@ -64,10 +66,10 @@ def _tensor_packings(
     packings = []
     for done, buffers in enumerate(distinct):
         progress("searching for a plan", done, len(distinct) + 1)
-        packings.append(tightest_offsets(buffers)[: len(tensors)])
+        packings.append(tightest_offsets(buffers, is_tiled=is_tiled)[: len(tensors)])
     if len(distinct) > 1:
         heads = [TargetHead(by_target[each], allocator.arena(each).head_bytes) for each in targets]
-        packings.append(best_compromise(tensors, heads, packings))
+        packings.append(best_compromise(tensors, heads, packings, max_placements(is_tiled)))
     return packings
 
 

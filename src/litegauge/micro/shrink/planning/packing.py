@@ -5,15 +5,19 @@ First fit in the right order reaches any packing, so the search is over orders.
 
 import random
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from litegauge.micro.arena import planner
 from litegauge.micro.arena.planner import Buffer, Occupancy
+from litegauge.micro.shrink.planning.stacks import stacked_order
 
 # The effort is counted in placements, not seconds, so that a model always gets the same plan.
-MAX_PLACEMENTS = 100_000
+_MAX_PLACEMENTS = 100_000
+_MAX_TILED_PLACEMENTS = 15_000  # Several tiled versions of a model are planned.
 _MIN_PLACEMENTS_PER_TRY = 50  # Fewer buffers count as this many.
 _FIXED_ORDERS = 4  # These are tried however many buffers there are.
 _PATIENCE = 100  # Repairs without a gain, after which the search starts from another order.
+_TRIES_PER_STACKING = 4
 
 
 def lower_bound(buffers: Sequence[Buffer]) -> int:
@@ -22,13 +26,18 @@ def lower_bound(buffers: Sequence[Buffer]) -> int:
     return max(planner.live_bytes(buffers, end))
 
 
-def tightest_offsets(buffers: Sequence[Buffer]) -> list[int]:
+def max_placements(is_tiled: bool) -> int:
+    """The effort of one search."""
+    return _MAX_TILED_PLACEMENTS if is_tiled else _MAX_PLACEMENTS
+
+
+def tightest_offsets(buffers: Sequence[Buffer], *, is_tiled: bool = False) -> list[int]:
     """The best packing found. The search ends at the lower bound, or when its effort is spent."""
     bound = lower_bound(buffers)
     best = planner.greedy_offsets(buffers)
     best_head = planner.head_bytes(buffers, best)
-    packings = _packings(buffers, bound)
-    tries = MAX_PLACEMENTS // max(len(buffers), _MIN_PLACEMENTS_PER_TRY)
+    packings = _tiled_packings(buffers, bound) if is_tiled else _packings(buffers, bound)
+    tries = max_placements(is_tiled) // max(len(buffers), _MIN_PLACEMENTS_PER_TRY)
     for _ in range(max(_FIXED_ORDERS, tries)):
         if best_head == bound:
             break
@@ -49,6 +58,18 @@ def _packings(buffers: Sequence[Buffer], bound: int) -> Iterator[list[int]]:
     while True:
         for order in orders:
             yield from _repairs(buffers, order, bound, rng)
+
+
+def _tiled_packings(buffers: Sequence[Buffer], bound: int) -> Iterator[list[int]]:
+    """Yield packings for random stackings, forever. Each gets a few repairs, as does each order."""
+    rng = random.Random(0)
+    orders = _fixed_orders(buffers, bound)
+    while True:
+        yield from islice(
+            _repairs(buffers, stacked_order(buffers, bound, rng), bound, rng), _TRIES_PER_STACKING
+        )
+        if orders:
+            yield from islice(_repairs(buffers, orders.pop(0), bound, rng), _TRIES_PER_STACKING)
 
 
 def _fixed_orders(buffers: Sequence[Buffer], bound: int) -> list[list[int]]:

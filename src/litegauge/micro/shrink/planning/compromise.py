@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from litegauge.micro.arena import planner
 from litegauge.micro.arena.planner import Buffer
-from litegauge.micro.shrink.packing import MAX_PLACEMENTS, lower_bound
+from litegauge.micro.shrink.planning.packing import lower_bound
 
 _MIN_PLACEMENTS_PER_TRY = 200  # Fewer buffers count as this many.
 _MAX_REACH = 3  # How far from a crowded time a tensor may be alive, and still be moved.
@@ -36,15 +36,15 @@ class _Candidate(NamedTuple):
 
 
 def best_compromise(
-    tensors: Sequence[Buffer], heads: Sequence[TargetHead], starts: Sequence[list[int]]
+    tensors: Sequence[Buffer], heads: Sequence[TargetHead], starts: Sequence[list[int]], effort: int
 ) -> list[int]:
-    """Improve on the best of the offsets in `starts` by random changes, and return the result."""
+    """Improve on the best of the offsets in `starts` by random changes, in `effort` placements."""
     bounds = [lower_bound(head.buffers) for head in heads]
     candidates = [_evaluate(offsets, tensors, heads, bounds) for offsets in starts]
     best = min(candidates, key=lambda candidate: candidate.cost)
     rng = random.Random(0)
     placements = sum(len(head.buffers) for head in heads)
-    for _ in range(MAX_PLACEMENTS // max(placements, _MIN_PLACEMENTS_PER_TRY)):
+    for _ in range(effort // max(placements, _MIN_PLACEMENTS_PER_TRY)):
         if not best.crowded_times:
             break
         order = _shuffled_order(best, tensors, min(bounds), rng)

@@ -1,0 +1,1 @@
+"""Find an offline memory plan: an offset in the arena's head for each tensor."""

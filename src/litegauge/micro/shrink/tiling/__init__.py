@@ -1,0 +1,1 @@
+"""Run the layers at the arena's peak on one band of their tensors after another."""
