@@ -89,19 +89,21 @@ const char* litegauge_engine_ops(void) {
 
 const char* litegauge_engine_build(void) {
   // These are the macros of this file's compilation, which may lack some of the library's.
-  return "TFLite Micro"
+  return ""
 #if defined(CMSIS_NN)
-         ", CMSIS-NN"
+         "with CMSIS-NN, "
 #elif defined(ESP_NN)
-         ", ESP-NN"
+         "with ESP-NN, "
 #endif
 #if defined(TF_LITE_STRIP_ERROR_STRINGS)
-         ", no log or profiler"
+         "with no log or profiler, "
 #endif
 #if defined(__clang__)
-         ", Clang " __clang_version__
+         "built by Clang " __clang_version__
 #elif defined(__GNUC__)
-         ", GCC " __VERSION__
+         "built by GCC " __VERSION__
+#else
+         "built by an unknown compiler"
 #endif
       ;
 }
