@@ -1,18 +1,80 @@
 """The ports, built with stand-ins for TFLite Micro and Arduino."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
+import models
+import numpy as np
 import pytest
 from micro.compiling import STRICT, needs_compilers
 
 import litegauge
+from litegauge import RunError
 
 STAND_INS = Path(__file__).parent / "stand_ins"
 ARM = "arm-none-eabi-"
 
 needs_arm = pytest.mark.skipif(not shutil.which(f"{ARM}gcc"), reason="there is no Arm compiler")
+needs_qemu = pytest.mark.skipif(not shutil.which("qemu-system-arm"), reason="there is no QEMU")
+
+
+def make(folder, *arguments):
+    """Run the ports' own Makefile, with the stand-ins for TFLite Micro, and return its output."""
+    variables = [f"INCLUDES={STAND_INS}", "FLAGS=-Wall -Wextra -Werror"]
+    return subprocess.check_output(["make", "-s", *arguments, *variables], cwd=folder, text=True)
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param("posix", marks=needs_compilers),
+        pytest.param("qemu", marks=[needs_arm, needs_qemu]),
+    ],
+)
+def port(request, tmp_path_factory):
+    """The terminal of a port that runs, with a model in flash. Its engine only copies the input."""
+    folder = tmp_path_factory.mktemp("runner") / "ports"
+    litegauge.firmware(models.dense(), folder.parent, ram="4KiB")
+    if request.param == "posix":
+        make(folder, "posix")
+        command = ["./runner"]
+    else:
+        make(folder, "qemu", "LIBS=")  # Arm's C++ library is a large package, and is not needed.
+        command = make(folder, "--dry-run", "run-qemu").replace("\\\n", " ").split()
+    with subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
+        try:
+            yield re.search(r"/dev/\S+", process.stdout.readline())[0]
+        finally:
+            process.kill()
+
+
+def copied(port, value):
+    result = litegauge.run(models.dense(), port=port, inputs={"x": np.full((1, 8), value, "f4")})
+    return result.outputs[0]
+
+
+def test_a_port_says_what_it_is_and_keeps_time(port):
+    (benchmark,) = litegauge.bench(models.dense(), port=port, runs=5).benchmarks
+    board = benchmark.host.board
+    assert board.flash_model_sha256 == models.dense().sha256
+    assert board.ops == ["FULLY_CONNECTED"]
+    assert 4096 - 32 < board.ram_bytes <= 4096  # Less what aligning it takes.
+    if board.name.startswith("QEMU"):
+        assert board.clock_hz == 1e9 / 64
+        assert 20 < benchmark.latency.median_ns / 64 < 1000  # Instructions.
+    else:
+        assert 0 < benchmark.latency.mean_ns < 1e9
+
+
+@pytest.mark.parametrize("value", [100, 200], ids=["null pointer", "abort"])
+def test_a_port_starts_again_after_a_fault(port, value):
+    with pytest.raises(RunError, match="crashed and reset"):
+        copied(port, value)
+    assert copied(port, 7).max == 7
 
 
 @needs_compilers

@@ -9,7 +9,7 @@
 #include "litegauge_runner.h"
 
 #ifndef LITEGAUGE_RAM_BYTES
-#define LITEGAUGE_RAM_BYTES (3 * 1024 * 1024)
+#define LITEGAUGE_RAM_BYTES (4 * 1024 * 1024)
 #endif
 #define TIMER_HZ 25000000
 
@@ -38,7 +38,9 @@ enum { UART_RX_IRQ = 0 };
 extern uint8_t data_in_flash[], data_start[], data_end[], bss_start[], bss_end[], stack_top[];
 extern void (*constructors_start[])(void), (*constructors_end[])(void);
 
-static uint8_t ram[LITEGAUGE_RAM_BYTES];
+/* The PSRAM is outside the program, so a model in it outlasts a reset and is not sent again. */
+#define PSRAM ((uint8_t*)0x21000000)
+_Static_assert(LITEGAUGE_RAM_BYTES <= 16 * 1024 * 1024, "This board has 16 MiB for models.");
 
 size_t litegauge_port_read(uint8_t* bytes, size_t capacity) {
   /* Sleep, or QEMU would keep a core busy. The masked interrupt ends the sleep and runs nothing. */
@@ -108,8 +110,8 @@ static void __attribute__((noinline)) serve(void) {
                                 .clock_hz = instructions_per_second(),
                                 .tick_hz = TIMER_HZ,
                                 .tick_bits = 32,
-                                .ram = ram,
-                                .ram_bytes = sizeof ram};
+                                .ram = PSRAM,
+                                .ram_bytes = LITEGAUGE_RAM_BYTES};
   litegauge_start(&board);
   for (;;) litegauge_poll();
 }

@@ -1,12 +1,11 @@
 /* The memory of QEMU's mps2-an386. */
 MEMORY {
   FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 4M
-  RAM (rw) : ORIGIN = 0x21000000, LENGTH = 16M
-  STACK (rw) : ORIGIN = 0x20000000, LENGTH = 1M
+  RAM (rw) : ORIGIN = 0x20000000, LENGTH = 4M
 }
 
 ENTRY(on_reset)
-stack_top = ORIGIN(STACK) + LENGTH(STACK);
+stack_top = ORIGIN(RAM) + LENGTH(RAM);
 PROVIDE(__dso_handle = 0); /* C++ passes it on when it registers a global's destructor. */
 
 SECTIONS {
