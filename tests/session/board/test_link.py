@@ -14,6 +14,7 @@ from serial.tools import list_ports
 import litegauge
 from litegauge.model.entry import select
 from litegauge.session.board import frames, link
+from litegauge.session.board.device import device_at
 
 
 @pytest.fixture
@@ -21,6 +22,7 @@ def pty():
     """A port, and the file at its other end."""
     if not hasattr(os, "openpty"):
         pytest.skip("there are no pseudo-terminals here")
+    device_at.cache_clear()  # The system gives the same name to one after another.
     ours, theirs = os.openpty()
     with os.fdopen(ours, "r+b", buffering=0) as other_end, os.fdopen(theirs):
         yield os.ttyname(theirs), other_end
@@ -47,6 +49,20 @@ def test_a_silent_port_advises_flashing_and_quotes_what_it_heard(pty, cli, monke
     assert outcome.code == 3
     assert f"no runner answers on {name}; it printed: Blink is running" in outcome.err
     assert "litegauge firmware" in outcome.err
+
+
+def test_a_silent_port_is_awaited_once_for_all_models(pty, cli, monkeypatch):
+    waits = []
+
+    def never_answered(_, seconds):
+        waits.append(seconds)
+        raise link.Silent
+
+    monkeypatch.setattr(link.Link, "_greet_within", never_answered)
+    monkeypatch.setattr(link, "_AFTER_SILENCE_SECONDS", 60)
+    assert cli("bench", "sample:dscnn", "sample:dscnn-float", "--port", pty[0]).code == 3
+    assert len(waits) == 2
+    assert sum(waits) < 11
 
 
 def test_a_port_that_echoes_is_silent(monkeypatch):

@@ -1,6 +1,7 @@
 """Requests that get through a line which loses, damages and adds bytes."""
 
 import contextlib
+import math
 import random
 import time
 from collections.abc import Callable
@@ -17,6 +18,9 @@ from litegauge.session.parallel import abandoned
 
 SILENCE_SECONDS = 10.0  # The limit for all but the model's own work, and for a board to boot.
 
+# Just after a silence a port gets only a brief try, so that a command of many rows ends soon.
+_AFTER_SILENCE_SECONDS = 4.0
+_BRIEF_SECONDS = 0.25
 _BITS_PER_BYTE = 10  # With the start and stop bits.
 # How long a reply may be overdue before the request is sent again. It doubles with each try.
 _FIRST_PATIENCE = 0.1
@@ -48,6 +52,7 @@ class Link:
         self._baud = baud
         self._port: serial.Serial | None = None
         self._may_be_away = False  # The port vanished, as a USB port does while its board resets.
+        self._silent_at = -math.inf
         self._receiver = frames.Receiver()
         # So that a late reply to an earlier program is not taken for one to this program.
         self._sequence = random.SystemRandom().randrange(2**16)
@@ -56,19 +61,26 @@ class Link:
 
     def greet(self) -> tuple[int, ...]:
         """Wait for the board to boot and to answer HELLO, and return the words of its reply."""
-        deadline = time.monotonic() + SILENCE_SECONDS
+        is_brief = time.monotonic() - self._silent_at < _AFTER_SILENCE_SECONDS
+        try:
+            return self._greet_within(_BRIEF_SECONDS if is_brief else SILENCE_SECONDS)
+        except Silent:
+            if not is_brief:
+                self._silent_at = time.monotonic()
+            raise
+        finally:
+            self._may_be_away = False
+
+    def _greet_within(self, seconds: float) -> tuple[int, ...]:
+        deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             try:
                 self._port = self._port or open_port(self._name, self._baud)
-                reply = self.request(Kind.HELLO, limit=deadline - time.monotonic())
+                return self.request(Kind.HELLO, limit=deadline - time.monotonic()).words
             except (UsageError, Restarted):
                 if not self._may_be_away:
                     raise
                 time.sleep(_FIRST_PATIENCE)
-            else:
-                self._may_be_away = False
-                return reply.words
-        self._may_be_away = False
         raise Silent
 
     def close(self) -> None:
