@@ -40,8 +40,10 @@ def hourglass(ops):
 
 if __name__ == "__main__":
     for name in MLPERF_TINY:
-        (taken,) = interleaved([LITEGAUGE, "fit", model(f"{name}.tflite")], rounds=3)
-        report(f"fit {name}, seconds", taken, at_most=2)
+        command = [LITEGAUGE, "fit", model(f"{name}.tflite")]
+        plain, for_board = interleaved(command, [*command, "--board", "nano33ble"], rounds=3)
+        report(f"fit {name}, seconds", plain, at_most=2)
+        report("  with --board", for_board, at_most=1)
     for build in (chain, hourglass):
         models = build(500), build(5000)
         for no_run in (False, True):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from litegauge.execution.run.command import run
     from litegauge.html_report.command import report
     from litegauge.inspection.command import inspect
+    from litegauge.micro.boards.command import boards
     from litegauge.micro.export.command import export
     from litegauge.micro.firmware.command import firmware
     from litegauge.micro.fit.command import fit
@@ -47,6 +48,7 @@ _MODULES = {
     "RunType": "timing.bench.listeners",
     "UsageError": "errors",
     "bench": "timing.bench.command",
+    "boards": "micro.boards.command",
     "compare": "timing.compare.command",
     "diff": "accuracy.diff.command",
     "diff_tensors": "accuracy.diff_tensors.command",
@@ -78,6 +80,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "bench",
+    "boards",
     "compare",
     "diff",
     "diff_tensors",

@@ -26,6 +26,7 @@ KINDS = {
     "diff-tensors": _ClassPath("accuracy.diff_tensors.result", "DiffTensorsResult"),
     "kernels": _ClassPath("accuracy.kernels.result", "KernelsResult"),
     "fit": _ClassPath("micro.fit.result", "FitResult"),
+    "boards": _ClassPath("micro.boards.result", "BoardsResult"),
     "shrink": _ClassPath("micro.shrink.result", "ShrinkResult"),
     "export": _ClassPath("micro.export.result", "ExportResult"),
     "firmware": _ClassPath("micro.firmware.result", "FirmwareResult"),

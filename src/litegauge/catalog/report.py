@@ -9,6 +9,7 @@ from litegauge.accuracy.kernels.result import KernelsResult
 from litegauge.execution.inputs.result import InputsResult
 from litegauge.execution.run.result import RunResult
 from litegauge.inspection.result import InspectResult
+from litegauge.micro.boards.result import BoardsResult
 from litegauge.micro.export.result import ExportResult
 from litegauge.micro.firmware.result import FirmwareResult
 from litegauge.micro.fit.result import FitResult
@@ -33,6 +34,7 @@ ReportedResult: TypeAlias = (
     | EvaluateResult
     | DiffTensorsResult
     | KernelsResult
+    | BoardsResult
     | ShrinkResult
     | ExportResult
     | FirmwareResult

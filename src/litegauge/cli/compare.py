@@ -31,6 +31,10 @@ def _print_markdown(result: "Result") -> None:
 @click.option("--processes", type=int, metavar="N", help="Exactly N processes on each side.")
 @click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
 @click.option("--force", is_flag=True, help="Compare saved results of unlike hosts or methods.")
+@options.board("Run nothing, and estimate for this board.", repeatable=True)
+@options.target("Run nothing, and estimate for a Cortex-M target.", repeatable=True)
+@options.clock(repeatable=True)
+@options.build(repeatable=True)
 @options.for_each_side()
 @prints_result
 def command(model: str, other: str | None, markdown: bool, **keywords: Any) -> Any:
@@ -43,6 +47,7 @@ def command(model: str, other: str | None, markdown: bool, **keywords: Any) -> A
     Examples:
       litegauge compare old.tflite new.tflite --fail-if-slower 2%
       litegauge compare model.tflite --backend builtin --backend xnnpack --by-op
+      litegauge compare old.tflite new.tflite --board nano33ble
       litegauge compare m.tflite --python old/bin/python --python new/bin/python
     """
     result = litegauge.compare(model, other, **keywords)

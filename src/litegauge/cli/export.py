@@ -14,6 +14,8 @@ from litegauge.cli.parameters import FILE
 @options.model
 @click.option("-o", "--output", type=FILE, metavar="DIR", required=True, help="The folder to fill.")
 @options.target("Size the arena for {targets} (default: the largest).")
+@options.board("Size the arena for this board.")
+@options.external_variables
 @click.option("--name", metavar="NAME", help="Starts each identifier (default: the file's name).")
 @click.option("--force", is_flag=True, help="Export a blocked model, for kernels of your own.")
 @options.timeout

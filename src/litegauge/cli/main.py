@@ -35,6 +35,7 @@ _SECTIONS = {
         "diff-tensors",
         "kernels",
         "fit",
+        "boards",
         "shrink",
         "export",
         "firmware",

@@ -161,6 +161,11 @@ tensor_output: FlagDecorator = click.option(
     metavar="FILE",
     help="Write the tensors to .npz, .npy, .csv, .txt (name:v,v,v) or .bin.",
 )
+external_variables: FlagDecorator = click.option(
+    "--external-variables",
+    is_flag=True,
+    help="The table of resource variables is outside the arena, as in ESPHome.",
+)
 stateful: FlagDecorator = click.option(
     "--stateful", is_flag=True, help="Keep the model's state from case to case."
 )

@@ -22,6 +22,10 @@ _SORTS = click.Choice(("index", "time", "macs", "bytes"), case_sensitive=False)
 @click.option("--min-time", metavar="SECONDS", help="Time at least this long (default: 1).")
 @click.option("--device-log", type=FILE, metavar="FILE", help="Read a board's profile.")
 @click.option("--tick-rate", type=float, metavar="HZ", help="Ticks a second in that log.")
+@options.board("Run nothing, and estimate for this board.")
+@options.target("Run nothing, and estimate for a Cortex-M target.")
+@options.clock()
+@options.build()
 @options.runtime()
 @options.inputs
 @prints_result
@@ -32,6 +36,7 @@ def command(model: str, **keywords: Any) -> Any:
     Examples:
       litegauge profile model.tflite --top 5 --trace trace.json
       litegauge profile model.tflite --backend micro --csv ops.csv
+      litegauge profile model.tflite --board nano33ble
       litegauge profile model.tflite --device-log serial.txt --tick-rate 64e6
     """
     return litegauge.profile(model, **keywords)

@@ -13,7 +13,10 @@ from litegauge.cli.parameters import FILE
 @click.command("report")
 @click.argument("models", metavar="MODEL|RESULT...", nargs=-1, required=True, type=FILE)
 @click.option("-o", "--output", type=FILE, metavar="FILE", required=True, help="The page to write.")
+@options.board("Judge this board.")
 @options.target("Judge only {targets}.")
+@options.clock()
+@options.build()
 @click.option("--max-arena", metavar="64KiB", help="The arena that the board can spare.")
 @options.runtime(repeatable=["backend"], default_backends="xnnpack, builtin and micro")
 @options.inputs

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from litegauge.hardware.tables import read_table
-from litegauge.hardware.targets import Target
+from litegauge.hardware.targets import TARGETS, Target
 from litegauge.model.graph import Graph
 
 # Kernels at -Os were not linked. They are smaller than the default build's, which stands in.
 _STAND_IN_BUILDS = {"size": "default"}
+AMPLE_FACTOR = 3
+_LARGEST_KERNEL_BYTES = 32 * 2**10  # More than any one op adds in the table.
 
 
 class _Row(NamedTuple):
@@ -45,6 +47,16 @@ def code_size(graph: Graph, target: Target, build: str) -> CodeSize | None:
     linked = {"*", *(op.name for op in ops if not op.custom)}
     known_bytes = sum(row.size_bytes for row in rows if row.ops & linked)
     return CodeSize(known_bytes, tuple(sorted(unmeasured)))
+
+
+def ample_code_bytes(graph: Graph) -> int:
+    """Room that is enough for the code of any target: a multiple of the largest measured build's.
+
+    This is an allowance and not a measurement, so it is never shown as the code's size.
+    """
+    code = code_size(graph, TARGETS["cortex-m4-cmsis"], "default")
+    assert code
+    return AMPLE_FACTOR * (code.known_bytes + _LARGEST_KERNEL_BYTES * len(code.unmeasured_ops))
 
 
 @functools.cache

@@ -23,7 +23,7 @@ _BUILD_WORDS = {
     "default": "kernels at -O2 (--build default)",
     "release": "assertions off (--build release)",
 }
-_EMULATED = "The cycles are those of a core without wait states; a real chip differs."
+_EMULATED = "It counts the cycles of a core without wait states; a real chip differs."
 
 
 class Estimate(Record, frozen=True, kw_only=True):
@@ -31,8 +31,9 @@ class Estimate(Record, frozen=True, kw_only=True):
 
     `cycles` is the cycle table's sum. The latency also has a factor for the `core`, and needs a
     clock. The table lacks the `unestimated_operators`, which makes every figure a lower bound. It
-    was not fitted on ops like the `extrapolated_operators`. `notes` say these things in words, and
-    `evidence` says what the figures rest on.
+    was not fitted on ops like the `extrapolated_operators`. `gaps` says those two things in
+    words. `notes` give the reason for a missing figure, and then any faster build. `evidence` says
+    what the figures rest on.
     """
 
     target: str
@@ -45,13 +46,9 @@ class Estimate(Record, frozen=True, kw_only=True):
     latency_high_ns: float | None = None
     unestimated_operators: tuple[int, ...] = ()
     extrapolated_operators: tuple[int, ...] = ()
+    gaps: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     evidence: str | None = None
-
-    @property
-    def is_bounded(self) -> bool:
-        """Whether the high end of the range holds for the whole model."""
-        return not self.unestimated_operators and not self.extrapolated_operators
 
 
 class Estimated(NamedTuple):
@@ -66,32 +63,26 @@ def estimate(subgraph: Subgraph, target: Target, choice: TargetChoice) -> Estima
     """Estimate an invoke on a target, with the build, the core and the clock of the choice."""
     build = choice.build
     if build not in timed_builds(target):
-        total = Estimate(
-            target=target.name,
-            build=build,
-            core=choice.core,
-            clock_hz=choice.clock_hz,
-            notes=(_why_no_cycles(target, build),),
-        )
-        return Estimated(total, [None] * len(subgraph.operators), None)
-
+        return _no_estimate(subgraph, target, choice, _why_no_column(target, build))
     op_cycles = subgraph_cycles(subgraph, target, build)
     cycles = _total(op_cycles)
+    if not cycles:
+        names = listed(dict.fromkeys(op.name for op in subgraph.operators)) or "a model without ops"
+        reason = f"The cycle table has nothing for {names}. {MEASURE_IT}"
+        return _no_estimate(subgraph, target, choice, reason)
+
     unestimated = [index for index, each in enumerate(op_cycles) if each is None]
     extrapolated = [
         index
         for index, op in enumerate(subgraph.operators)
         if op_cycles[index] is not None and _is_extrapolated(BoundOp.of(op, subgraph.tensors))
     ]
-    notes = [
-        *_op_notes(subgraph, unestimated, extrapolated),
-        *_build_notes(subgraph, target, build, cycles),
-    ]
+    notes = list(_build_notes(subgraph, target, build, cycles))
     core = find_core(target.name, choice.core)
     ns_per_cycle = None
     evidence = _EMULATED
     if core is None:
-        notes.append(f"No timing of a {choice.core} with this target is known. {MEASURE_IT}")
+        notes.insert(0, f"No timing of a {choice.core} with this target is known. {MEASURE_IT}")
     elif choice.clock_hz:
         ns_per_cycle = core.factor * 1e9 / choice.clock_hz
         evidence = core.evidence
@@ -107,17 +98,31 @@ def estimate(subgraph: Subgraph, target: Target, choice: TargetChoice) -> Estima
         latency_high_ns=None if latency_ns is None else latency_ns * HIGH_FACTOR,
         unestimated_operators=tuple(unestimated),
         extrapolated_operators=tuple(extrapolated),
+        gaps=tuple(_gaps(subgraph, unestimated, extrapolated)),
         notes=tuple(notes),
-        evidence=f"The time is an estimate, not a measurement. {evidence}",
+        evidence=evidence,
     )
     return Estimated(total, op_cycles, ns_per_cycle)
+
+
+def _no_estimate(
+    subgraph: Subgraph, target: Target, choice: TargetChoice, reason: str
+) -> Estimated:
+    total = Estimate(
+        target=target.name,
+        build=choice.build,
+        core=choice.core,
+        clock_hz=choice.clock_hz,
+        notes=(reason,),
+    )
+    return Estimated(total, [None] * len(subgraph.operators), None)
 
 
 def _total(op_cycles: Sequence[int | None]) -> int:
     return sum(each or 0 for each in op_cycles)
 
 
-def _why_no_cycles(target: Target, build: str) -> str:
+def _why_no_column(target: Target, build: str) -> str:
     builds = timed_builds(target)
     if not builds:
         return f"There is no cycle table for {target.name}. {MEASURE_IT}"
@@ -131,7 +136,7 @@ def _is_extrapolated(op: BoundOp) -> bool:
     return is_convolution and (op.output.shape[0] > 1 or is_grouped(op))
 
 
-def _op_notes(
+def _gaps(
     subgraph: Subgraph, unestimated: Sequence[int], extrapolated: Sequence[int]
 ) -> Iterator[str]:
     def named(indices: Sequence[int]) -> str:
@@ -158,7 +163,11 @@ def _build_notes(subgraph: Subgraph, target: Target, build: str, cycles: int) ->
     others = [(target, faster_build, _BUILD_WORDS[faster_build])]
     if not target.kernels.is_cmsis_nn:
         others.append((TARGETS["cortex-m4-cmsis"], "default", "CMSIS-NN (cortex-m4-cmsis)"))
+    speed_ups = []
     for other_target, other_build, words in others:
         other_cycles = _total(subgraph_cycles(subgraph, other_target, other_build))
         if other_cycles and cycles >= _NOTABLE_SPEED_UP * other_cycles:
-            yield f"It would be about {cycles / other_cycles:.1f} times as fast with {words}."
+            factor = cycles / other_cycles
+            speed_ups.append(f"{factor:.{1 if factor < 10 else 0}f} times as fast with {words}")
+    if speed_ups:
+        yield f"It would be about {', and '.join(speed_ups)}."

@@ -92,7 +92,6 @@ _ARM_BASIS = (
     "arm-none-eabi GCC 12.2.1, and a 16-byte aligned arena. They were checked under emulation "
     "(QEMU), not on boards. Other versions, other compilers and vendors' kernels are unmeasured."
 )
-BASIS = _ARM_BASIS
 _RV32_BASIS = (
     "The figures hold for the reference kernels of the TFLite Micro in esp-tflite-micro 1.4.0, "
     "built with GCC 12.2 for rv32imac, and a 16-byte aligned arena. They were checked under "

@@ -7,7 +7,7 @@ from litegauge.accuracy.diff.result import DiffResult
 from litegauge.accuracy.evaluate.result import EvaluateResult
 from litegauge.catalog.report import Answer, Missing, Tone
 from litegauge.micro.fit.result import FitResult
-from litegauge.render.views import diff, evaluate, fit
+from litegauge.render.views import diff, evaluate, fit_verdict
 from litegauge.results.records import Result
 from litegauge.timing.bench.result import Benchmark, BenchResult
 from litegauge.units import duration, listed, size
@@ -104,19 +104,10 @@ def _how_accurate(result: EvaluateResult) -> _Reply:
 
 
 def _will_it_fit(result: FitResult) -> _Reply:
-    sentence = fit.sentence(result)
+    sentence = fit_verdict.sentence(result)
     if result.exit_code:
-        return _Reply(_why_it_does_not_fit(result), sentence, "bad")
+        return _Reply(fit_verdict.failure(result), sentence, "bad")
     arenas = {result.targets[name].min_arena_bytes or 0 for name in result.judged}
     bound = "Up to " if len(arenas) > 1 else ""
     has_budget = result.settings.get("max_arena_bytes") is not None
     return _Reply(f"{bound}{size(max(arenas))} arena", sentence, "good" if has_budget else "plain")
-
-
-def _why_it_does_not_fit(result: FitResult) -> str:
-    blocked = {name for blocker in result.blockers for name in blocker.targets}
-    if blocked.isdisjoint(result.judged):
-        return "Over budget"
-    if any(result.fits(name) for name in result.judged):
-        return "Partly blocked"
-    return "Blocked"

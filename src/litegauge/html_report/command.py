@@ -31,6 +31,9 @@ def report(
     output: files.PathLike,
     *,
     target: str | None = None,
+    board: str | None = None,
+    clock: float | str | None = None,
+    build: str | None = None,
     max_arena: int | str | None = None,
     **options: "Unpack[ManyRunOptions]",
 ) -> ReportResult:
@@ -46,6 +49,9 @@ def report(
             about the same model.
         output: The HTML file to write.
         target: The only microcontroller target to judge, as for `fit`.
+        board: The board to judge, as for `fit`.
+        clock: The processor's clock, as for `fit`.
+        build: How the firmware is compiled, as for `fit`.
         max_arena: The arena that the board can spare: bytes, or text such as "64KiB".
 
     Returns:
@@ -61,7 +67,13 @@ def report(
 
     results = given.results
     missing = given.missing
-    fit_options = {"target": target, "max_arena": max_arena}
+    fit_options = {
+        "target": target,
+        "board": board,
+        "clock": clock,
+        "build": build,
+        "max_arena": max_arena,
+    }
     if given.model is None:
         _refuse_options({**options, **fit_options})
     else:

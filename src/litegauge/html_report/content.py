@@ -133,7 +133,7 @@ def _evaluation(result: EvaluateResult) -> Iterator[Element]:
 
 def _memory(result: FitResult) -> Iterator[Element]:
     sections = fit.sections(result)
-    yield _markup(sections.needs + sections.blockers + sections.arenas)
+    yield _markup(sections.answer + sections.needs + sections.blockers + sections.arenas)
     # The maps take the place of `sections.usage_chart`.
     for targets, layout in _distinct_layouts(result):
         yield by_op.arena_map(targets, layout, result.operators)

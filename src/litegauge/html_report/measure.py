@@ -16,7 +16,6 @@ from litegauge.session.feeds import feed_for
 from litegauge.timing.bench.command import bench
 from litegauge.timing.bench.result import BenchResult
 from litegauge.timing.profile.command import profile
-from litegauge.units import parse_bytes
 
 MEASURED_KINDS = ("inspect", "bench", "profile", "diff", "fit")  # In the order in which they run.
 _DEFAULT_BACKENDS = (XNNPACK.name, BUILTIN.name, MICRO.name)
@@ -37,14 +36,14 @@ def measure_remaining(
 ) -> Measured:
     """Run the command of each of the `MEASURED_KINDS` of which no result is given.
 
-    `options` are the shared ones, and `fit_options` are `target` and `max_arena`.
+    `options` are the shared ones, and `fit_options` choose the microcontroller and its arena.
     """
     bench_options = _with_default_backends(options)
     configs = sweep_configs(bench_options)
     # A mistake in the options must raise, and not become the reason for every missing result.
     feed_for(model, options, *configs)
-    choose_targets(fit_options["target"])
-    parse_bytes(fit_options["max_arena"] or 0)
+    hardware = {name: fit_options[name] for name in ("target", "board", "clock", "build")}
+    choose_targets(**hardware).arena_budget(fit_options["max_arena"])
 
     results: list[ReportedResult] = []
     missing: list[Missing] = []

@@ -93,7 +93,7 @@ def _time_columns(result: ProfileResult) -> _ColumnGroup:
     for op in result.operators:
         if op.median_ns is not None:
             times[op.index] = Cell(duration(op.median_ns), op.median_ns)
-        if op.median_ns is not None or op.ticks is not None:
+        if op.has_cost:
             shares[op.index] = Cell(f"{op.share:.1%}", op.share)
     columns = []
     if times:  # A device log without a tick rate has only shares.

@@ -17,7 +17,7 @@ from support import codes, needs_micro
 import litegauge
 from litegauge.model.builder import constants
 from litegauge.model.builder.builder import Builder
-from litegauge.render.views.fit import sentence
+from litegauge.render.views.fit_verdict import sentence
 
 
 def test_every_blocker_is_listed_at_once_without_the_package(no_wheel):

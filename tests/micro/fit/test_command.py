@@ -12,7 +12,7 @@ from micro.networks import (
 import litegauge
 from litegauge.model.builder import constants
 from litegauge.model.builder.builder import Builder
-from litegauge.render.views.fit import sentence
+from litegauge.render.views.fit_verdict import sentence
 
 
 def test_a_figure_stands_beside_a_blocker():

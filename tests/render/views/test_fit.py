@@ -5,7 +5,8 @@ import pytest
 from msgspec.structs import replace
 
 import litegauge
-from litegauge.render.views.fit import sections, sentence
+from litegauge.render.views.fit import sections
+from litegauge.render.views.fit_verdict import sentence
 
 TWO = ["a", "b"]
 THREE = ["a", "b", "c"]

@@ -39,8 +39,8 @@ def times(result: ProfileResult) -> Plot:
     """Draw a bar for each op's time or, without a tick rate, its ticks. Colours are op types."""
     label: Callable[[float], str]
     if result.total_ns is None:
-        title = f"Ticks by op on {result.label}"
-        costs = {op.index: op.ticks or 0 for op in result.operators}
+        title = f"{'Cycles' if result.estimate else 'Ticks'} by op on {result.label}"
+        costs = {op.index: op.ticks or op.cycles or 0 for op in result.operators}
         label = magnitude
     else:
         title = f"Time by op on {result.label}"
@@ -67,7 +67,7 @@ def times(result: ProfileResult) -> Plot:
 
 def _time_tooltip(op: OperatorTime, cost: str) -> list[str]:
     lines = [f"op {op.index} {op.name}"]
-    if op.median_ns is None and op.ticks is None:
+    if not op.has_cost:
         lines.append(op.note or f"timed with op {op.timed_with[0]}")
     else:
         lines.append(f"{cost}, {op.share:.1%}")

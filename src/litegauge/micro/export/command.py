@@ -1,5 +1,8 @@
 """export: the source files that firmware needs to run a model."""
 
+from collections.abc import Iterator
+from litegauge.hardware.boards import Board
+from litegauge.results.records import Notice
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
@@ -30,6 +33,8 @@ def export(
     output: files.PathLike,
     *,
     target: str | None = None,
+    board: str | None = None,
+    external_variables: bool = False,
     name: str | None = None,
     force: bool = False,
     timeout: float | str | None = None,
@@ -42,6 +47,8 @@ def export(
         output: The folder to write into. It is made if it does not exist.
         target: The microcontroller build to size the arena for. By default, the one of cortex-m4,
             cortex-m4-cmsis and cortex-m55-cmsis that runs the model and needs the most.
+        board: One of `boards()`. It sets the target, and a warning says if it is too small.
+        external_variables: Leave the table of resource variables out of the arena, as for `fit`.
         name: What the names of the files and the identifiers start with. By default, the name of
             the model's file.
         force: Write the files even if the model is blocked.
@@ -54,14 +61,14 @@ def export(
         UsageError: An argument is bad, or a file cannot be read or written.
         RunError: TFLite Micro fails on the self-test's input.
     """
-    choice = choose_targets(target)
+    choice = choose_targets(target, board=board)
     config = micro_config(timeout)
     opened = Model(model)
     check_size(opened)
     sources = Sources(opened, c_writer.identifier(name or PurePath(opened.name).stem))
     kept_files = files_to_keep(model, opened, options)
     check_destinations(Path(output), sources.file_names, kept_files)
-    analysis = analyze(opened, choice.computed, config, options=options)
+    analysis = analyze(opened, choice.computed, config, options=options, external_variables=external_variables, judged=choice.judged)
     unblocked = analysis.unblocked(choice.judged)
     target_name, fit = _largest_arena(analysis, unblocked or list(choice.judged))
 
@@ -69,8 +76,8 @@ def export(
     paths = []
     if unblocked or force:
         test = make_self_test(opened, options, config, analysis, is_blocked=not unblocked)
-        is_external = analysis.allocator.external_variables
-        texts = sources.data(target_name, fit, external_variables=is_external) | sources.resolver()
+        texts = sources.data(target_name, fit, external_variables=external_variables)
+        texts |= sources.resolver()
         stale = []
         if test.values:
             texts |= sources.self_test(test.values)
@@ -79,12 +86,12 @@ def export(
         make_folders(Path(output), sources.file_names, kept_files)
         paths = write_files(Path(output), texts, stale)
 
-    settings = {"target": choice.name, "name": name, "force": force, "timeout_s": config.timeout}
+    settings = {"target": choice.name, "board": choice.settings["board"], "external_variables": external_variables, "name": name, "force": force, "timeout_s": config.timeout}
     return ExportResult(
         model=opened.info,
         settings=settings | (test.feed.settings if test.feed else {}),
         host=local_machine(),
-        warnings=analysis.warnings + test.warnings,
+        warnings=[*analysis.warnings, *test.warnings, *_board_warnings(choice.board, opened, fit)],
         files=paths,
         name=sources.stem,
         target=target_name,
@@ -96,6 +103,22 @@ def export(
         self_test=test.values.summary if test.values else None,
         blockers=analysis.blockers_on(choice.judged),
     )
+
+
+def _board_warnings(board: Board | None, model: Model, fit: TargetFit) -> Iterator[Notice]:
+    if board is None:
+        return
+    needs = [
+        ("arena", fit.recommended_arena_bytes, "internal RAM", board.ram_bytes),
+        ("model", model.size_bytes, "flash", board.flash_bytes),
+    ]
+    for part, needed, memory, capacity in needs:
+        if needed and capacity and needed > capacity:
+            yield Notice(
+                "over-board",
+                f"The {part} takes {needed:,} bytes, but {board.name} has {capacity:,} of "
+                f"{memory}. See 'litegauge fit --board {board.name}'.",
+            )
 
 
 def _largest_arena(analysis: Analysis, targets: list[Target]) -> tuple[str, TargetFit]:

@@ -103,18 +103,20 @@ def analyze(
     search: bool = False,
     options: InputOptions | None = None,
     external_variables: bool = False,
+    judged: Sequence[Target] | None = None,
 ) -> Analysis:
     """Apply the rules to a model, and check them on the tflite-micro package if that is possible.
 
     Without a `config`, nothing runs. With `search`, this machine's smallest arena is found too.
     The inputs that `options` choose are the first to be tried if generated ones fail. With
-    `external_variables`, the arenas leave out the table of resource variables.
+    `external_variables`, the arenas leave out the table of resource variables. Warnings are for the
+    `judged` targets, by default all.
     """
     allocator = Allocator(model.graph, targets, external_variables=external_variables)
     analysis = Analysis(
         allocator,
         find_blockers(model, allocator),
-        find_warnings(allocator),
+        find_warnings(allocator, judged or targets),
         notes=[*older_version_notes(allocator.ops), *_variable_table_notes(allocator)],
     )
     faults = list(known_faults(allocator.ops))

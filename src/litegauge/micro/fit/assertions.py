@@ -1,7 +1,7 @@
 """Valid ops that halt in one of TFLite Micro's assertions, and run well in a build without them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from litegauge.hardware.targets import Target
 from litegauge.micro.arena import conv_buffers
@@ -17,16 +17,18 @@ _ASSERTED_SCRATCH_INDEX = 4  # The least for the buffer of a 1x1 convolution wit
 _DEPTHWISE_BIAS = 2  # The position of that input.
 
 
-def failing_assertions(allocator: Allocator) -> Iterator[Notice]:
+def failing_assertions(allocator: Allocator, targets: Sequence[Target]) -> Iterator[Notice]:
     """Yield a warning for each assertion that fails, with the targets on which it does."""
-    yield from _of_cmsis_dense_kernel(allocator)
-    yield from _of_reference_depthwise_kernel(allocator)
+    yield from _of_cmsis_dense_kernel(allocator, targets)
+    yield from _of_reference_depthwise_kernel(allocator, targets)
 
 
-def _of_reference_depthwise_kernel(allocator: Allocator) -> Iterator[Notice]:
+def _of_reference_depthwise_kernel(
+    allocator: Allocator, targets: Sequence[Target]
+) -> Iterator[Notice]:
     names_by_ops = defaultdict(list)
-    for target, sized_ops in allocator.memory.items():
-        ops = [op for op in sized_ops if _asserts_on_its_bias(op, target)]
+    for target in targets:
+        ops = [op for op in allocator.memory[target] if _asserts_on_its_bias(op, target)]
         if ops:
             names_by_ops[listed(ops, 2)].append(target.name)
     for where, names in names_by_ops.items():
@@ -48,9 +50,9 @@ def _asserts_on_its_bias(op: PlacedOp, target: Target) -> bool:
     return op.output.shape[-1:] != (1,)
 
 
-def _of_cmsis_dense_kernel(allocator: Allocator) -> Iterator[Notice]:
+def _of_cmsis_dense_kernel(allocator: Allocator, targets: Sequence[Target]) -> Iterator[Notice]:
     names_by_cause = defaultdict(list)
-    for target in allocator.targets:
+    for target in targets:
         if target.kernels.is_cmsis_nn:
             for cause, ops in _asserting_ops(allocator, target).items():
                 names_by_cause[cause, listed(ops, 2)].append(target.name)

@@ -2,7 +2,9 @@
 
 from msgspec import field
 
-from litegauge.results.records import Notice, Record, Result
+from litegauge.hardware.boards import Board
+from litegauge.hardware.estimate import Estimate
+from litegauge.results.records import Gate, Notice, Record, Result
 
 
 class Blocker(Record, frozen=True, kw_only=True):
@@ -69,10 +71,16 @@ class Layout(Record, frozen=True, kw_only=True):
 
 
 class TargetFit(Record, frozen=True, kw_only=True):
-    """The smallest arena in which the model runs on one target.
+    """The smallest arena in which the model runs on one target, and its flash and time there.
 
-    Unless the figure is `exact`, `reasons` say why it is only a safe one, or why there is none.
-    `shortfall_bytes` is by how much it exceeds --max-arena, if that is set.
+    Unless the arena is `exact`, `reasons` say why it is only a safe figure, or why there is none.
+    `shortfall_bytes` is by how much it exceeds its budget, if there is one.
+
+    `code_bytes` estimates the runtime with the model's kernels, and `flash_bytes` adds the model.
+    Both are null if the code is unmeasured, on the whole target or for the ops `unmeasured_code`.
+    `known_flash_bytes` leaves such code out. `cycles` and the latency are those of `estimate`.
+
+    `gates` has the outcome of each budget that is set: "arena", "flash" and "latency".
     """
 
     min_arena_bytes: int | None
@@ -81,13 +89,24 @@ class TargetFit(Record, frozen=True, kw_only=True):
     recommended_arena_bytes: int | None = None
     shortfall_bytes: int | None = None
     layout: Layout | None = None
+    library: str | None = None  # The versions of the runtime and of its kernels.
+    code_bytes: int | None = None
+    flash_bytes: int | None = None
+    known_flash_bytes: int | None = None
+    unmeasured_code: tuple[str, ...] = ()
+    cycles: int | None = None
+    latency_ns: float | None = None
+    latency_low_ns: float | None = None
+    latency_high_ns: float | None = None
+    estimate: Estimate | None = None
+    gates: dict[str, Gate] = field(default_factory=dict)
 
 
 class FitResult(Result, frozen=True, kw_only=True):
-    """What stops a model on TFLite Micro, and the arena that it needs on each target.
+    """What stops a model on TFLite Micro, and the RAM, flash and time it needs on each target.
 
     `targets` has the three default targets, and the one in `settings` if that is another. Naming
-    a target leaves the exit code to that one alone. The model takes `model.size_bytes` of flash.
+    a target or a `board` leaves the exit code to that target alone.
     """
 
     blockers: list[Blocker]
@@ -100,6 +119,7 @@ class FitResult(Result, frozen=True, kw_only=True):
     operators: list[Step]
     # What is good to know, but too common or too mild for a warning.
     notes: list[Notice] = field(default_factory=list)
+    board: Board | None = None
 
     @property
     def judged(self) -> list[str]:
@@ -108,9 +128,12 @@ class FitResult(Result, frozen=True, kw_only=True):
         return [name for name in self.targets if named is None or name == named]
 
     def fits(self, target: str) -> bool:
-        """Whether nothing blocks the target, and its arena is known to be within any budget."""
+        """Whether nothing blocks the target, and it is known to be within every budget."""
         if any(target in blocker.targets for blocker in self.blockers):
             return False
+        if any(gate != "passed" for gate in self.targets[target].gates.values()):
+            return False
+        # A saved result may lack `gates`.
         has_budget = self.settings.get("max_arena_bytes") is not None
         return not has_budget or self.targets[target].shortfall_bytes == 0
 

@@ -1,7 +1,8 @@
 """What a model may get wrong on TFLite Micro although nothing blocks it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from litegauge.hardware.targets import Target
 from litegauge.micro.arena import conv_buffers
 from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.lifetimes import hides_subgraphs
@@ -14,8 +15,8 @@ from litegauge.results.records import Notice
 from litegauge.units import dims, listed
 
 
-def find_warnings(allocator: Allocator) -> list[Notice]:
-    """List the warnings that follow from the model alone, for all the allocator's targets."""
+def find_warnings(allocator: Allocator, targets: Sequence[Target]) -> list[Notice]:
+    """List the warnings that follow from the model alone, for some of the allocator's targets."""
     graph = allocator.graph
     # Only LiteRT checks a tensor's quantized dimension.
     defects = [defect for defect in find_defects(graph) if defect.code != "quantized-dimension"]
@@ -24,8 +25,8 @@ def find_warnings(allocator: Allocator) -> list[Notice]:
         *_dynamic_shapes(graph),
         *_other_signatures(graph),
         *_unplanned_subgraphs(allocator),
-        *_unsafe_minimums(allocator),
-        *failing_assertions(allocator),
+        *_unsafe_minimums(allocator, targets),
+        *failing_assertions(allocator, targets),
         *harmless_overruns(allocator),
         *_npu_arenas(allocator),
         *_plan_overlaps(allocator),
@@ -67,8 +68,9 @@ def _unplanned_subgraphs(allocator: Allocator) -> Iterator[Notice]:
         )
 
 
-def _unsafe_minimums(allocator: Allocator) -> Iterator[Notice]:
-    for target, sized_ops in allocator.memory.items():
+def _unsafe_minimums(allocator: Allocator, targets: Sequence[Target]) -> Iterator[Notice]:
+    for target in targets:
+        sized_ops = allocator.memory[target]
         unsafe = [op for op in sized_ops if conv_buffers.has_unsafe_minimum(op, target)]
         if unsafe:
             yield Notice(

@@ -1,10 +1,12 @@
 """The view of `compare`: the verdict, then the two sides, then the ops that changed most."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from litegauge.render.blocks import Block, Fact, Facts, Table, Text
 from litegauge.render.views.prepared import prepared_lines
+from litegauge.render.views.estimates import evidence, processor
 from litegauge.render.words import describe_machine, short_names
 from litegauge.timing.compare.gate import narrowing_step, why_undecided
 from litegauge.timing.compare.result import Agreement, CompareResult, OperatorChange, Side
@@ -28,7 +30,8 @@ _UNLABELLED_SETTINGS = (
 
 def view(result: CompareResult) -> Iterator[Block]:
     """Yield the verdict and its evidence, and last that of --fail-if-slower if it was set."""
-    yield _verdict(result)
+    verdict = _verdict(result)
+    yield replace(verdict, text=f"Estimate. {verdict.text}") if result.a.estimate else verdict
     yield _side_table(result)
     yield Facts(
         [
@@ -58,7 +61,10 @@ def _verdict(result: CompareResult) -> Text:
     if result.verdict == "same":
         threshold = _percent(result.settings["threshold"])
         return Text(f"Same: {span}, inside the noise threshold of {threshold}.", "heading")
-    advice = f" {_narrowing(result)} to narrow that." if result.interleaved else ""
+    if any(side.estimate and side.estimate.gaps for side in (result.a, result.b)):
+        span += ", counting only the ops that the cycle table covers"
+    can_narrow = result.interleaved or result.a.estimate
+    advice = f" {_narrowing(result)} to narrow that." if can_narrow else ""
     return Text(f"Inconclusive: {span}.{advice}", "heading")
 
 
@@ -90,7 +96,8 @@ def _gate_verdict(result: CompareResult) -> Text:
 
 
 def _narrowing(result: CompareResult) -> str:
-    return narrowing_step(result.interleaved, result.settings.get("processes"))
+    processes = result.settings.get("processes")
+    return narrowing_step(result.interleaved, processes, result.a.estimate is not None)
 
 
 def _percent(share: float) -> str:
@@ -109,7 +116,8 @@ def _side_table(result: CompareResult) -> Table:
         if a.settings.get(key) != b.settings.get(key):
             rows.append((key.replace("_", " "), _setting(a, key), _setting(b, key), ""))
     change = f"{result.ratio - 1:+.1%}"
-    rows.append(("median", duration(a.median_ns), duration(b.median_ns), change))
+    time_label = "estimate" if a.estimate else "median"
+    rows.append((time_label, duration(a.median_ns), duration(b.median_ns), change))
     if a.memory and b.memory:
         rows.append(_size_row("memory at load", a.memory.load_bytes, b.memory.load_bytes))
         rows.append(_size_row("memory at peak", a.memory.peak_bytes, b.memory.peak_bytes))
@@ -139,6 +147,8 @@ def _ratio(result: CompareResult) -> str:
 
 
 def _evidence(result: CompareResult) -> str:
+    if result.a.estimate:
+        return evidence([result.a.estimate, result.b.estimate])
     a_processes = len(result.a.process_medians_ns)
     b_processes = len(result.b.process_medians_ns)
     if result.interleaved:
@@ -160,18 +170,24 @@ def _outputs(agreement: Agreement) -> str:
 
 
 def _machines(result: CompareResult) -> list[Fact]:
-    a_machine = describe_machine(result.a.host, result.a.settings.get("backend"))
-    b_machine = describe_machine(result.b.host, result.b.settings.get("backend"))
+    a_machine = _machine(result.a)
+    b_machine = _machine(result.b)
     if a_machine == b_machine:
         return [("machine", a_machine)]
     return [("machine A", a_machine), ("machine B", b_machine)]
 
 
+def _machine(side: Side) -> str:
+    if side.estimate:
+        return processor(side.estimate)
+    return describe_machine(side.host, side.settings.get("backend"))
+
+
 def _op_table(changes: Sequence[OperatorChange]) -> Table:
     """List the ops that changed most, and sum up the others in a last row."""
     ranked = sorted(changes, key=lambda change: abs(change.change_ns), reverse=True)
-    rows = [_op_row(change) for change in ranked[:_MAX_OPS]]
-    others = ranked[_MAX_OPS:]
+    rows = [_op_row(change) for change in ranked[:_MAX_OPS] if change.change_ns]
+    others = ranked[len(rows) :]
     if others:
         others_ns = sum(change.change_ns for change in others)
         rows.append((f"{len(others):,} more", "", "", "", "", _signed_duration(others_ns)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from litegauge.backends import recorded_backend
+from litegauge.hardware.estimate import Estimate
 from litegauge.render.blocks import (
     Block,
     Fact,
@@ -14,6 +15,7 @@ from litegauge.render.blocks import (
     concatenate,
     facts_if_any,
 )
+from litegauge.render.views.estimates import estimated_time, evidence, processor
 from litegauge.render.words import describe_machine
 from litegauge.timing.profile.result import RUNS_ONCE, OperatorTime, ProfileResult, TypeTime
 from litegauge.units import counted, duration, listed, magnitude, size
@@ -47,14 +49,16 @@ def sections(result: ProfileResult) -> Sections:
         ops=list(_op_table(result, shown_ops, other_ops=ops[len(shown_ops) :])),
         notes=facts_if_any([*_notes(shown_ops), *_run_once_note(run_once)]),
         types=[_type_table(result.types)],
-        totals=list(_totals(result)),
+        totals=list(_estimated_totals(result.estimate) if result.estimate else _totals(result)),
     )
 
 
 def _op_table(
     result: ProfileResult, shown_ops: Sequence[OperatorTime], other_ops: Sequence[OperatorTime]
 ) -> Iterator[Block]:
-    time_header = "ticks" if result.total_ns is None else "time"
+    time_header = "time"
+    if result.total_ns is None:
+        time_header = "cycles" if result.estimate else "ticks"
     headers = ["#", "op", time_header, "share", "cum.", "MACs", "MAC/s", "moved"]
     align = "rwrrrrrr"
     rows = [_op_row(op) for op in shown_ops]
@@ -76,6 +80,8 @@ def _op_row(op: OperatorTime) -> list[str]:
         time = duration(op.median_ns)
     elif op.ticks is not None:
         time = f"{op.ticks:,.0f}"
+    elif op.cycles is not None:
+        time = f"{op.cycles:,}"
     else:
         time = "-"
         share = "-"
@@ -122,6 +128,13 @@ def _type_table(types: Sequence[TypeTime]) -> Table:
         time = "-" if each.sum_ns is None else duration(each.sum_ns)
         rows.append((each.name, f"{each.count:,}", time, f"{each.share:.1%}", _macs(each.macs)))
     return Table(("op type", "count", "time", "share", "MACs"), "wrrrr", rows)
+
+
+def _estimated_totals(estimate: Estimate) -> Iterator[Block]:
+    facts = [("whole model", estimated_time(estimate))]
+    facts += [("", note) for note in estimate.notes]
+    yield Facts([*facts, ("for", processor(estimate))])
+    yield Text(evidence([estimate]), "quiet")
 
 
 def _totals(result: ProfileResult) -> Iterator[Block]:

@@ -1,9 +1,10 @@
 """Attribute the change in time between two sides to their ops."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from litegauge.model.graph import Subgraph
 from litegauge.results.records import Notice
 from litegauge.timing.compare.live_side import LiveSide
 from litegauge.timing.compare.result import OperatorChange
@@ -41,13 +42,21 @@ def changes_by_op(
     b_timings = _profile(b)
     a_times = _scaled_times(a_timings, a_total_ns)
     b_times = _scaled_times(b_timings, b_total_ns)
+    changes = op_changes(a.feed.entry.subgraph, b.feed.entry.subgraph, a_times, b_times)
+    return changes, [*_untimed_warnings(a, a_timings), *_untimed_warnings(b, b_timings)]
+
+
+def op_changes(
+    a: Subgraph, b: Subgraph, a_times: Mapping[int, float], b_times: Mapping[int, float]
+) -> list[OperatorChange]:
+    """Match the ops of two subgraphs, and set their times, which are by op index, side by side."""
     changes = []
     for name, a_index, b_index in _matches(_op_keys(a), _op_keys(b)):
         a_ns = None if a_index is None else a_times.get(a_index)
         b_ns = None if b_index is None else b_times.get(b_index)
         change_ns = (b_ns or 0) - (a_ns or 0)
         changes.append(OperatorChange(name, a_index, b_index, a_ns, b_ns, change_ns))
-    return changes, [*_untimed_warnings(a, a_timings), *_untimed_warnings(b, b_timings)]
+    return changes
 
 
 def _profile(side: LiveSide) -> Timings:
@@ -71,8 +80,7 @@ def _untimed_warnings(side: LiveSide, timings: Timings) -> Iterator[Notice]:
         )
 
 
-def _op_keys(side: LiveSide) -> list[_OpKey]:
-    subgraph = side.feed.entry.subgraph
+def _op_keys(subgraph: Subgraph) -> list[_OpKey]:
     keys = []
     for op in subgraph.operators:
         output_shapes = tuple(tensor.shape for tensor in subgraph.present(op.outputs))

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from litegauge.errors import UsageError
+from litegauge.hardware.choice import choose_targets
 from litegauge.model.file import ModelLike
 from litegauge.options.keywords import PairOptions
 from litegauge.options.signature import shared_options
 from litegauge.options.values import options_by_side
 from litegauge.results import json_file
 from litegauge.session.machine import local_machine
-from litegauge.timing import clock
 from litegauge.timing.bench.result import BenchResult
+from litegauge.timing.clock import now
 from litegauge.timing.compare.findings import Findings
 from litegauge.timing.compare.pairs import stopping_rule
 from litegauge.timing.compare.ratio import Ratio
 from litegauge.timing.compare.result import CompareResult
 from litegauge.timing.compare.saved_results import compare_saved, refuse_model_options
+from litegauge.timing.compare.two_estimates import compare_estimates
 from litegauge.timing.compare.two_models import compare_models
+from litegauge.timing.estimated import is_estimate
 from litegauge.units import parse_share
 
 if TYPE_CHECKING:
@@ -38,6 +41,10 @@ def compare(
     processes: int | None = None,
     max_time: float | str | None = None,
     force: bool = False,
+    board: str | Sequence[str] | None = None,
+    target: str | Sequence[str] | None = None,
+    clock: float | str | Sequence[float | str] | None = None,
+    build: str | Sequence[str] | None = None,
     **options: "Unpack[PairOptions]",
 ) -> CompareResult:
     """Compare the speed of two models, one model under two settings, or two saved bench results.
@@ -59,6 +66,11 @@ def compare(
             verdict is clear.
         max_time: Stop after this long: seconds, or text such as "2min" (default: 9).
         force: Compare saved results even if their machines or methods differ.
+        board: Run nothing, and estimate the change on this one of `boards()`. This and the next
+            three may be lists of two, too.
+        target: The same for a microcontroller target, which needs `clock`.
+        clock: The processor's clock for an estimate, as for `fit`.
+        build: How the firmware is compiled, as for `fit`.
 
     Returns:
         A `CompareResult`, with B's time over A's, the interval of that ratio, and a verdict.
@@ -67,7 +79,7 @@ def compare(
         UsageError: An option is bad, a file is unusable, or the two sides cannot be compared.
         RunError: The runtime failed, crashed or timed out on either side.
     """
-    started = clock.now()
+    started = now()
     threshold = _DEFAULT_THRESHOLD if threshold is None else parse_share(threshold)
     gate = None if fail_if_slower is None else parse_share(fail_if_slower)
     if threshold >= 1:
@@ -78,11 +90,19 @@ def compare(
     sources = (a, a if b is None else b)
     option_sets = options_by_side(options)
 
-    if _are_saved_results(sources):
+    hardware = {"target": target, "board": board, "clock": clock, "build": build}
+    choices = [choose_targets(**each) for each in options_by_side(hardware)]
+    timing_options = {"processes": processes, "max_time": max_time, "force": force, **options}
+
+    max_seconds = None
+    if is_estimate(choices[0], timing_options):
+        if _are_saved_results(sources):
+            raise UsageError("an estimate needs models, not saved results", "Give the models.")
+        findings = compare_estimates(sources, choices)
+    elif _are_saved_results(sources):
         refuse_model_options(
             {"by_op": by_op, "processes": processes, "max_time": max_time, **options}
         )
-        max_seconds = None
         findings = compare_saved(sources, option_sets, force)
     else:
         rule = stopping_rule(processes, max_time, started, _deciding_ratios(threshold, gate))
@@ -127,10 +147,10 @@ def _result(
         ratio=ratio.value,
         ratio_low=ratio.low,
         ratio_high=ratio.high,
-        verdict=ratio.verdict(threshold),
+        verdict="inconclusive" if findings.is_partial else ratio.verdict(threshold),
         confidence=findings.confidence,
         interleaved=findings.interleaved,
-        regression=_is_regression(ratio, gate),
+        regression=not findings.is_partial and _is_regression(ratio, gate),
         a=findings.a,
         b=findings.b,
         outputs=findings.outputs,

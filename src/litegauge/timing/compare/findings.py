@@ -1,4 +1,4 @@
-"""What either mode of `compare` finds: timing two models, or reading two saved results."""
+"""What any mode of `compare` finds: timing two models, estimating them, or reading two results."""
 
 from dataclasses import dataclass
 
@@ -19,3 +19,4 @@ class Findings:
     outputs: Agreement
     operators: list[OperatorChange] | None
     warnings: list[Notice]
+    is_partial: bool = False  # The ratio leaves out some ops, so it settles nothing.

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from litegauge.hardware.estimate import Estimate
 from litegauge.results.records import Gate, Machine, ModelInfo, Notice, Record, Result
 from litegauge.timing.compare.gate import judge, narrowing_step, why_undecided
 from litegauge.timing.compare.ratio import Verdict
@@ -14,7 +15,7 @@ class Side(Record, frozen=True, kw_only=True):
     """Side A or B of a comparison. `host` is the machine that ran it.
 
     `median_ns` is the median of `process_medians_ns`. Those are of fresh loads, on a backend that
-    has no fresh processes.
+    has no fresh processes. With an `estimate` nothing ran, and `median_ns` is its latency.
     """
 
     model: ModelInfo
@@ -24,6 +25,7 @@ class Side(Record, frozen=True, kw_only=True):
     median_ns: float
     process_medians_ns: list[float]
     memory: Memory | None
+    estimate: Estimate | None = None
 
 
 class OperatorChange(Record, frozen=True):
@@ -88,7 +90,8 @@ class CompareResult(Result, frozen=True, kw_only=True):
         warnings = [warning for warning in self.warnings if warning.code != "gate-unsure"]
         gate = judge(limit, self.ratio_high, self.regression, warnings)
         if gate == "undecided":
-            narrowing = narrowing_step(self.interleaved, self.settings.get("processes"))
+            processes = self.settings.get("processes")
+            narrowing = narrowing_step(self.interleaved, processes, self.a.estimate is not None)
             reason = why_undecided(self.ratio_high, warnings, narrowing)
             warnings.append(Notice("gate-unsure", f"The gate is undecided: {reason}"))
         msgspec.structs.force_setattr(self, "gate", gate)

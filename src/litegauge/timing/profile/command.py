@@ -8,10 +8,13 @@ import msgspec
 from litegauge import files
 from litegauge.errors import UsageError, choices
 from litegauge.files import PathLike
+from litegauge.hardware.choice import choose_targets
 from litegauge.model.file import ModelLike
 from litegauge.options.keywords import RunOptions
 from litegauge.options.signature import shared_options
 from litegauge.options.values import input_sources
+from litegauge.timing.estimated import is_estimate
+from litegauge.timing.profile.from_estimate import profile_from_estimate
 from litegauge.timing.profile.from_log import profile_from_log
 from litegauge.timing.profile.from_runs import profile_from_runs
 from litegauge.timing.profile.perfetto import trace_json
@@ -34,9 +37,13 @@ def profile(
     trace: PathLike | None = None,
     device_log: PathLike | None = None,
     tick_rate: float | None = None,
+    board: str | None = None,
+    target: str | None = None,
+    clock: float | str | None = None,
+    build: str | None = None,
     **options: "Unpack[RunOptions]",
 ) -> ProfileResult:
-    """Time each op of a model, or read the times that a board logged.
+    """Time each op of a model, read the times that a board logged, or estimate them.
 
     Args:
         model: A path, "sample:NAME", flatbuffer bytes or a `Model`.
@@ -49,6 +56,10 @@ def profile(
         trace: Write a typical invoke to this file, as a trace that Perfetto opens.
         device_log: Run nothing, and read this capture of TFLite Micro's MicroProfiler instead.
         tick_rate: The ticks a second in that log. By default it is inferred, if the log allows.
+        board: Run nothing, and estimate the times on this one of `boards()`.
+        target: The same for a microcontroller target. Without `clock`, only cycles are given.
+        clock: The processor's clock for an estimate, as for `fit`.
+        build: How the firmware is compiled, as for `fit`.
 
     Returns:
         A `ProfileResult`, with a row for each op and totals for each type of op.
@@ -68,8 +79,11 @@ def profile(
     if trace is not None:
         files.check_writable(trace, csv, *sources)
 
-    if device_log is not None:
-        run_options = {"runs": runs, "min_time": min_time, **options}
+    choice = choose_targets(target, board=board, clock=clock, build=build)
+    run_options = {"runs": runs, "min_time": min_time, **options}
+    if is_estimate(choice, {"device_log": device_log, "tick_rate": tick_rate, **run_options}):
+        result = profile_from_estimate(model, choice)
+    elif device_log is not None:
         result = profile_from_log(model, device_log, tick_rate, run_options)
     elif tick_rate is not None:
         raise UsageError("--tick-rate needs --device-log")

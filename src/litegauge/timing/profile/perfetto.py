@@ -16,7 +16,8 @@ _OPS_TRACK = 2
 def trace_json(rows: Sequence[OperatorTime], total_ns: float | None, label: str) -> bytes:
     """Lay out a typical invoke: the rows end to end on one track, the whole model on another."""
     if total_ns is None:
-        raise UsageError("a trace needs times, but the log has only ticks", "Give --tick-rate.")
+        hint = "Give --tick-rate for a log, or --clock for a target."
+        raise UsageError("a trace needs times, but there are only ticks or cycles", hint)
     events = [
         _track_name(_WHOLE_TRACK, "whole model"),
         _track_name(_OPS_TRACK, "ops, each timed alone"),

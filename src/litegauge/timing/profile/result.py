@@ -1,5 +1,6 @@
 """What `profile` returns."""
 
+from litegauge.hardware.estimate import Estimate
 from litegauge.results.records import Machine, Record, Result
 
 RUNS_ONCE = "unpacks constant weights only once, so it costs nothing"  # An op's `note`.
@@ -10,7 +11,7 @@ class OperatorTime(Record, frozen=True, kw_only=True):
 
     Shares are of the rows' sum, and accumulate in the order of the rows. `macs` counts
     multiply-accumulates. `moved_bytes` is the op's inputs, weights and outputs, each counted once.
-    Only a device log gives `ticks`.
+    Only a device log gives `ticks`. Only an estimate gives `cycles`, and its times are estimates.
 
     Of ops that can only be timed together, the first holds the time and lists the others in
     `timed_with`. They list the first, and have a null time. So has an op that could not be timed,
@@ -29,6 +30,12 @@ class OperatorTime(Record, frozen=True, kw_only=True):
     ticks: float | None
     timed_with: list[int]
     note: str | None
+    cycles: int | None = None
+
+    @property
+    def has_cost(self) -> bool:
+        """Whether the op has a time, ticks or cycles of its own."""
+        return any(cost is not None for cost in (self.median_ns, self.ticks, self.cycles))
 
 
 class TypeTime(Record, frozen=True):
@@ -48,7 +55,8 @@ class ProfileResult(Result, frozen=True, kw_only=True):
     what a call from Python costs: it is subtracted from each row, but not from `total_ns`.
     `runtime_host` is the machine that ran the model.
 
-    From a device log there is no `runtime_host`, and without a tick rate there are no times.
+    From a device log there is no `runtime_host`, and without a tick rate there are no times. The
+    same holds for an `estimate`, which needs a clock.
     """
 
     label: str
@@ -61,3 +69,4 @@ class ProfileResult(Result, frozen=True, kw_only=True):
     tick_rate_hz: float | None = None
     operators: list[OperatorTime]
     types: list[TypeTime]
+    estimate: Estimate | None = None

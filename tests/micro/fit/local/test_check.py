@@ -19,7 +19,7 @@ from litegauge.micro.fit import analysis, supported_types
 from litegauge.micro.fit.local import check
 from litegauge.micro.fit.local.op_check import OpChecker
 from litegauge.model.builder.builder import Builder
-from litegauge.render.views.fit import sentence
+from litegauge.render.views.fit_verdict import sentence
 
 
 @needs_micro

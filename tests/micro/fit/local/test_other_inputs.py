@@ -9,7 +9,7 @@ from litegauge.hardware.targets import DEFAULT_TARGETS
 from litegauge.micro.fit.analysis import analyze, micro_config
 from litegauge.micro.fit.local import other_inputs
 from litegauge.model.builder.builder import Builder
-from litegauge.render.views.fit import sentence
+from litegauge.render.views.fit_verdict import sentence
 
 pytestmark = needs_micro
 

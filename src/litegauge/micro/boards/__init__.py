@@ -1,0 +1,1 @@
+"""boards: the boards that --board can name."""
