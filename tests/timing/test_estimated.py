@@ -24,7 +24,9 @@ def test_a_profile_shares_out_what_fit_estimates(cli):
     assert sum(op.median_ns for op in result.operators) == pytest.approx(figures.latency_ns)
     assert result.total_ns == figures.latency_ns
     assert sum(op.share for op in result.operators) == pytest.approx(1)
-    assert "an estimate, not a measurement" in cli("profile", "sample:dscnn", "--board", "pico").words
+    assert (
+        "an estimate, not a measurement" in cli("profile", "sample:dscnn", "--board", "pico").words
+    )
 
 
 def test_a_profile_without_a_clock_shows_cycles_and_names_what_it_lacks(cli, saved, tmp_path):

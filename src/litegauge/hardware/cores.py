@@ -22,8 +22,8 @@ CORES = (
         "Cortex-M4",
         1.25,
         _M4_TARGETS,
-        "Its range holds all 80 published timings of four Cortex-M4 chips. Libraries from before "
-        "2022 took up to twice as long.",
+        "Its range holds all 80 published timings of models over 100,000 cycles on four Cortex-M4 "
+        "chips. Libraries from before 2022 took up to twice as long.",
     ),
     Core(
         "Cortex-M0+",

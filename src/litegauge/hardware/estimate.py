@@ -16,6 +16,9 @@ from litegauge.units import listed
 # A board's time lies between these multiples of the estimate.
 LOW_FACTOR = 0.7
 HIGH_FACTOR = 1.5
+# The runtime's own work between ops matters to a small model, and the table leaves it out.
+SMALL_MODEL_CYCLES = 100_000
+SMALL_MODEL_HIGH_FACTOR = 2
 MEASURE_IT = "Measure it on the board, with 'litegauge firmware' and then --port."
 
 _NOTABLE_SPEED_UP = 1.15
@@ -86,6 +89,8 @@ def estimate(subgraph: Subgraph, target: Target, choice: TargetChoice) -> Estima
     elif choice.clock_hz:
         ns_per_cycle = core.factor * 1e9 / choice.clock_hz
         evidence = core.evidence
+        if cycles < SMALL_MODEL_CYCLES:
+            notes.append("On boards, models this small took up to twice the estimate.")
     latency_ns = None if ns_per_cycle is None else cycles * ns_per_cycle
     total = Estimate(
         target=target.name,

@@ -101,6 +101,17 @@ def test_the_latency_gate_judges_the_whole_range(factor, gate, start):
     assert sentence(result).startswith(start)
 
 
+def test_a_small_model_needs_twice_its_estimate_to_pass():
+    _, figures = fit(models.dense(), board="nrf52840-dk")
+    assert "up to twice the estimate" in figures.estimate.notes[-1]
+    for factor, gate in ((1.9, "undecided"), (2.1, "passed")):
+        seconds = factor * figures.latency_ns / 1e9
+        assert (
+            fit(models.dense(), board="nrf52840-dk", max_latency=seconds)[1].gates["latency"]
+            == gate
+        )
+
+
 def test_an_op_without_rows_is_named_and_makes_lower_bounds(cli, saved):
     result, figures = fit(with_floor(), board="nrf52840-dk", max_latency="1s", max_flash="1MiB")
     assert figures.estimate.unestimated_operators == (1,)

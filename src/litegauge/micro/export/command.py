@@ -1,12 +1,11 @@
 """export: the source files that firmware needs to run a model."""
 
 from collections.abc import Iterator
-from litegauge.hardware.boards import Board
-from litegauge.results.records import Notice
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from litegauge import files
+from litegauge.hardware.boards import Board
 from litegauge.hardware.choice import choose_targets
 from litegauge.hardware.targets import Target
 from litegauge.micro.export.folder import check_destinations, check_size, make_folders, write_files
@@ -21,6 +20,7 @@ from litegauge.model.file import Model, ModelLike
 from litegauge.model.formats import c_writer
 from litegauge.options.keywords import InputOptions
 from litegauge.options.signature import shared_options
+from litegauge.results.records import Notice
 from litegauge.session.machine import local_machine
 
 if TYPE_CHECKING:
@@ -68,7 +68,14 @@ def export(
     sources = Sources(opened, c_writer.identifier(name or PurePath(opened.name).stem))
     kept_files = files_to_keep(model, opened, options)
     check_destinations(Path(output), sources.file_names, kept_files)
-    analysis = analyze(opened, choice.computed, config, options=options, external_variables=external_variables, judged=choice.judged)
+    analysis = analyze(
+        opened,
+        choice.computed,
+        config,
+        options=options,
+        external_variables=external_variables,
+        judged=choice.judged,
+    )
     unblocked = analysis.unblocked(choice.judged)
     target_name, fit = _largest_arena(analysis, unblocked or list(choice.judged))
 
@@ -86,7 +93,14 @@ def export(
         make_folders(Path(output), sources.file_names, kept_files)
         paths = write_files(Path(output), texts, stale)
 
-    settings = {"target": choice.name, "board": choice.settings["board"], "external_variables": external_variables, "name": name, "force": force, "timeout_s": config.timeout}
+    settings = {
+        "target": choice.name,
+        "board": choice.settings["board"],
+        "external_variables": external_variables,
+        "name": name,
+        "force": force,
+        "timeout_s": config.timeout,
+    }
     return ExportResult(
         model=opened.info,
         settings=settings | (test.feed.settings if test.feed else {}),

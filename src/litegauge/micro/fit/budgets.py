@@ -8,7 +8,14 @@ import msgspec
 from litegauge.errors import UsageError
 from litegauge.hardware.choice import TargetChoice
 from litegauge.hardware.code_size import ample_code_bytes, code_size
-from litegauge.hardware.estimate import Estimate, estimate
+from litegauge.hardware.estimate import (
+    HIGH_FACTOR,
+    LOW_FACTOR,
+    SMALL_MODEL_CYCLES,
+    SMALL_MODEL_HIGH_FACTOR,
+    Estimate,
+    estimate,
+)
 from litegauge.hardware.targets import Target
 from litegauge.micro.fit.analysis import Analysis
 from litegauge.micro.fit.result import TargetFit
@@ -112,10 +119,11 @@ def _flash_gate(model: Model, fit: TargetFit, budget: int, is_the_boards: bool) 
 
 def _latency_gate(time: Estimate, budget_ns: float) -> Gate:
     """A limit inside the estimate's range is undecided."""
-    if time.latency_low_ns is None or time.latency_high_ns is None:
+    if time.latency_ns is None or time.cycles is None:
         return "undecided"
-    if time.latency_low_ns > budget_ns:
+    if time.latency_ns * LOW_FACTOR > budget_ns and not time.extrapolated_operators:
         return "failed"
-    if time.latency_high_ns <= budget_ns and not time.gaps:
+    high_factor = SMALL_MODEL_HIGH_FACTOR if time.cycles < SMALL_MODEL_CYCLES else HIGH_FACTOR
+    if time.latency_ns * high_factor <= budget_ns and not time.gaps:
         return "passed"
     return "undecided"

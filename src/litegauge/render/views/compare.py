@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Literal
 
 from litegauge.render.blocks import Block, Fact, Facts, Table, Text
-from litegauge.render.views.prepared import prepared_lines
 from litegauge.render.views.estimates import evidence, processor
+from litegauge.render.views.prepared import prepared_lines
 from litegauge.render.words import describe_machine, short_names
 from litegauge.timing.compare.gate import narrowing_step, why_undecided
 from litegauge.timing.compare.result import Agreement, CompareResult, OperatorChange, Side
