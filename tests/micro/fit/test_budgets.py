@@ -165,6 +165,16 @@ def test_an_arena_that_only_psram_holds_passes_only_if_that_is_allowed():
     assert (allowed.exit_code, "not within the internal RAM" in sentence(allowed)) == (0, True)
 
 
+def test_tiling_is_suggested_only_where_it_may_meet_the_budget(cli):
+    arena = fit("sample:mobilenet", target=CMSIS)[1].min_arena_bytes
+    flags = ("--target", CMSIS, "--max-arena", arena - 16)
+    outcome = cli("fit", "sample:mobilenet", "--no-run", *flags)
+    assert f"--tile --target {CMSIS} --max-arena {arena - 16}" in outcome.words
+    assert not fit("sample:mobilenet", target=CMSIS, max_arena=arena)[1].tiling_may_fit
+    assert not fit("sample:mobilenet", target=CMSIS, max_arena=1000)[1].tiling_may_fit
+    assert not fit(models.dense(), target=CMSIS, max_arena=100)[1].tiling_may_fit
+
+
 def test_a_latency_gate_needs_a_clock_and_a_unit(cli):
     assert "needs a clock" in cli("fit", "sample:dscnn", "--max-latency", "1s").err
     assert cli("fit", "sample:dscnn", "--board", "pico", "--max-latency", "100").code == 2

@@ -116,6 +116,7 @@ def export(
         resource_variables=resource_variables(opened.graph),
         self_test=test.values.summary if test.values else None,
         blockers=analysis.blockers_on(choice.judged),
+        searched_targets=tuple(each.name for each in choice.computed),
     )
 
 

@@ -1,5 +1,6 @@
 """What `export` returns."""
 
+from litegauge.hardware.targets import DEFAULT_TARGETS
 from litegauge.micro.fit.result import Blocker
 from litegauge.results.records import Record, Result
 
@@ -35,6 +36,8 @@ class ExportResult(Result, frozen=True, kw_only=True):
     resource_variables: int
     self_test: SelfTest | None
     blockers: list[Blocker]
+    # Those that were searched for blockers.
+    searched_targets: tuple[str, ...] = tuple(target.name for target in DEFAULT_TARGETS)
 
     @property
     def exit_code(self) -> int:

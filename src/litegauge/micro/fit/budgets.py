@@ -19,6 +19,7 @@ from litegauge.hardware.estimate import (
 from litegauge.hardware.targets import Target
 from litegauge.micro.fit.analysis import Analysis
 from litegauge.micro.fit.result import TargetFit
+from litegauge.micro.regions.finding import tiling_could_help
 from litegauge.model.file import Model
 from litegauge.results.records import Gate
 from litegauge.units import parse_bytes, parse_seconds
@@ -94,7 +95,9 @@ def judged_fit(
         gates["flash"] = _flash_gate(model, fit, budgets.flash_bytes, budgets.is_flash_the_boards)
     if budgets.latency_ns is not None:
         gates["latency"] = _latency_gate(time, budgets.latency_ns)
-    return msgspec.structs.replace(fit, gates=gates)
+    is_over = bool(fit.shortfall_bytes) and target in analysis.unblocked(choice.judged)
+    may_tile = is_over and tiling_could_help(analysis.allocator, target, budgets.arena_bytes)
+    return msgspec.structs.replace(fit, gates=gates, tiling_may_fit=may_tile)
 
 
 def _arena_gate(fit: TargetFit) -> Gate:

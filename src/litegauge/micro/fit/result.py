@@ -100,6 +100,7 @@ class TargetFit(Record, frozen=True, kw_only=True):
     latency_high_ns: float | None = None
     estimate: Estimate | None = None
     gates: dict[str, Gate] = field(default_factory=dict)
+    tiling_may_fit: bool = False  # The arena is over its budget, but `shrink --tile` may meet it.
 
 
 class FitResult(Result, frozen=True, kw_only=True):

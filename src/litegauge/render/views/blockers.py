@@ -2,14 +2,9 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from litegauge.hardware.targets import DEFAULT_TARGETS
 from litegauge.micro.fit.result import Blocker
 from litegauge.render.blocks import Block, Facts, Text
 from litegauge.units import listed
-
-# The results of shrink and export do not list the targets that were searched for blockers. They
-# are the default ones, which never change, and the named one, which each listed blocker stops.
-UNLISTED_TARGETS = tuple(target.name for target in DEFAULT_TARGETS)
 
 
 def blocker_blocks(blockers: Sequence[Blocker], all_targets: Collection[str]) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from litegauge.micro.export.result import ExportResult, SelfTest
 from litegauge.render.blocks import Block, Facts, Text
-from litegauge.render.views.blockers import UNLISTED_TARGETS, blocker_blocks
+from litegauge.render.views.blockers import blocker_blocks
 from litegauge.units import counted, listed
 
 _MAX_TOLERANCES = 4
@@ -14,7 +14,7 @@ def view(result: ExportResult) -> Iterator[Block]:
     """Yield the blockers, then what the files define, then their paths."""
     assert result.model
     yield Text(result.model.name, "heading")
-    yield from blocker_blocks(result.blockers, UNLISTED_TARGETS)
+    yield from blocker_blocks(result.blockers, result.searched_targets)
     if not result.files:
         yield Text("Nothing was written: the model is blocked. --force exports it anyway.", "bad")
         return

@@ -46,7 +46,7 @@ def sections(result: FitResult) -> Sections:
     return Sections(
         title=[Text(title, "heading")],
         verdict=[Text(sentence(result), "bad" if result.exit_code else "good")],
-        answer=list(answer(result)),
+        answer=[*answer(result), *_tiling_advice(result)],
         needs=[_needs(result)],
         blockers=list(blocker_blocks(_shown_blockers(result), result.targets)),
         arenas=[*_arenas(result), *costs_table(result)],
@@ -65,6 +65,22 @@ def _shown_targets(result: FitResult) -> dict[str, TargetFit]:
 def _shown_blockers(result: FitResult) -> list[Blocker]:
     shown = _shown_targets(result).keys()
     return [blocker for blocker in result.blockers if not shown.isdisjoint(blocker.targets)]
+
+
+def _tiling_advice(result: FitResult) -> Iterator[Block]:
+    if not any(fit.tiling_may_fit for fit in result.targets.values()):
+        return
+    settings = result.settings
+    board = result.board
+    flags = ["--tile"]
+    if board:
+        flags.append(f"--board {board.name}")
+    if settings["target"] != (board.target if board else None):
+        flags.append(f"--target {settings['target']}")
+    if settings["max_arena_bytes"] != (board.ram_bytes if board else None):
+        flags.append(f"--max-arena {settings['max_arena_bytes']}")
+    command = f"litegauge shrink MODEL -o FILE {' '.join(flags)}"
+    yield Text(f"Tiling may make the arena fit, with the same outputs: {command}")
 
 
 def _needs(result: FitResult) -> Facts:
