@@ -5,7 +5,6 @@ So those words are joined before click sees them, and split again when it reads 
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import click
@@ -32,6 +31,8 @@ def with_files_joined(arguments: Sequence[str]) -> list[str]:
 
 
 def _is_data(word: str, previous: str) -> bool:
+    from pathlib import Path  # --help does without it.
+
     path = Path(word)
     if word.startswith("-"):
         return False

@@ -19,8 +19,8 @@ from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
 from litegauge.session.protocol import LoadedModel
 from litegauge.session.python_worker.client import WorkerSession
+from litegauge.tensors.case_sources import MAX_CASES
 from litegauge.tensors.feed import Feed
-from litegauge.tensors.streams.scratch import MAX_CASES
 from litegauge.timing.bench.listeners import ListenerGroup, RunType
 from litegauge.timing.bench.loop import Phase, run_phase
 from litegauge.timing.stats import UpstreamStat

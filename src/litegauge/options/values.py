@@ -62,6 +62,13 @@ def script_of(preprocess: object) -> str | None:
     return script if script and function.isidentifier() else None
 
 
+def preprocess_label(preprocess: object) -> str:
+    """What a result calls the function of --preprocess."""
+    if isinstance(preprocess, str):
+        return os.fsencode(preprocess).decode(errors="replace")
+    return str(getattr(preprocess, "__name__", type(preprocess).__name__))
+
+
 def input_options(options: Mapping[str, Any]) -> InputOptions:
     """Keep only the options that choose a model's inputs."""
     names = [option.name for option in INPUT_OPTIONS if option.name in options]

@@ -19,6 +19,7 @@ from litegauge.tensors.formats.read import Item
 from litegauge.tensors.input_info import InputInfo
 from litegauge.units import dims, size
 
+MAX_CASES = 1_000_000
 MAX_CASE_BYTES = 2 * 2**30
 
 

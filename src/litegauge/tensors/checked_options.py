@@ -13,11 +13,11 @@ from litegauge.model.entry import Entry, Port, find, select
 from litegauge.model.file import Model
 from litegauge.options.keywords import InputOptions
 from litegauge.options.table import DISTRIBUTIONS, INPUT_OPTIONS, OPTIONS
+from litegauge.options.values import preprocess_label
 from litegauge.tensors.formats.layout import Shape
 from litegauge.tensors.input_shapes import checked_shape
 from litegauge.tensors.media.options import MediaOptions, media_options
 from litegauge.tensors.streams.file_list import FileList
-from litegauge.tensors.streams.preprocess import preprocess_label
 from litegauge.tensors.twins import Twin, twins_in_first, twins_of
 from litegauge.tensors.user_inputs import GivenValues, by_position, files_of, given_values
 

@@ -12,14 +12,13 @@ from litegauge.model.entry import Entry, Port, select
 from litegauge.model.file import Model
 from litegauge.options.keywords import InputOptions
 from litegauge.options.values import with_streams
-from litegauge.tensors.case_sources import CaseSource
+from litegauge.tensors.case_sources import MAX_CASES, CaseSource
 from litegauge.tensors.checked_options import check_options, whole_number
 from litegauge.tensors.generated_sources import generated_sources
 from litegauge.tensors.given_sources import common_count, media_sources, tensor_sources
 from litegauge.tensors.input_shapes import choose_shapes
 from litegauge.tensors.ranges.suspects import suspects
 from litegauge.tensors.streams.parts import Parts
-from litegauge.tensors.streams.scratch import MAX_CASES
 from litegauge.tensors.twins import SAME_INPUTS, ConvertedSource
 from litegauge.units import counted, listed
 

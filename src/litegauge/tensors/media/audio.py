@@ -13,13 +13,12 @@ from litegauge.model.dtypes import Array
 from litegauge.model.graph import squeezed
 from litegauge.model.metadata.reader import port_metadata
 from litegauge.results.records import Notice
-from litegauge.tensors.case_sources import Place, check_case_size, input_info
+from litegauge.tensors.case_sources import MAX_CASES, Place, check_case_size, input_info
 from litegauge.tensors.formats.layout import Shape
 from litegauge.tensors.input_info import InputInfo
 from litegauge.tensors.media.request import MediaRequest
 from litegauge.tensors.media.scaling import sample_scaling
 from litegauge.tensors.media.wav_file import Recording, read_header, read_samples
-from litegauge.tensors.streams.scratch import MAX_CASES
 from litegauge.units import counted, dims, listed
 
 _BLOCK_SAMPLES = 2**16  # About how much of a file is read at a time.

@@ -59,7 +59,8 @@ def pixel_scaling(
         return _normalizing("pixel", normalize, "--normalize")
     holders = [(entry, port), *([(twin.entry, twin.port)] if twin else [])]
     for holder, holders_port in holders:
-        described = _from_metadata(holder, holders_port)
+        source = "the metadata" if holder is entry else f"the metadata of {holder.model.name}"
+        described = _from_metadata(holder, holders_port, source)
         # Some 8-bit models carry a normalization that their input cannot hold.
         if described and all(_fits(described, each.tensor) for _, each in holders):
             return described
@@ -121,7 +122,7 @@ def _normalizing(noun: str, pairs: Sequence[Sequence[float]], source: str) -> Sc
     return Scaling(pairs, f"({noun} - {means}) / {stds} from {source}")
 
 
-def _from_metadata(entry: Entry, port: Port) -> Scaling | None:
+def _from_metadata(entry: Entry, port: Port, source: str) -> Scaling | None:
     described = port_metadata(entry, port)
     if not described.mean or not described.std:
         return None
@@ -133,7 +134,7 @@ def _from_metadata(entry: Entry, port: Port) -> Scaling | None:
     pairs = np.column_stack(np.broadcast_arrays(described.mean, described.std))
     if (pairs == pairs[0]).all():
         pairs = pairs[:1]
-    return _normalizing("pixel", pairs.tolist(), f"the metadata of {entry.model.name}")
+    return _normalizing("pixel", pairs.tolist(), source)
 
 
 def _pixels_as_stored(tensor: Tensor) -> Scaling:

@@ -16,6 +16,7 @@ from litegauge.units import counted, listed
 
 _BINARY_KINDS = (IMAGES, AUDIO, ARRAYS)
 _MAX_NAMED = 3
+_NUMBER_WIDTH = 20  # Enough for a time in nanoseconds.
 
 
 @dataclass(frozen=True)
@@ -108,21 +109,22 @@ def _walk(folder: str, above: set[str]) -> Iterator[tuple[str, bool]]:
         return  # A link leads back up.
     try:
         with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: _natural_order(entry.name))
+            is_folder = {entry.name: entry.is_dir() for entry in listing}
     except OSError as error:
         raise UsageError(f"cannot read the folder {folder}: {error.strerror}") from None
-    for entry in entries:
-        is_hidden = entry.name.startswith(".") or entry.name in ("__MACOSX", "__pycache__")
-        if is_hidden or not entry.is_dir():
-            yield entry.path, is_hidden
+    for name in sorted(is_folder, key=_natural_order):
+        path = os.path.join(folder, name)  # noqa: PTH118 - it keeps the folder as it was typed.
+        is_hidden = name.startswith(".") or name in ("__MACOSX", "__pycache__")
+        if is_hidden or not is_folder[name]:
+            yield path, is_hidden
         else:
-            yield from _walk(entry.path, above | {real})
+            yield from _walk(path, above | {real})
 
 
-def _natural_order(name: str) -> tuple[list[str | int], str]:
+def _natural_order(name: str) -> tuple[str, str]:
     """A key that puts 2.png before 10.png, whatever the locale and the letter case."""
-    pieces = re.split(r"([0-9]+)", name.casefold())
-    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
+    padded = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(_NUMBER_WIDTH), name.casefold())
+    return padded, name
 
 
 def _is_beside_media(path: str) -> bool:

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from litegauge.files import PathLike
-from litegauge.options.values import CaseStream
+from litegauge.options.values import CaseStream, preprocess_label
 from litegauge.tensors.formats.read import Item, read_tensors
 from litegauge.tensors.formats.suffixes import AUDIO, IMAGES
 from litegauge.tensors.streams.file_list import FileList, list_files
 from litegauge.tensors.streams.lazy import Lazy
-from litegauge.tensors.streams.preprocess import preprocess_label, preprocessed
-from litegauge.tensors.streams.scratch import case_items, kept
 from litegauge.units import counted
 
 
@@ -68,6 +66,8 @@ def read_given(
 
 
 def _streamed(stream: CaseStream, input_count: int, limit: int | None) -> Lazy[list[Item]]:
+    from litegauge.tensors.streams.scratch import case_items, kept
+
     if stream.kept is None:
         cases = enumerate(stream.cases, 1)
         parts = (case_items(case, f"given case {number:,}", input_count) for number, case in cases)
@@ -77,6 +77,9 @@ def _streamed(stream: CaseStream, input_count: int, limit: int | None) -> Lazy[l
 
 
 def _preprocessed(files: FileList, input_count: int, option: Any, limit: int | None) -> Tensors:
+    from litegauge.tensors.streams.preprocess import preprocessed
+    from litegauge.tensors.streams.scratch import kept
+
     parts = kept(preprocessed(option, files.paths, input_count), limit)
     return Tensors(
         parts, files, f"{counted(len(parts), 'file')} read by {preprocess_label(option)}"

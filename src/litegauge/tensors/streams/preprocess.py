@@ -10,17 +10,10 @@ from typing import Any
 
 from litegauge import files
 from litegauge.errors import UsageError, choices
-from litegauge.options.values import script_of
+from litegauge.options.values import preprocess_label, script_of
 from litegauge.progress import progress
 from litegauge.tensors.formats.read import Item
 from litegauge.tensors.streams.scratch import case_items
-
-
-def preprocess_label(option: Any) -> str:
-    """What a result calls the function."""
-    if isinstance(option, str):
-        return files.path_text(option)
-    return str(getattr(option, "__name__", type(option).__name__))
 
 
 def preprocessed(option: Any, paths: Sequence[str], input_count: int) -> Iterator[list[Item]]:

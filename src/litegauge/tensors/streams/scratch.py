@@ -13,12 +13,12 @@ import numpy as np
 
 from litegauge.errors import UsageError
 from litegauge.model.dtypes import Array
+from litegauge.tensors.case_sources import MAX_CASES
 from litegauge.tensors.formats.convert import in_numpy_type
 from litegauge.tensors.formats.read import Item
 from litegauge.tensors.streams.lazy import Lazy
 from litegauge.units import counted, size
 
-MAX_CASES = 1_000_000
 MAX_SCRATCH_BYTES = 16 * 2**30
 
 
