@@ -14,7 +14,7 @@ from litegauge.session.board.frames import NOWHERE, Frame, Kind, Receiver, Regio
 
 RAM_BYTES = 1024
 REQUESTS = [kind for kind in Kind if kind < Kind.DONE]
-EDGES = (1, 24, 25, 1008, 1023, 1024, 1025, 2**16, 2**29, 2**31, 2**32 - 16, NOWHERE)
+EDGES = (1, 24, 25, 1008, 1023, 1024, 1025, 2**16, 2**29 + 1, 2**31, 2**32 - 16, NOWHERE)
 HELLO = encode(Frame(Kind.HELLO, 0))
 
 
@@ -48,7 +48,9 @@ def any_request(rng, sequence):
     kind = rng.choice(REQUESTS)
     words = [any_word(rng) for _ in range(4)]
     if rng.random() < 0.8 and kind >= Kind.LOAD:
-        words = [768, rng.choice([0, 256]), 256, 0] if kind == Kind.LOAD else [256, 512, 8, 999]
+        load = [512, rng.choice([0, 256]), 256, 0]
+        invoke = [256, RAM_BYTES - 16, 2, 999]  # Its times end where the RAM does.
+        words = load if kind == Kind.LOAD else invoke
         if rng.random() < 0.5:
             words[rng.randrange(4)] = any_word(rng)
     has_payload = kind == Kind.WRITE or rng.random() < 0.05

@@ -99,11 +99,11 @@ def no_room(
     config: RuntimeConfig, board: ConnectedBoard, model_bytes: int, arena_bytes: int | None
 ) -> RunError:
     """Make the error for a model that does not fit. `model_bytes` is 0 if it is in flash."""
-    arena = f"an arena of {arena_bytes:,} bytes" if arena_bytes else "the model's arena"
-    reason = f"its {board.ram_bytes:,} bytes of RAM cannot hold {arena}"
+    arena = f"an arena of {arena_bytes:,} bytes" if arena_bytes else "the arena"
+    needed = f"the model's {model_bytes:,} bytes and {arena}" if model_bytes else arena
+    reason = f"its {board.ram_bytes:,} bytes of RAM cannot hold {needed}"
     hint = "Give the runner more RAM in the firmware"
     if model_bytes:
-        reason += f" beside the {model_bytes:,} bytes of the model"
         hint += ", or put the model in flash with 'litegauge firmware MODEL -o DIR'"
     message = f"{config.label} failed while {LOADING.words}: {reason}"
     return RunError(message, f"{hint}.", kind="memory", phase="load", reason=reason)
