@@ -8,7 +8,7 @@ import zlib
 import numpy as np
 import pytest
 from models import passing
-from PIL import Image
+from PIL import Image, ImageOps
 
 import litegauge
 from litegauge import UsageError
@@ -86,6 +86,15 @@ def test_exif_turns_the_image_and_an_open_shape_follows(photo, suffix):
     assert values.shape == (1, 32, 16, 1)
     assert values[0, :14].min() > 240
     assert values[0, 18:].max() < 15
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_is_as_pillow_has_it(photo, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    path = photo(exif=exif)
+    with Image.open(path) as image:
+        assert np.array_equal(read((-1, -1, 3), path), ImageOps.exif_transpose(image))
 
 
 def test_images_of_several_sizes_need_a_shape_if_the_model_has_none(photo):

@@ -15,6 +15,15 @@ from litegauge.model.dtypes import Array
 MAX_PIXELS = 64_000_000
 # Pillow knows many more, and starts other programs for some.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 _QUARTER_TURNS = (5, 6, 7, 8)  # The EXIF orientations that swap height and width.
 _MAX_16_BITS = 2**16 - 1
 
@@ -47,8 +56,7 @@ def read_header(path: str) -> Header:
 def read_pixels(path: str, size: Size, channels: int, resize: str) -> Array:
     """An image as uint8 height x width x channels: grey, or red, green and blue."""
     with _opened(path) as image:
-        ImageOps.exif_transpose(image, in_place=True)
-        converted = _in_8_bits(image).convert("L" if channels == 1 else "RGB")
+        converted = _in_8_bits(_upright(image)).convert("L" if channels == 1 else "RGB")
         resized = _resized(converted, size, resize)
     return np.asarray(resized).reshape(*size, channels)
 
@@ -73,6 +81,13 @@ def _opened(path: str) -> Iterator[Image.Image]:
         except Exception as error:  # Each decoder has its own for a damaged file.
             message = f"cannot read the image {path}: {error}"
             raise UsageError(message, "Mend or remove the file.") from None
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Pillow's `exif_transpose` also writes the EXIF data back, which fails on one odd tag."""
+    image.load()  # This turns a TIFF, and finds a PNG's EXIF data.
+    turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return image if turn is None else image.transpose(turn)
 
 
 def _in_8_bits(image: Image.Image) -> Image.Image:
