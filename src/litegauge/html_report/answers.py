@@ -94,7 +94,8 @@ def _is_it_right(result: DiffResult) -> _Reply:
 
 
 def _how_accurate(result: EvaluateResult) -> _Reply:
-    headline = " to ".join(evaluate.main_figure(score) for score in result.models)
+    figures = [evaluate.main_figure(score) for score in result.models]
+    headline = f"A {figures[0]}, B {figures[1]}" if len(figures) > 1 else figures[0]
     tone: Tone = "plain"
     if result.exit_code:
         tone = "bad"

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from litegauge import files
+from litegauge.accuracy.evaluate.result import EvaluateResult
 from litegauge.catalog.kinds import load
 from litegauge.catalog.report import Missing, ReportedResult, ReportResult
 from litegauge.errors import UsageError
@@ -134,7 +135,14 @@ def _open(sources: Sequence[Any]) -> _Given:
 def _common_model(given: _Given) -> ModelInfo | None:
     """Find the one model that all sources are about. Some kinds of result are about none."""
     infos = [] if given.model is None else [given.model.info]
-    infos += [result.model for result in given.results if result.model]
+    evaluations = [result for result in given.results if isinstance(result, EvaluateResult)]
+    others = [result for result in given.results if not isinstance(result, EvaluateResult)]
+    infos += [result.model for result in others if result.model]
+    for evaluation in evaluations:
+        # An evaluation of two models is about both.
+        sides = [score.model for score in evaluation.models]
+        if not infos or infos[0].sha256 not in {side.sha256 for side in sides}:
+            infos += sides[:1]
     if not infos:
         return None
     first = infos[0]

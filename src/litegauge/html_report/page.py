@@ -75,6 +75,8 @@ def _sections(report: ReportResult) -> dict[str, list[Element]]:
         sections.setdefault(result.kind, []).extend(result_content(result))
     for missing in report.missing:
         sections[missing.kind].append(missing_content(missing))
+    if {result.kind for result in report.results} == {"evaluate"}:
+        return {"evaluate": sections.pop("evaluate"), **sections}  # The others are empty.
     return sections
 
 

@@ -151,10 +151,17 @@ def test_a_report_draws_a_saved_result(judge_pair, tmp_path):
     litegauge.save(result, tmp_path / "r.json")
     report = litegauge.report(tmp_path / "r.json", tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8")
-    assert (report.answers[-1].headline, report.answers[-1].tone) == ("100.0% to 66.7%", "bad")
+    assert (report.answers[-1].headline, report.answers[-1].tone) == ("A 100.0%, B 66.7%", "bad")
     assert page.count('<svg class="matrix"') == 2
     assert "&lt;b&gt;yes as no&#10;1 case" in page
     assert "<b>yes" not in page
+
+
+def test_a_report_on_b_takes_the_result_of_a_pair(echo, tmp_path):
+    other = models.dense(width=2)
+    result = litegauge.evaluate(echo(2), other, inputs=np.float32([[1, 0]]), labels=[0])
+    report = litegauge.report([result, litegauge.inspect(other)], tmp_path / "r.html")
+    assert report.model.sha256 == result.models[1].model.sha256
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,7 @@ def classes(tmp_path):
         ",file,split,label\n0,c.png,val,1\n1,a.png,val,2\n2,b.png,val,0",
         "id,label\nc,1\na,2\nb,0",
         "b.png,3,0\na.png,3,2\nc.png,3,1",
+        "b.png,3.0,0.0\na.png,3.0,2.0\nc.png,3.0,1.0",
     ],
 )
 def test_every_form_gives_the_same_labels(classes, text):
@@ -62,6 +63,7 @@ def test_every_form_gives_the_same_labels(classes, text):
         ("0\n-1\n1", "is -1"),
         ("0\n0.5\n1", "is 0.5"),
         ("0\nnan\n1", "label 2 of .* is NaN"),
+        ("0\nN/A\n1", "the label of val/b.png is 'N/A', among numbers"),
         ("cat\ndogs\ncat", "Did you mean 'dog'"),
         ("a.png,2\nb.png,0", "has no label for val/sub/c.png"),
         ("a.png,2\nb.png,0\nc.png,1\nd.png,1", "inputs lack: 'd.png'"),
@@ -104,10 +106,21 @@ def test_named_folders_are_sorted_only_if_all_are_there(classes):
         classes(None, files, names=None)
 
 
-@pytest.mark.parametrize("text", ["cat\nCat\ndog", "0\n1\nN/A"])
+@pytest.mark.parametrize("text", ["cat\nCat\ndog", "0\ncat\ndog"])
 def test_a_slip_does_not_become_a_class(classes, text):
     with pytest.raises(UsageError, match="no clear order"):
         classes(text, names=None)
+
+
+def test_accents_match_however_they_are_stored(classes):
+    files = ["val/cafe\u0301/e\u0301.png"]
+    names = ("tea", "caf\u00e9", "milk")
+    assert classes(None, files, names) == classes("\u00e9.png,1", files, names) == [1]
+
+
+def test_one_hot_columns_go_by_their_names(judge, tmp_path):
+    (tmp_path / "y.csv").write_text("cat,dog,sea lion\n1,0,0\n0,1,0\n")
+    assert judge(np.eye(3)[[2, 0]], tmp_path / "y.csv", classes=NAMES).models[0].correct == 2
 
 
 def test_two_classes_of_one_name_are_not_guessed(classes):

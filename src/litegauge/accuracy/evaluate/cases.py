@@ -52,7 +52,7 @@ def labelled_cases(
         hint = "Give them with --inputs: a file, or a folder with a folder for each class."
         raise UsageError("evaluate needs real inputs", hint)
     table = None if labels is None else read_labels(labels)
-    reading = _mlperf_reading(table, models[0], options)
+    reading = _mlperf_reading(table, models, options)
     feed_options = input_options({**options, **reading.options} if reading else options)
     twin = models[1] if len(models) > 1 else None
     # An array's rows are cases, and never one batch of a model that could take any.
@@ -72,7 +72,8 @@ def labelled_cases(
         matched = kept
     feeds = [feed, feed.for_twin().with_count(feed.count)] if twin else [feed]
     if reading:
-        feed.settings["prepared"] = {feed.inputs[0].name: reading.description}
+        for each in feeds:
+            each.settings.setdefault("prepared", {each.inputs[0].name: reading.description})
     # Each side has its own account of what was done to the files.
     settings = {name: value for name, value in feed.settings.items() if name != "prepared"}
     window_files = case_files[: feed.count] if has_windows else None
@@ -86,7 +87,7 @@ def _checked_count(asked: int, held: int) -> int:
 
 
 def _mlperf_reading(
-    table: LabelTable | None, model: Model, options: Mapping[str, Any]
+    table: LabelTable | None, models: Sequence[Model], options: Mapping[str, Any]
 ) -> mlperf.Reading | None:
     """How to read MLPerf's own files, unless the user reads them or gives other inputs."""
     if table is None or table.mlperf is None or options.get("preprocess"):
@@ -96,4 +97,5 @@ def _mlperf_reading(
         return None
     if not all(key.lower().endswith(".bin") for key in table.keys or ()):
         return None
-    return mlperf.reading_of(table.mlperf, select(model, options.get("signature")).inputs)
+    entries = [select(model, options.get("signature")) for model in models]
+    return mlperf.reading_of(table.mlperf, [port for entry in entries for port in entry.inputs])

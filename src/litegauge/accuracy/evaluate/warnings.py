@@ -34,6 +34,10 @@ def run_warnings(side: Side, outcome: Outcome, own_files: Sequence[object]) -> I
     if known.issuperset(map(os.path.realpath, feed.skipped)):
         silent.add("skipped-files")
     yield from (warning for warning in model_warnings(feed) if warning.code not in silent)
+    generated = [f"'{each.name}'" for each in feed.inputs if each.source != "given"]
+    if generated:
+        message = f"Input {listed(generated)} got random values. Give it with --input NAME=FILE."
+        yield Notice("generated-inputs", message)
     yield from partial_run_warnings(outcome.cut_short, feed.count, side.stateful)
     may_be_stream = feed.count > 1 and feed.file_of(0) == feed.file_of(1)
     if may_be_stream:

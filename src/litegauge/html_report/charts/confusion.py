@@ -9,7 +9,8 @@ from litegauge.render.html import escaped
 from litegauge.units import counted
 
 _MAX_CLASSES = 24
-_MAX_NAME_LENGTH = 16
+_MAX_NAME_LENGTH = 20
+_KEPT_END = 6  # Long names often differ only there.
 _FAINTEST = 0.12  # The opacity of a cell with a single case.
 _DARKEST = 0.7  # The count must stay legible.
 
@@ -58,7 +59,8 @@ def matrix(score: ModelScore, classes: Sequence[ClassScore], name: str) -> Marku
 def _shortened(name: str) -> str:
     if len(name) <= _MAX_NAME_LENGTH:
         return name
-    return name[: _MAX_NAME_LENGTH - 1] + "\N{HORIZONTAL ELLIPSIS}"
+    start = name[: _MAX_NAME_LENGTH - _KEPT_END - 1]
+    return f"{start}\N{HORIZONTAL ELLIPSIS}{name[-_KEPT_END:]}"
 
 
 def _names(name: str, margin: int, middle: float) -> str:

@@ -155,7 +155,7 @@ def _right(score: ModelScore) -> str:
 def _ties(score: ModelScore) -> str:
     if not score.ties:
         return ""
-    return f"{score.ties:,}; the lower index wins, so {score.ties_correct:,} right"
+    return f"{score.ties:,}: {score.ties_correct:,} won by the lower index"
 
 
 def _span(low: float | None, high: float | None) -> str:

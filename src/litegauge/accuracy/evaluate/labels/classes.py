@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from litegauge.accuracy.evaluate.labels.matching import Labels
-from litegauge.accuracy.evaluate.labels.table import as_numbers
+from litegauge.accuracy.evaluate.labels.table import as_numbers, composed
 from litegauge.errors import UsageError, choices
 from litegauge.model.dtypes import Array
 from litegauge.model.metadata.class_names import ClassNames
@@ -34,9 +34,13 @@ def map_classes(labels: Labels, count: int, known: ClassNames | None) -> Classes
         raise UsageError(message, "Check that the labels are this model's.")
     numbers = labels.numbers
     if numbers is None:
+        _check_no_number_is_damaged(labels, known)
         texts = labels.values.tolist()
         return _by_name(texts, labels.source, known) if known else _sorted(labels, count)
 
+    if known and sorted(map(_loosely, labels.columns)) == sorted(map(_loosely, known.names)):
+        # One-hot columns under the classes' names, which pandas puts in an order of its own.
+        return _by_name([labels.columns[index] for index in numbers], labels.source, known)
     if known and labels.class_count is None and as_numbers(known.names) is not None:
         # The classes are called by numbers, as in 0, 1, 10, 2 of a model that sorted them as text.
         spellings = {float(name): name for name in known.names}
@@ -47,6 +51,19 @@ def map_classes(labels: Labels, count: int, known: ClassNames | None) -> Classes
     if known is None:
         return Classes(numbers.astype(np.int64), [str(index) for index in range(count)], mapping)
     return Classes(numbers.astype(np.int64), known.names, f"{mapping}; names from {known.source}")
+
+
+def _check_no_number_is_damaged(labels: Labels, known: ClassNames | None) -> None:
+    """Among labels that are mostly numbers, refuse a word that names no class."""
+    texts = labels.values.tolist()
+    words = [index for index, text in enumerate(texts) if as_numbers([text]) is None]
+    if len(words) >= len(texts) / 2:
+        return
+    names = set(map(_loosely, known.names)) if known else set()
+    for index in words:
+        if _loosely(texts[index]) not in names:
+            message = f"the label of {labels.case_name(index)} is '{texts[index]}', among numbers"
+            raise UsageError(message, "Correct it. If it is a class, give all with --classes FILE.")
 
 
 def _check_indices(numbers: Array, labels: Labels, count: int) -> None:
@@ -86,7 +103,7 @@ def _by_name(texts: Sequence[str], source: str, known: ClassNames) -> Classes:
 
 def _loosely(name: str) -> str:
     """A name without what differs between a folder and a list: capitals, and _ for a space."""
-    return " ".join(name.casefold().replace("_", " ").split())
+    return " ".join(composed(name).casefold().replace("_", " ").split())
 
 
 def _sorted(labels: Labels, count: int) -> Classes:

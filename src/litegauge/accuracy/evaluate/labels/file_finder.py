@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from litegauge.accuracy.evaluate.labels.table import composed
+
 
 class FileFinder:
     """Finds files by the end of their paths, with or without the suffix."""
@@ -42,5 +44,5 @@ def absolute_parts(file: str) -> list[str]:
 
 def _parts(path: str) -> list[str]:
     """Split a path as either kind of system writes it."""
-    *folders, name = path.replace("\\", "/").split("/")
+    *folders, name = composed(path).replace("\\", "/").split("/")
     return [*(folder for folder in folders if folder not in (".", "..")), name]

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from litegauge.accuracy.evaluate.labels.table import (
     LabelTable,
     MLPerfColumns,
@@ -64,7 +66,8 @@ def read_file_table(rows: Sequence[Row], source: str) -> LabelTable | None:
     columns = [2] if mlperf else _label_columns(layout, width)
     labels = [[cells[column] for column in columns] for cells in body]
     keys = [cells[layout.key_column] for cells in body]
-    return replace(_labels(rows, labels, source), keys=keys, mlperf=mlperf)
+    names = [layout.header[column] for column in columns] if layout.header else []
+    return replace(_labels(rows, labels, source), keys=keys, columns=names, mlperf=mlperf)
 
 
 def _layout(all_cells: Sequence[list[str]]) -> _Layout | None:
@@ -95,13 +98,15 @@ def _lowered(cells: Sequence[str]) -> list[str]:
 
 def _mlperf_columns(body: Sequence[list[str]]) -> MLPerfColumns | None:
     """Every line of such a file gives the same number of classes, window and stride."""
-    first = body[0]
-    if len(first) not in _MLPERF_WIDTHS or len({(cells[1], *cells[3:]) for cells in body}) > 1:
+    if len(body[0]) not in _MLPERF_WIDTHS:
         return None
-    if not all(re.fullmatch(r"[0-9]{1,9}", cell) for cell in first[1:]):
+    numbers = as_numbers(cell for cells in body for cell in (cells[1], *cells[3:]))
+    if numbers is None:
         return None
-    class_count, _, *window = map(int, first[1:])
-    return MLPerfColumns(class_count, *window) if class_count > 1 else None
+    first, *others = np.unique(numbers.reshape(len(body), -1), axis=0).tolist()
+    if others or not all(number > 1 and number.is_integer() for number in first):
+        return None
+    return MLPerfColumns(*map(int, first))
 
 
 def _label_columns(layout: _Layout, width: int) -> list[int]:

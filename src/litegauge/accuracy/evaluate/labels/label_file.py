@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from litegauge.accuracy.evaluate.labels.table import (
     LabelSource,
     LabelTable,
     as_numbers,
+    composed,
     table_of_values,
 )
 from litegauge.errors import UsageError
@@ -26,7 +28,6 @@ from litegauge.tensors.formats.text.table import Table
 from litegauge.tensors.formats.text.text_lines import Row
 
 _MAX_TITLE_LINES = 5
-_MIN_SHARE_OF_NUMBERS = 0.9
 
 
 def read_labels(labels: LabelSource) -> LabelTable:
@@ -48,7 +49,7 @@ def read_labels(labels: LabelSource) -> LabelTable:
 def _from_text(text: str, source: str) -> LabelTable:
     if "\0" in text or "\N{REPLACEMENT CHARACTER}" in text:
         raise UsageError(f"{source} is not UTF-8 text", "Save the labels as UTF-8, or as .npy.")
-    all_rows = text_lines.rows_of(text)
+    all_rows = text_lines.rows_of(composed(text))
     rows = [row for row in all_rows if not text_lines.is_blank(row.text)]
     if not rows:
         raise UsageError(f"{source} holds no labels")
@@ -56,10 +57,14 @@ def _from_text(text: str, source: str) -> LabelTable:
     if with_files is not None:
         return with_files
     table = Table(all_rows, source)
-    # A rare word among numbers is a damaged label, which `_numbers` then names.
-    if sum(map(_holds_numbers, table.rows)) > _MIN_SHARE_OF_NUMBERS * len(table.rows):
-        return table_of_values(_numbers(table.rows, source), source)
-    return table_of_values(_names(rows), source)
+    numeric_rows = [row for row in table.rows if _holds_numbers(row)]
+    is_table = any(len(cells_of(row)) > 1 for row in numeric_rows)
+    # A word in a table of numbers is an error. In a single column, it may be a class's name.
+    if not is_table and len(numeric_rows) < len(table.rows):
+        return table_of_values(_names(rows), source)
+    titles = rows[: len(rows) - len(table.rows)]
+    numbers = table_of_values(_numbers(table.rows, source), source)
+    return replace(numbers, columns=cells_of(titles[-1]) if titles else ())
 
 
 def _holds_numbers(row: Row) -> bool:

@@ -26,6 +26,7 @@ class Labels:
         files: Each case's file, if it has one.
         class_count: The number of classes, if the labels tell it, as one-hot rows and MLPerf's
             do. They are then indices, even where a class's name is a number.
+        columns: What a header calls each value of a row.
     """
 
     source: str
@@ -33,6 +34,7 @@ class Labels:
     values: Array
     files: Sequence[str | None]
     class_count: int | None = None
+    columns: Sequence[str] = ()
 
     @property
     def numbers(self) -> Array | None:
@@ -63,7 +65,8 @@ def match_labels(
         labels = replace(_in_order(table, files), files=table.keys)
     else:
         labels = _by_file(table, table.keys, files)
-    return replace(labels, class_count=table.mlperf.class_count) if table.mlperf else labels
+    class_count = table.mlperf.class_count if table.mlperf else None
+    return replace(labels, class_count=class_count, columns=table.columns)
 
 
 def _by_folder(files: Sequence[str | None], roots: Sequence[str]) -> Labels:
@@ -99,8 +102,6 @@ def _counts_rows(keys: Sequence[str]) -> bool:
 
 def _in_order(table: LabelTable, files: Sequence[str | None]) -> Labels:
     values = table.values
-    if len(files) == 1 and len(values) > 1 and values.ndim == 1 and values.dtype.kind != "U":
-        values = values[None]  # One case's row of values.
     if len(values) != len(files):
         hint = "Give one label a case."
         if len(values) == len(files) + 1:

@@ -1,7 +1,8 @@
 """The labels that the user gave, before they are matched to cases."""
 
 import os
-from collections.abc import Iterable, Mapping
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -32,11 +33,13 @@ class LabelTable:
         source: What messages call them.
         values: A number, a name, or a row of numbers for each.
         keys: The file that each is for, if they say so.
+        columns: What a header calls each value of a row.
     """
 
     source: str
     values: Array
     keys: list[str] | None = None
+    columns: Sequence[str] = ()
     mlperf: MLPerfColumns | None = None
 
 
@@ -57,6 +60,11 @@ def table_of_values(labels: Any, source: str) -> LabelTable:
     except ValueError:
         raise UsageError(f"the rows of {source} differ in length") from None
     return LabelTable(source, _checked(np.atleast_1d(values), source), keys)
+
+
+def composed(text: str) -> str:
+    """Spell accented letters one way. macOS may store them as two characters in a file's name."""
+    return unicodedata.normalize("NFC", text)
 
 
 def as_numbers(names: Iterable[str]) -> Array | None:
