@@ -1,5 +1,7 @@
 """What every command does with its result."""
 
+import models
+import pandas as pd
 import pytest
 from support import needs_linux
 
@@ -18,18 +20,18 @@ from support import needs_linux
         "run other -o kept",
         "run other --delegate kept",
         "profile other --device-log kept",
-        "profile other --csv kept",
         "profile other --trace kept",
         "compare other --inputs other --inputs kept",
         "compare other --input x=other --input x=kept",
         "report kept -o other",
     ],
 )
-def test_save_never_replaces_a_file_that_the_command_names(cli, tmp_path, monkeypatch, line):
+@pytest.mark.parametrize("flag", ["--save", "--csv"])
+def test_no_output_replaces_a_file_that_the_command_names(cli, tmp_path, monkeypatch, line, flag):
     monkeypatch.chdir(tmp_path)
     kept = tmp_path / "kept"
     kept.write_text("precious")
-    outcome = cli(*line.split(), "--save", kept)
+    outcome = cli(*line.split(), flag, kept)
     assert outcome.code == 2
     assert "would destroy an input" in outcome.err
     assert kept.read_text() == "precious"
@@ -64,3 +66,30 @@ def test_a_result_that_cannot_be_saved_is_still_printed(cli):
 def test_an_argument_that_is_not_utf8_still_gives_json(cli, tmp_path):
     outcome = cli("export", "sample:dscnn", "--name", "caf\udce9", "-o", tmp_path, "--json")
     assert (outcome.code, outcome.json["settings"]["name"]) == (0, "caf?")
+
+
+def test_save_and_csv_cannot_be_one_file(cli, tmp_path):
+    outcome = cli("boards", "--save", tmp_path / "x", "--csv", tmp_path / "x")
+    assert outcome.code == 2
+    assert "named twice" in outcome.err
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_csv_is_written_beside_the_json(cli, tmp_path):
+    outcome = cli("inspect", "sample:dscnn", "--json", "--csv", tmp_path / "ops.csv")
+    frame = pd.read_csv(tmp_path / "ops.csv")
+    assert frame["macs"].sum() == outcome.json["macs"]
+
+
+def test_json_and_markdown_are_refused_together(cli):
+    outcome = cli("inspect", "sample:dscnn", "--json", "--markdown")
+    assert (outcome.code, outcome.out) == (2, "")
+    assert "--json and --markdown" in outcome.err
+
+
+def test_a_name_stays_text_in_a_spreadsheet_and_in_markdown(cli, saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = [saved(models.dense(), name).name for name in ("=1+1", "a|<b>")]
+    outcome = cli("bench", *names, "--runs", 3, "--markdown", "--csv", "t.csv")
+    assert list(pd.read_csv("t.csv")["model"]) == ["'=1+1", "a|<b>"]
+    assert "\n| a\\|\\<b\\> | xnnpack" in outcome.out

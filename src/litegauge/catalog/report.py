@@ -15,6 +15,7 @@ from litegauge.micro.firmware.result import FirmwareResult
 from litegauge.micro.fit.result import FitResult
 from litegauge.micro.shrink.result import ShrinkResult
 from litegauge.results.records import Record, Result
+from litegauge.results.table import MainTable
 from litegauge.timing.bench.result import BenchResult
 from litegauge.timing.compare.result import CompareResult
 from litegauge.timing.profile.result import ProfileResult
@@ -77,3 +78,6 @@ class ReportResult(Result, frozen=True, kw_only=True):
     answers: list[Answer]
     results: list[ReportedResult]
     missing: list[Missing]
+
+    def _table(self) -> MainTable:
+        return MainTable(self.answers, Answer.__struct_fields__)

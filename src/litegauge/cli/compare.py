@@ -1,23 +1,13 @@
 """The command line of `litegauge compare`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import litegauge
 from litegauge.cli import options
-from litegauge.cli.output import WithPrinter, prints_result
+from litegauge.cli.output import prints_result
 from litegauge.cli.parameters import FILE
-
-if TYPE_CHECKING:
-    from litegauge.results.records import Result
-
-
-def _print_markdown(result: "Result") -> None:
-    from litegauge.render import markdown
-    from litegauge.render.views import view
-
-    click.echo(markdown.text(view(result)), nl=False)
 
 
 @click.command("compare")
@@ -29,7 +19,6 @@ def _print_markdown(result: "Result") -> None:
 @click.option("--threshold", metavar="1%", help="A smaller change is noise (default: 1%).")
 @click.option("--max-time", metavar="SECONDS", help="Stop after this long (default: 9).")
 @click.option("--processes", type=int, metavar="N", help="Exactly N processes on each side.")
-@click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
 @click.option("--force", is_flag=True, help="Compare saved results of unlike hosts or methods.")
 @options.board("Run nothing, and estimate for this board.", repeatable=True)
 @options.target("Run nothing, and estimate for a Cortex-M target.", repeatable=True)
@@ -37,7 +26,7 @@ def _print_markdown(result: "Result") -> None:
 @options.build(repeatable=True)
 @options.for_each_side()
 @prints_result
-def command(model: str, other: str | None, markdown: bool, **keywords: Any) -> Any:
+def command(model: str, other: str | None, **keywords: Any) -> Any:
     """Find out whether B is really faster or slower than A.
 
     A and B are two models, or two results saved by bench. An option that is given twice applies
@@ -50,5 +39,4 @@ def command(model: str, other: str | None, markdown: bool, **keywords: Any) -> A
       litegauge compare old.tflite new.tflite --board nano33ble
       litegauge compare m.tflite --python old/bin/python --python new/bin/python
     """
-    result = litegauge.compare(model, other, **keywords)
-    return WithPrinter(result, _print_markdown) if markdown else result
+    return litegauge.compare(model, other, **keywords)

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import sys
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,42 +17,59 @@ if TYPE_CHECKING:
 
 _OUTPUT_FLAGS = options.combined(
     click.option("--json", "as_json", is_flag=True, help="Print the result as JSON only."),
+    click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request."),
     click.option("--save", type=FILE, metavar="FILE", help="Also save it as JSON."),
+    click.option("--csv", type=FILE, metavar="FILE", help="Also save its main table as CSV."),
     click.option("--verbose", is_flag=True, help="Show the runtime's own log."),
 )
 
 
-class WithPrinter(NamedTuple):
-    """What a command returns to have its result printed by another function than `show`."""
-
-    result: "Result"
-    printer: Callable[["Result"], None]
-
-
-def prints_result(function: Callable[..., "Result | WithPrinter"]) -> Callable[..., int]:
+def prints_result(function: Callable[..., "Result"]) -> Callable[..., int]:
     """Make a function that returns a result into a command that prints it.
 
-    The command gains --json, --save and --verbose, and returns the result's exit code.
+    The command gains the flags above, and returns the result's exit code.
     """
 
     @functools.wraps(function)
-    def command(*, as_json: bool, save: str | None, verbose: bool, **keywords: Any) -> int:
+    def command(
+        *,
+        as_json: bool,
+        markdown: bool,
+        save: str | None,
+        csv: str | None,
+        verbose: bool,
+        **keywords: Any,
+    ) -> int:
         from litegauge.cli.activity import showing_activity
 
-        with _reserving(save), showing_activity(verbose=verbose), _early_worker(keywords):
-            returned = function(**keywords)
-        result, printer = returned if isinstance(returned, WithPrinter) else (returned, show)
-        if as_json:
-            printer = _print_json
+        printer = _printer(as_json=as_json, markdown=markdown)
+        with (
+            _reserving("save", save),
+            _reserving("csv", csv),
+            showing_activity(verbose=verbose),
+            _early_worker(keywords),
+        ):
+            result = function(**keywords)
         # Saving comes first, as printing can block or fail. If it fails, the result is still shown.
         try:
             _save(result, save)
+            if csv is not None:
+                result._table().write_csv(csv)
         finally:
             printer(result)
             _print_warnings_and_failures(result)
         return result.exit_code
 
     return _OUTPUT_FLAGS(command)
+
+
+def _printer(*, as_json: bool, markdown: bool) -> Callable[["Result"], None]:
+    if as_json and markdown:
+        message = "--json and --markdown both print the result. Use --save FILE for the JSON."
+        raise click.UsageError(message)
+    if as_json:
+        return _print_json
+    return _print_markdown if markdown else show
 
 
 def show(result: "Result") -> None:
@@ -63,14 +80,14 @@ def show(result: "Result") -> None:
     terminal.show(view(result), sys.stdout)
 
 
-def _reserving(save: str | None) -> contextlib.AbstractContextManager[None]:
-    """Refuse a --save path that cannot be written, and keep the command from writing there."""
-    if save is None:
+def _reserving(name: str, path: str | None) -> contextlib.AbstractContextManager[None]:
+    """Refuse an output flag's path if it cannot be written, and keep the command from it."""
+    if path is None:
         return contextlib.nullcontext()
     from litegauge import files
 
-    files.check_writable(save, *named_files(click.get_current_context(), except_for="save"))
-    return files.protecting(save)
+    files.check_writable(path, *named_files(click.get_current_context(), except_for=name))
+    return files.protecting(path)
 
 
 def _early_worker(keywords: Mapping[str, Any]) -> contextlib.AbstractContextManager[None]:
@@ -88,6 +105,13 @@ def _print_json(result: "Result") -> None:
     sys.stdout.flush()
     sys.stdout.buffer.write(json_file.to_json(result))
     sys.stdout.buffer.flush()
+
+
+def _print_markdown(result: "Result") -> None:
+    from litegauge.render import markdown
+    from litegauge.render.views import view
+
+    click.echo(markdown.text(view(result)), nl=False)
 
 
 def _save(result: "Result", path: str | None) -> None:

@@ -16,7 +16,6 @@ _SORTS = click.Choice(("index", "time", "macs", "bytes"), case_sensitive=False)
 @options.model
 @click.option("--sort", type=_SORTS, help="Order of the rows (default: index).")
 @click.option("--top", type=int, metavar="N", help="Show only the N slowest ops.")
-@click.option("--csv", type=FILE, metavar="FILE", help="Write the rows as CSV.")
 @click.option("--trace", type=FILE, metavar="FILE", help="Write a trace for Perfetto.")
 @click.option("--runs", type=int, metavar="N", help="Time each op exactly N times.")
 @click.option("--min-time", metavar="SECONDS", help="Time at least this long (default: 1).")

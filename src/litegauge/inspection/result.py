@@ -3,6 +3,21 @@
 from msgspec import field
 
 from litegauge.results.records import Record, Result
+from litegauge.results.table import MainTable
+
+_COLUMNS = (
+    "index",
+    "name",
+    "type",
+    "custom",
+    "version",
+    "input_shapes",
+    "output_shapes",
+    "macs",
+    "weight_bytes",
+    "weight_type",
+    "hybrid",
+)
 
 
 class PortInfo(Record, frozen=True, kw_only=True):
@@ -130,3 +145,6 @@ class InspectResult(Result, frozen=True, kw_only=True):
     operators: list[OperatorInfo]
     other_subgraphs: list[SubgraphInfo]
     tflite_metadata: MetadataInfo | None = None
+
+    def _table(self) -> MainTable:
+        return MainTable(self.operators, _COLUMNS)

@@ -11,6 +11,7 @@ import msgspec
 
 from litegauge import files
 from litegauge.errors import LitegaugeError, UsageError
+from litegauge.results.encoding import encode
 from litegauge.results.records import SCHEMA_VERSION, Result
 
 _Result = TypeVar("_Result", bound=Result)
@@ -30,12 +31,7 @@ _CONTRADICTIONS = (
 
 def to_json(result: Result) -> bytes:
     """Encode a result as the JSON that --json prints."""
-    try:
-        encoded = msgspec.json.encode(result)
-    except UnicodeEncodeError:
-        # A path or a name from a command line that is not UTF-8 has no spelling in JSON.
-        text = json.dumps(msgspec.to_builtins(result), ensure_ascii=False)
-        encoded = msgspec.json.encode(json.loads(text.encode(errors="replace")))
+    encoded = encode(result)
     if len(encoded) < _MAX_INDENTED_BYTES:
         encoded = msgspec.json.format(encoded)
     return encoded + b"\n"

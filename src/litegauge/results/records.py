@@ -5,7 +5,9 @@ from typing import Any, Literal, TypeAlias
 
 import msgspec
 
-from litegauge.results import notebook
+from litegauge.results import notebook, short_repr
+from litegauge.results.encoding import encode
+from litegauge.results.table import MainTable
 
 SCHEMA_VERSION = 1
 
@@ -15,6 +17,9 @@ Gate: TypeAlias = Literal["passed", "failed", "undecided"]
 
 class Record(msgspec.Struct, frozen=True, kw_only=True):
     """Immutable data that converts to and from JSON."""
+
+    def __repr__(self) -> str:
+        return short_repr.on_one_line(self)
 
 
 class Notice(Record, frozen=True):
@@ -93,6 +98,25 @@ class Result(Record, frozen=True, kw_only=True, tag_field="kind", tag=_kind):
     def exit_code(self) -> int:
         """The command's exit code: 0 done, 1 a check failed, 2 or 3 a part could not run."""
         return 0
+
+    def to_dict(self) -> dict[str, Any]:
+        """All of it as dicts, lists and plain values: the same as the JSON of --json."""
+        document: dict[str, Any] = msgspec.json.decode(encode(self))
+        return document
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Its main table, which `pandas.DataFrame` takes as it is, and which --csv writes.
+
+        Every row has the same keys, and each value is text, a number, a bool or None.
+        """
+        return self._table().rows()
+
+    def _table(self) -> MainTable:
+        """Each kind of result says here what its main table is."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return short_repr.field_by_field(self)
 
     def _repr_html_(self) -> str:
         """What Jupyter shows."""

@@ -8,11 +8,31 @@ from litegauge.numerics.check import Gap
 from litegauge.numerics.metrics import Errors
 from litegauge.numerics.verdicts import Verdict
 from litegauge.results.records import Machine, ModelInfo, Record, Result
+from litegauge.results.table import MainTable
 from litegauge.tensors.input_info import InputInfo
 
 ModeName: TypeAlias = Literal["backends", "models", "expected"]
 
 UNMATCHED = "no op of the other model matches it"  # An `OpDiff.note`.
+
+_COLUMNS = (
+    "of.label",
+    "op.index",
+    "op.name",
+    "op.tensor",
+    "op.type",
+    "op.verdict",
+    "op.unit",
+    "op.own.max_error",
+    "op.own.mean_error",
+    "op.own.differing_share",
+    "op.inherited.max_error as inherited_max_error",
+    "op.tolerance",
+    "op.other_index",
+    "op.snr_db",
+    "op.clipped_share",
+    "op.note",
+)
 
 
 class OpRef(Record, frozen=True):
@@ -155,3 +175,7 @@ class DiffResult(Result, frozen=True, kw_only=True):
         if self.verdict == "mismatch":
             return 1
         return 3 if any(each.required for each in self.skipped) else 0
+
+    def _table(self) -> MainTable:
+        items = [{"of": each, "op": op} for each in self.comparisons for op in each.operators]
+        return MainTable(items, _COLUMNS)

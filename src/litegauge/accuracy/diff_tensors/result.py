@@ -3,6 +3,21 @@
 from litegauge.numerics.metrics import Errors
 from litegauge.numerics.verdicts import Verdict
 from litegauge.results.records import Result
+from litegauge.results.table import MainTable
+
+_COLUMNS = (
+    "name",
+    "errors.shape",
+    "verdict",
+    "errors.unit",
+    "errors.max_error",
+    "errors.mean_error",
+    "errors.differing_share",
+    "errors.cosine",
+    "errors.snr_db",
+    "errors.non_finite",
+    "finding",
+)
 
 
 class TensorDiff(Errors, frozen=True, kw_only=True):
@@ -40,3 +55,13 @@ class DiffTensorsResult(Result, frozen=True, kw_only=True):
     def exit_code(self) -> int:
         """1 for a mismatch, else 0."""
         return 1 if self.verdict == "mismatch" else 0
+
+    def _table(self) -> MainTable:
+        items: list[dict[str, object]] = [
+            {"name": each.name, "verdict": each.verdict, "finding": each.finding, "errors": each}
+            for each in self.tensors
+        ]
+        for file, names in ((self.base, self.only_in_base), (self.test, self.only_in_test)):
+            finding = f"only in {file}"
+            items += [{"name": name, "verdict": "mismatch", "finding": finding} for name in names]
+        return MainTable(items, _COLUMNS)

@@ -3,10 +3,30 @@
 from typing import Any, Literal, TypeAlias
 
 from litegauge.results.records import Gate, Machine, ModelInfo, Record, Result
+from litegauge.results.table import MainTable
 
 TaskName: TypeAlias = Literal["classification", "score", "regression"]
 Metric: TypeAlias = Literal["accuracy", "auc", "mae"]
 Verdict: TypeAlias = Literal["better", "worse", "same", "inconclusive"]
+
+_COLUMNS = (
+    "model.name as model",
+    "label",
+    "count",
+    "correct",
+    "accuracy",
+    "accuracy_low",
+    "accuracy_high",
+    "top_k",
+    "top_k_accuracy",
+    "unanswered",
+    "auc",
+    "threshold",
+    "true_positive_rate",
+    "false_positive_rate",
+    "mae",
+    "rmse",
+)
 
 
 class ClassScore(Record, frozen=True):
@@ -166,3 +186,6 @@ class EvaluateResult(Result, frozen=True, kw_only=True):
         statuses = {gate.status for gate in self.gates}
         is_unsure = "undecided" in statuses and bool(self.settings.get("fail_if_unsure"))
         return int("failed" in statuses or is_unsure)
+
+    def _table(self) -> MainTable:
+        return MainTable(self.models, _COLUMNS)

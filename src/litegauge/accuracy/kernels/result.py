@@ -3,6 +3,7 @@
 from typing import Literal, TypeAlias, get_args
 
 from litegauge.results.records import Machine, Record, Result
+from litegauge.results.table import MainTable
 
 Fault: TypeAlias = Literal["mismatch", "error", "crash", "timeout"]
 FAULTS: tuple[Fault, ...] = get_args(Fault)
@@ -69,3 +70,6 @@ class KernelsResult(Result, frozen=True, kw_only=True):
     def exit_code(self) -> int:
         """1 if there is a finding, and otherwise 0."""
         return 1 if self.findings else 0
+
+    def _table(self) -> MainTable:
+        return MainTable(self.kernels, KernelCounts.__struct_fields__)

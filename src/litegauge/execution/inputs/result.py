@@ -1,7 +1,20 @@
 """What `inputs` returns."""
 
 from litegauge.execution.cases_result import CasesResult
+from litegauge.results.table import MainTable
 from litegauge.tensors.input_info import InputInfo
+
+_COLUMNS = (
+    "name",
+    "type",
+    "shape",
+    "size_bytes",
+    "source",
+    "file",
+    "low",
+    "high",
+    "reason",
+)
 
 
 class InputsResult(CasesResult, frozen=True, kw_only=True):
@@ -12,3 +25,6 @@ class InputsResult(CasesResult, frozen=True, kw_only=True):
     """
 
     inputs: list[InputInfo]
+
+    def _table(self) -> MainTable:
+        return MainTable(self.inputs, _COLUMNS)

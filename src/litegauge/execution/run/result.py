@@ -4,6 +4,7 @@ from msgspec import field
 
 from litegauge.execution.cases_result import CasesResult
 from litegauge.results.records import Machine, Record
+from litegauge.results.table import MainTable
 from litegauge.tensors.input_info import InputInfo
 
 
@@ -92,3 +93,7 @@ class RunResult(CasesResult, frozen=True, kw_only=True):
     outputs: list[OutputInfo]
     tensors: list[OutputInfo] = field(default_factory=list)
     previews: list[Preview] = field(default_factory=list)
+
+    def _table(self) -> MainTable:
+        columns = ("name", "type", "shape", "min", "max", "non_finite")
+        return MainTable([*self.outputs, *self.tensors], columns)

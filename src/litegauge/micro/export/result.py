@@ -3,6 +3,7 @@
 from litegauge.hardware.targets import DEFAULT_TARGETS
 from litegauge.micro.fit.result import Blocker
 from litegauge.results.records import Record, Result
+from litegauge.results.table import MainTable
 
 
 class SelfTest(Record, frozen=True, kw_only=True):
@@ -43,3 +44,6 @@ class ExportResult(Result, frozen=True, kw_only=True):
     def exit_code(self) -> int:
         """0 if the files were written, and else 1."""
         return 0 if self.files else 1
+
+    def _table(self) -> MainTable:
+        return MainTable([{"file": file} for file in self.files], ["file"])

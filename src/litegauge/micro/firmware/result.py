@@ -1,6 +1,7 @@
 """What `firmware` returns."""
 
 from litegauge.results.records import Result
+from litegauge.results.table import MainTable
 
 
 class FirmwareResult(Result, frozen=True, kw_only=True):
@@ -17,3 +18,7 @@ class FirmwareResult(Result, frozen=True, kw_only=True):
     sketch: str
     ops: list[str]
     ram_bytes: int | None
+
+    def _table(self) -> MainTable:
+        items = [{"file": file, "kept": file in self.kept} for file in self.files]
+        return MainTable(items, ["file", "kept"])

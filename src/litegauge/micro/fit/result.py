@@ -5,6 +5,23 @@ from msgspec import field
 from litegauge.hardware.boards import Board
 from litegauge.hardware.estimate import Estimate
 from litegauge.results.records import Gate, Notice, Record, Result
+from litegauge.results.table import MainTable
+
+_COLUMNS = (
+    "target",
+    "fits",
+    "fit.min_arena_bytes",
+    "fit.exact",
+    "fit.recommended_arena_bytes",
+    "fit.shortfall_bytes",
+    "fit.code_bytes",
+    "fit.flash_bytes",
+    "fit.cycles",
+    "fit.latency_ns",
+    "fit.latency_low_ns",
+    "fit.latency_high_ns",
+    "blockers",
+)
 
 
 class Blocker(Record, frozen=True, kw_only=True):
@@ -142,3 +159,15 @@ class FitResult(Result, frozen=True, kw_only=True):
     def exit_code(self) -> int:
         """0 if the model fits every judged target, and else 1."""
         return 0 if all(self.fits(target) for target in self.judged) else 1
+
+    def _table(self) -> MainTable:
+        items = [
+            {
+                "target": target,
+                "fits": self.fits(target),
+                "blockers": [each.code for each in self.blockers if target in each.targets],
+                "fit": fit,
+            }
+            for target, fit in self.targets.items()
+        ]
+        return MainTable(items, _COLUMNS)

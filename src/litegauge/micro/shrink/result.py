@@ -3,6 +3,7 @@
 from litegauge.hardware.targets import DEFAULT_TARGETS
 from litegauge.micro.fit.result import Blocker
 from litegauge.results.records import ModelInfo, Record, Result
+from litegauge.results.table import MainTable
 
 
 class Saving(Record, frozen=True, kw_only=True):
@@ -77,3 +78,9 @@ class ShrinkResult(Result, frozen=True, kw_only=True):
     def exit_code(self) -> int:
         """0 if a model was written, and else 1."""
         return 0 if self.written else 1
+
+    def _table(self) -> MainTable:
+        items = [{"target": target, "saving": saving} for target, saving in self.targets.items()]
+        return MainTable(
+            items, ["target", *(f"saving.{name}" for name in Saving.__struct_fields__)]
+        )

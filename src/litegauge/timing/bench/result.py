@@ -3,10 +3,37 @@
 from typing import Any
 
 from litegauge.results.records import Machine, ModelInfo, Record, Result
+from litegauge.results.table import MainTable
 from litegauge.tensors.input_info import InputInfo
 from litegauge.timing.delegation import Delegation
 from litegauge.timing.memory import Memory
 from litegauge.timing.stats import Latency, UpstreamStat
+
+_COLUMNS = (
+    "model",
+    "names.label",
+    "names.backend",
+    "row.threads",
+    "row.latency.median_ns",
+    "row.latency.median_low_ns",
+    "row.latency.median_high_ns",
+    "row.latency.mean_ns",
+    "row.latency.std_ns",
+    "row.latency.min_ns",
+    "row.latency.p90_ns",
+    "row.latency.p99_ns",
+    "row.latency.max_ns",
+    "row.latency.count as runs",
+    "row.startup_ns",
+    "row.first_inference_ns",
+    "row.throughput_mib_per_s",
+    "row.memory.load_bytes",
+    "row.memory.peak_bytes",
+    "row.delegation.delegated_ops",
+    "row.delegation.total_ops",
+    "row.over_budget",
+    "error",
+)
 
 
 class ProcessSamples(Record, frozen=True):
@@ -90,3 +117,8 @@ class BenchResult(Result, frozen=True, kw_only=True):
         if any(row.over_budget for row in self.benchmarks):
             codes.append(1)
         return max(codes, default=0)
+
+    def _table(self) -> MainTable:
+        measured = [{"names": row, "model": row.model.name, "row": row} for row in self.benchmarks]
+        failed = [{"names": row, "model": row.model, "error": row.error} for row in self.failures]
+        return MainTable([*measured, *failed], _COLUMNS)

@@ -6,9 +6,24 @@ import msgspec
 
 from litegauge.hardware.estimate import Estimate
 from litegauge.results.records import Gate, Machine, ModelInfo, Notice, Record, Result
+from litegauge.results.table import MainTable
 from litegauge.timing.compare.gate import judge, narrowing_step, why_undecided
 from litegauge.timing.compare.ratio import Verdict
 from litegauge.timing.memory import Memory
+
+_COLUMNS = (
+    "a.model.name as a_model",
+    "b.model.name as b_model",
+    "a.label as a_label",
+    "b.label as b_label",
+    "a.median_ns as a_median_ns",
+    "b.median_ns as b_median_ns",
+    "ratio",
+    "ratio_low",
+    "ratio_high",
+    "verdict",
+    "gate",
+)
 
 
 class Side(Record, frozen=True, kw_only=True):
@@ -103,3 +118,6 @@ class CompareResult(Result, frozen=True, kw_only=True):
         if self.gate == "undecided" and self.settings.get("fail_if_unsure"):
             return 1
         return int(self.regression)
+
+    def _table(self) -> MainTable:
+        return MainTable([self], _COLUMNS)

@@ -1,6 +1,5 @@
 """profile: where does the time go, op by op?"""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -18,7 +17,7 @@ from litegauge.timing.profile.from_estimate import profile_from_estimate
 from litegauge.timing.profile.from_log import profile_from_log
 from litegauge.timing.profile.from_runs import profile_from_runs
 from litegauge.timing.profile.perfetto import trace_json
-from litegauge.timing.profile.result import OperatorTime, ProfileResult
+from litegauge.timing.profile.result import ProfileResult
 from litegauge.timing.profile.rows import SORT_KEYS, sorted_rows
 
 if TYPE_CHECKING:
@@ -93,16 +92,8 @@ def profile(
     if trace is not None:  # It needs the rows in the order in which the ops run.
         files.write(trace, trace_json(result.operators, result.total_ns, result.label))
     rows = sorted_rows(result.operators, sort)
-    if csv is not None:
-        _write_csv(csv, rows)
     settings = result.settings | {"sort": sort, "top": top}
-    return msgspec.structs.replace(result, settings=settings, operators=rows)
-
-
-def _write_csv(path: PathLike, rows: Sequence[OperatorTime]) -> None:
-    table: list[Sequence[object]] = [OperatorTime.__struct_fields__]
-    for row in rows:
-        cells = msgspec.structs.asdict(row)
-        cells["timed_with"] = " ".join(str(index) for index in row.timed_with)
-        table.append(list(cells.values()))
-    files.write_csv(path, table)
+    result = msgspec.structs.replace(result, settings=settings, operators=rows)
+    if csv is not None:
+        result._table().write_csv(csv)
+    return result

@@ -2,6 +2,7 @@
 
 from litegauge.hardware.estimate import Estimate
 from litegauge.results.records import Machine, Record, Result
+from litegauge.results.table import MainTable
 
 RUNS_ONCE = "unpacks constant weights only once, so it costs nothing"  # An op's `note`.
 
@@ -70,3 +71,7 @@ class ProfileResult(Result, frozen=True, kw_only=True):
     operators: list[OperatorTime]
     types: list[TypeTime]
     estimate: Estimate | None = None
+
+    def _table(self) -> MainTable:
+        # Users' files have these columns in this order, so a new field goes last.
+        return MainTable(self.operators, OperatorTime.__struct_fields__)
