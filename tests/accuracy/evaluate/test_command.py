@@ -96,6 +96,12 @@ def test_state_is_kept_or_reset_across_batches(stateful):
     assert (result.models[0].mae, "stateful" in codes(result)) == (0, not stateful)
 
 
+def test_a_board_is_a_side_like_any_other(judge, port):
+    result = judge(answers(65, 5), [0] * 70, backend=["reference", None], port=[None, port])
+    assert ([score.correct for score in result.models], result.difference.changed) == ([65, 65], 0)
+    assert port in result.models[1].label
+
+
 def colour_model():
     """Its classes are red, green and blue."""
     builder = Builder()

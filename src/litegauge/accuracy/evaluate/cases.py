@@ -73,7 +73,7 @@ def labelled_cases(
     feeds = [feed, feed.for_twin().with_count(feed.count)] if twin else [feed]
     if reading:
         for each in feeds:
-            each.settings.setdefault("prepared", {each.inputs[0].name: reading.description})
+            each.settings["prepared"] = {each.inputs[0].name: reading.description}
     # Each side has its own account of what was done to the files.
     settings = {name: value for name, value in feed.settings.items() if name != "prepared"}
     window_files = case_files[: feed.count] if has_windows else None

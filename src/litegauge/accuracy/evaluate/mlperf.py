@@ -41,7 +41,8 @@ def reading_of(columns: MLPerfColumns, ports: Sequence[Port]) -> Reading | None:
     for port in ports:
         shape = port.tensor.shape
         if port.tensor.type == "int8" and len(shape) == 4 and shape[-1] == _RGB_CHANNELS:
-            return Reading({"preprocess": _signed_pixels}, "MLPerf's unsigned pixels, minus 128")
+            description = "MLPerf's unsigned pixels, minus 128, as the int8 model's stored values"
+            return Reading({"preprocess": _signed_pixels}, description)
     return None
 
 
