@@ -29,6 +29,8 @@ def parsed(line):
         ("run m --backend micro --backend MICRO", "backend", "micro"),
         ("bench m", "threads", None),
         ("bench m --threads 1 --threads 2", "threads", [1, 2]),
+        ("bench m --threads 1,2 --threads 4", "threads", [1, 2, 4]),
+        ("compare m --threads 1,4", "threads", [1, 4]),
         ("compare m --seed 3", "seed", [3]),
         ("compare m --quantize", "quantize", True),
         (
@@ -46,12 +48,14 @@ def test_what_a_flag_passes(line, keyword, value):
     ("line", "message"),
     [
         ("run m --input a", "'a' is not of the form NAME=FILE"),
+        ("bench m --threads 1,two", "'1,two' is not of the form 4 or 1,2,4"),
+        ("compare m --threads 1,2,4", "--threads is given 3 times"),
         ("run m --range a=1", "'a=1' is not of the form NAME=LOW,HIGH"),
         ("run m --shape a=1 --shape a=2", "'a' is given twice"),
         ("compare m --shape a=1 --shape a=2 --shape a=3", "'a' is given three times"),
     ],
 )
-def test_a_bad_pair_is_refused(cli, line, message):
+def test_a_bad_value_is_refused(cli, line, message):
     outcome = cli(*line.split())
     assert outcome.code == 2
     assert message in outcome.err

@@ -33,6 +33,7 @@ def command(models: tuple[str, ...], **keywords: Any) -> Any:
     Examples:
       litegauge bench model.tflite
       litegauge bench model.tflite --backend xnnpack --backend micro
+      litegauge bench model.tflite --threads 1,2,4
       litegauge bench model.tflite --runs 50 --max-median 5ms --save result.json
     """
     return litegauge.bench(list(models), **keywords)

@@ -128,7 +128,9 @@ def _flag(option: Option, *, is_repeatable: bool = False) -> FlagDecorator:
         settings.update(cls=PairsOption, parse=parse, for_each_side=is_repeatable)
     else:
         settings.update(type=_click_type(option))
-        if is_repeatable or option.kind == "numbers":
+        if is_repeatable and option.name == "threads":
+            settings.update(type=click.STRING, metavar="N,...", multiple=True, callback=_counts)
+        elif is_repeatable or option.kind == "numbers":
             settings.update(multiple=True, callback=_list_or_none)
         elif option.kind == "path or arrays":
             help = f"{option.summary} Repeatable."
@@ -144,6 +146,14 @@ def _click_type(option: Option) -> Any:
 
 def _list_or_none(_: click.Context, __: click.Parameter, values: Sequence[Any]) -> list[Any] | None:
     return list(values) or None
+
+
+def _counts(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[int] | None:
+    """Read "1,2,4" as if the flag were given once for each number."""
+    try:
+        return [int(word) for value in values for word in value.split(",")] or None
+    except ValueError:
+        raise click.BadParameter(f"'{','.join(values)}' is not of the form 4 or 1,2,4") from None
 
 
 def _files_or_none(_: click.Context, __: click.Parameter, paths: Sequence[str]) -> Any:

@@ -1,6 +1,6 @@
 """report: gather results, from saved files or by measuring, and write them as a page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from litegauge import files
@@ -12,6 +12,7 @@ from litegauge.html_report.answers import answers
 from litegauge.html_report.measure import MEASURED_KINDS, measure_remaining
 from litegauge.html_report.page import page
 from litegauge.html_report.warnings import report_warnings
+from litegauge.model.collection import listed_models
 from litegauge.model.file import Model, ModelLike
 from litegauge.options.keywords import ManyRunOptions
 from litegauge.options.signature import shared_options
@@ -28,7 +29,7 @@ _SHORT_HASH_LENGTH = 8
 
 @shared_options(ManyRunOptions)
 def report(
-    model: ModelLike | Result | Sequence[ModelLike | Result],
+    model: ModelLike | Result | Iterable[ModelLike | Result],
     output: files.PathLike,
     *,
     target: str | None = None,
@@ -46,8 +47,8 @@ def report(
     takes no options.
 
     Args:
-        model: A model, a result, the path of a saved result, or a list of these. All must be
-            about the same model.
+        model: A model, a result, the path of a saved result, or any iterable of these. All must
+            be about the same model.
         output: The HTML file to write.
         target: The only microcontroller target to judge, as for `fit`.
         board: The board to judge, as for `fit`.
@@ -61,7 +62,7 @@ def report(
     Raises:
         UsageError: A file or an option cannot be used, or the sources are of different models.
     """
-    sources = list(model) if isinstance(model, list | tuple) else [model]
+    sources = listed_models(model)
     files.check_writable(output, *sources, *input_sources(options))
     given = _open(sources)
     model_info = _common_model(given)
@@ -117,7 +118,7 @@ def _open(sources: Sequence[Any]) -> _Given:
         else:
             model_sources.append(source)
     models = [Model(source) for source in model_sources]
-    if len(models) > 1 or not sources:
+    if len(models) > 1:
         raise UsageError("a report is about one model", "To set two side by side, use compare.")
 
     results: list[ReportedResult] = []

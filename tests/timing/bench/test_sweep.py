@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import models
 import numpy as np
 import pytest
@@ -90,3 +93,31 @@ def test_every_public_model_gives_a_result_or_a_clear_refusal(shared):
         "multi_add_flex.bin": "FlexAddV2 (op 0)",
         "person_detect_vela.tflite": "ethos-u (op 0)",
     }
+
+
+def test_each_speedup_is_over_the_fewest_threads_of_its_own_model(cli, computer, networks):
+    computer.slowdown = lambda model: 1 / model.session.config.threads**0.5
+    line = ("bench", "a.tflite", "b.tflite", "--backend", "fake", "--threads", "4,1,2", "--runs", 3)
+    speedups = [row["speedup"] for row in cli(*line, "--json").json["benchmarks"]]
+    assert speedups == pytest.approx([2, 1, 2**0.5] * 2, rel=1e-4)
+    assert re.findall(r"\S+x ", cli(*line).out) == ["2.00x ", "1.00x ", "1.41x "] * 2
+
+
+def test_a_backend_without_threads_has_no_speedup(computer, board, networks):
+    result = litegauge.bench("a.tflite", backend=["fake", "board"], threads=[1, 2], runs=1)
+    speedups = {row["label"]: row["speedup"] for row in result.rows()}
+    assert speedups == {"fake": 1, "fake x2": 1, "board": None}
+
+
+def test_models_come_in_any_iterable(computer, networks, tmp_path):
+    result = litegauge.bench(Path().glob("[ab].tflite"), backend="fake", runs=1)
+    assert sorted(row["model"] for row in result.rows()) == ["a.tflite", "b.tflite"]
+    page = litegauge.report(iter([result]), tmp_path / "page.html")
+    assert page.results == [result]
+
+
+def test_an_empty_iterable_is_an_error(tmp_path):
+    with pytest.raises(litegauge.UsageError, match="collection of models is empty"):
+        litegauge.bench(tmp_path.glob("*.tflite"))
+    with pytest.raises(litegauge.UsageError, match="collection of models is empty"):
+        litegauge.report([], tmp_path / "page.html")

@@ -15,6 +15,17 @@ from litegauge.units import counted, dims, duration, listed, size
 
 _MAX_INPUTS = 4
 _NS_PER_SECOND = 1e9
+# The columns of the table, each with its letter for `Table.align`.
+_ALIGNMENTS = {
+    "model": "w",
+    "backend": "w",
+    "median": "r",
+    "+/-": "r",
+    "speed-up": "r",
+    "startup": "r",
+    "peak": "r",
+    "delegated": "r",
+}
 
 
 def view(result: BenchResult) -> Iterator[Block]:
@@ -34,6 +45,11 @@ def view(result: BenchResult) -> Iterator[Block]:
 def peak_memory(benchmark: Benchmark) -> str:
     """Make a table's cell for the peak memory. It is empty if memory was not measured."""
     return size(benchmark.memory.peak_bytes) if benchmark.memory else ""
+
+
+def speedup(benchmark: Benchmark) -> str:
+    """Make a table's cell for the speed-up. It is empty unless thread counts were swept."""
+    return f"{benchmark.speedup:.2f}x" if benchmark.speedup else ""
 
 
 def _in_full(benchmark: Benchmark) -> Iterator[Block]:
@@ -126,33 +142,36 @@ def _table(result: BenchResult) -> Iterator[Block]:
     for benchmark in result.benchmarks:
         rows_by_model[benchmark.model.name].append(_row(benchmark))
     for failure in result.failures:
-        rows_by_model[failure.model].append((failure.label, "failed", "", "", "", ""))
-
-    headers = ("backend", "median", "+/-", "startup", "peak", "delegated")
+        rows_by_model[failure.model].append({"backend": failure.label, "median": "failed"})
     models = list(rows_by_model)
-    if len(models) == 1:
-        yield Text(models[0], "heading")
-        yield Table(headers, "wrrrrr", rows_by_model[models[0]])
-        return
     rows = []
     for model, short_name in zip(models, short_names(models), strict=True):
-        rows += [(short_name, *row) for row in rows_by_model[model]]
-    yield Table(("model", *headers), "wwrrrrr", rows)
+        rows += [{"model": short_name, **row} for row in rows_by_model[model]]
+
+    columns = dict(_ALIGNMENTS)
+    if not any(benchmark.speedup for benchmark in result.benchmarks):
+        del columns["speed-up"]
+    if len(models) == 1:
+        del columns["model"]
+        yield Text(models[0], "heading")
+    cells = [[row.get(header, "") for header in columns] for row in rows]
+    yield Table(list(columns), "".join(columns.values()), cells)
 
 
-def _row(benchmark: Benchmark) -> tuple[str, ...]:
+def _row(benchmark: Benchmark) -> dict[str, str]:
     latency = benchmark.latency
     uncertainty = ""
     if latency.median_high_ns is not None:
         uncertainty = f"{latency.median_high_ns / max(latency.median_ns, 1) - 1:.1%}"
-    return (
-        benchmark.label,
-        duration(latency.median_ns),
-        uncertainty,
-        duration(benchmark.startup_ns),
-        peak_memory(benchmark),
-        _delegation_cell(benchmark.delegation),
-    )
+    return {
+        "backend": benchmark.label,
+        "median": duration(latency.median_ns),
+        "+/-": uncertainty,
+        "speed-up": speedup(benchmark),
+        "startup": duration(benchmark.startup_ns),
+        "peak": peak_memory(benchmark),
+        "delegated": _delegation_cell(benchmark.delegation),
+    }
 
 
 def _delegation_cell(delegation: Delegation) -> str:

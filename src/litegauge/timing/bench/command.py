@@ -1,9 +1,9 @@
 """bench: how long does one inference take?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from litegauge.errors import UsageError
+from litegauge.model.collection import listed_models
 from litegauge.model.file import ModelLike
 from litegauge.options.keywords import SweepOptions
 from litegauge.options.signature import shared_options
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @shared_options(SweepOptions, takes_others=True)
 def bench(
-    model: ModelLike | Sequence[ModelLike],
+    model: ModelLike | Iterable[ModelLike],
     *,
     runs: int | None = None,
     warmup: int | None = None,
@@ -38,7 +38,7 @@ def bench(
     combination. A duration is seconds, or text such as "5ms".
 
     Args:
-        model: A path, "sample:NAME", flatbuffer bytes or a `Model`; or a list of them.
+        model: A path, "sample:NAME", flatbuffer bytes or a `Model`; or any iterable of them.
         runs: Make exactly this many timed runs in each process.
         warmup: Make exactly this many runs before the timed ones (default: 20 ms of runs).
         processes: The number of fresh processes to sample. The default is 5, but 1 with `runs`
@@ -75,7 +75,4 @@ def bench(
     }
     given = {name: value for name, value in keywords.items() if value is not None}
     params = (params or Params()).copy(**given)
-    models = list(model) if isinstance(model, list | tuple) else [model]
-    if not models:
-        raise UsageError("there is no model to benchmark")
-    return Sweep(models, params, listeners).run()
+    return Sweep(listed_models(model), params, listeners).run()

@@ -24,6 +24,7 @@ _COLUMNS = (
     "row.latency.p99_ns",
     "row.latency.max_ns",
     "row.latency.count as runs",
+    "row.speedup",
     "row.startup_ns",
     "row.first_inference_ns",
     "row.throughput_mib_per_s",
@@ -52,6 +53,7 @@ class Benchmark(Record, frozen=True, kw_only=True):
     a call from Python costs. `batched` is false if the runs went one at a time, for a listener or
     a set pace. `over_budget` says that the median is above `max_median`.
     `budget_undecided` says that it is not, but that the runs were cut short and some were above.
+    Among rows that differ only in `threads`, `speedup` is the median with the fewest over this one.
     """
 
     model: ModelInfo
@@ -73,6 +75,7 @@ class Benchmark(Record, frozen=True, kw_only=True):
     batched: bool
     over_budget: bool = False
     budget_undecided: bool = False
+    speedup: float | None = None
     processes: list[ProcessSamples]
 
     @property

@@ -21,6 +21,7 @@ from litegauge.timing.bench.measure import measure
 from litegauge.timing.bench.params import Params, added_settings, given_settings
 from litegauge.timing.bench.result import Benchmark, BenchResult, Failure
 from litegauge.timing.bench.schedule import schedule_for
+from litegauge.timing.bench.speedup import with_speedups
 from litegauge.timing.bench.warnings import benchmark_warnings, same_machine_warnings
 from litegauge.units import duration, parse_seconds
 
@@ -72,7 +73,7 @@ class Sweep:
             settings=self._settings(feeds),
             host=local_machine(),
             warnings=self._warnings,
-            benchmarks=rows,
+            benchmarks=with_speedups(rows),
             failures=self._failures,
         )
 
