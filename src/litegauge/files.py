@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from litegauge.errors import UsageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+_NUMBER_WIDTH = 20  # Enough for a time in nanoseconds.
 _PROTECTED: ContextVar[tuple[PathLike, ...]] = ContextVar("protected", default=())
 
 
@@ -156,6 +158,35 @@ def make_folder(path: PathLike) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"cannot make the folder {path}: {error.strerror}") from None
+
+
+def walk(folder: str, above: set[str]) -> Iterator[tuple[str, bool]]:
+    """Yield each file below a folder, and whether it is hidden. A hidden folder counts as one.
+
+    The folders whose real paths are in `above` are not entered.
+    """
+    real = os.path.realpath(folder)
+    if real in above:
+        return  # A link leads back up.
+    try:
+        with os.scandir(folder) as listing:
+            # A link to itself makes entry.is_dir() raise.
+            is_folder = {entry.name: os.path.isdir(entry) for entry in listing}  # noqa: PTH112
+    except OSError as error:
+        raise UsageError(f"cannot read the folder {folder}: {error.strerror}") from None
+    for name in sorted(is_folder, key=natural_order):
+        path = os.path.join(folder, name)  # noqa: PTH118 - it keeps the folder as it was typed.
+        is_hidden = name.startswith(".") or name in ("__MACOSX", "__pycache__")
+        if is_hidden or not is_folder[name]:
+            yield path, is_hidden
+        else:
+            yield from walk(path, above | {real})
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """A key that puts 2.png before 10.png, whatever the locale and the letter case."""
+    padded = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(_NUMBER_WIDTH), name.casefold())
+    return padded, name
 
 
 def path_text(path: PathLike) -> str:

@@ -177,6 +177,8 @@ def head_start() -> Iterator[None]:
 
 def start(command: list[str], relay: Relay | None = None) -> Process:
     """Start a worker, or hand over the one that got a head start."""
-    if _early and relay is None and command == [sys.executable, *BOOT_ARGUMENTS]:
+    is_plain = relay is None and command == [sys.executable, *BOOT_ARGUMENTS]
+    # The early worker would not end with a thread that is abandoned.
+    if _early and is_plain and abandoned.get() is None:
         return _early.pop()
     return Process(command, relay)

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from litegauge.errors import UsageError
-from litegauge.files import PathLike, path_text
+from litegauge.files import PathLike, natural_order, path_text, walk
 from litegauge.results.records import Notice
 from litegauge.tensors.formats.suffixes import ARRAYS, AUDIO, IMAGES, TEXT, kind_of
 from litegauge.units import counted, listed
 
 _BINARY_KINDS = (IMAGES, AUDIO, ARRAYS)
 _MAX_NAMED = 3
-_NUMBER_WIDTH = 20  # Enough for a time in nanoseconds.
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def list_files(given: Sequence[PathLike], *, any_kind: bool = False) -> FileList
     label = listed(map(path_text, given), _MAX_NAMED)
     paths: list[str] = []
     skipped: list[str] = []
-    for path in _expanded(given):
+    for path in expanded(given):
         if not Path(path).is_dir():
             paths.append(path)
             continue
@@ -75,20 +74,20 @@ def list_files(given: Sequence[PathLike], *, any_kind: bool = False) -> FileList
     return FileList(label, kind_of(paths[0]), paths, skipped)
 
 
-def _expanded(given: Sequence[PathLike]) -> Iterator[str]:
+def expanded(given: Sequence[PathLike]) -> Iterator[str]:
     """The paths, with the patterns that no shell has expanded, such as that of NAME=*.png."""
     for each in given:
         path = os.fspath(each)
         is_pattern = re.search(r"[*?]", path) and not os.path.lexists(path)
         matches = glob.glob(path, recursive=True) if is_pattern else []  # noqa: PTH207
-        yield from sorted(matches, key=_natural_order) or [path]
+        yield from sorted(matches, key=natural_order) or [path]
 
 
 def _in_folder(folder: str, any_kind: bool) -> tuple[list[str], list[str]]:
     """A folder's files of its commonest kind, and its other files."""
     visible: list[str] = []
     hidden: list[str] = []
-    for path, is_hidden in _walk(folder, set()):
+    for path, is_hidden in walk(folder, set()):
         (hidden if is_hidden else visible).append(path)
     counts = Counter(map(kind_of, visible))
     if any_kind:
@@ -100,31 +99,6 @@ def _in_folder(folder: str, any_kind: bool) -> tuple[list[str], list[str]]:
     held = [path for path in visible if kind_of(path) == chosen]
     strays = [path for path in visible if kind_of(path) != chosen]
     return held, [*strays, *hidden]
-
-
-def _walk(folder: str, above: set[str]) -> Iterator[tuple[str, bool]]:
-    """Yield each file below a folder, and whether it is hidden. A hidden folder counts as one."""
-    real = os.path.realpath(folder)
-    if real in above:
-        return  # A link leads back up.
-    try:
-        with os.scandir(folder) as listing:
-            is_folder = {entry.name: entry.is_dir() for entry in listing}
-    except OSError as error:
-        raise UsageError(f"cannot read the folder {folder}: {error.strerror}") from None
-    for name in sorted(is_folder, key=_natural_order):
-        path = os.path.join(folder, name)  # noqa: PTH118 - it keeps the folder as it was typed.
-        is_hidden = name.startswith(".") or name in ("__MACOSX", "__pycache__")
-        if is_hidden or not is_folder[name]:
-            yield path, is_hidden
-        else:
-            yield from _walk(path, above | {real})
-
-
-def _natural_order(name: str) -> tuple[str, str]:
-    """A key that puts 2.png before 10.png, whatever the locale and the letter case."""
-    padded = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(_NUMBER_WIDTH), name.casefold())
-    return padded, name
 
 
 def _is_beside_media(path: str) -> bool:

@@ -20,7 +20,7 @@ from litegauge.units import listed
 
 # One process says nothing of the spread between processes. On a shared machine, two plain runs of
 # one model were seen to differ by up to a third.
-_ALLOWANCE = 0.35
+ALLOWANCE = 0.35
 _NOT_INTERLEAVED = Notice(
     "not-interleaved",
     "A and B were not interleaved, so any change in the machine between the two runs counts "
@@ -167,7 +167,7 @@ def _summary(row: Benchmark) -> Side:
 
 def _ratio_with_allowance(a: Benchmark, b: Benchmark) -> Ratio:
     log = math.log(max(b.latency.median_ns, 1) / max(a.latency.median_ns, 1))
-    return Ratio.from_log(log, math.log1p(_ALLOWANCE))
+    return Ratio.from_log(log, math.log1p(ALLOWANCE))
 
 
 def _one_process_warning(rows: Sequence[Benchmark]) -> Notice:
@@ -177,5 +177,5 @@ def _one_process_warning(rows: Sequence[Benchmark]) -> Notice:
     else:
         cause = "One load cannot show how much loads vary"
         step = "Compare the models themselves."
-    message = f"{cause}, so the interval is a fixed allowance of {_ALLOWANCE:.0%}. {step}"
+    message = f"{cause}, so the interval is a fixed allowance of {ALLOWANCE:.0%}. {step}"
     return Notice("one-process", message)
