@@ -24,7 +24,7 @@ def view(result: FirmwareResult) -> Iterator[Block]:
     yield Facts(
         [
             ("Arduino", f"open {result.sketch} and upload it; its first lines name the library"),
-            ("your project", "add the litegauge_* files, and write litegauge_runner.h's port"),
+            ("your project", "add the litegauge_* files; litegauge_runner.h says what to define"),
             ("QEMU or POSIX", f"see {PurePath(result.folder, 'ports', 'Makefile')}"),
         ]
     )
