@@ -4,6 +4,8 @@ import pytest
 
 import litegauge
 from litegauge import UsageError
+from litegauge.render.words import duration_range
+from litegauge.units import duration
 
 
 def test_it_measures_only_the_results_that_were_not_given(made):
@@ -58,3 +60,21 @@ def test_saved_results_take_no_options(made, tmp_path):
         litegauge.report(made.result, tmp_path / "r.html", max_arena="64KiB")
     with pytest.raises(UsageError, match="--inputs needs a model, not saved results"):
         litegauge.report(made.result, tmp_path / "r.html", inputs=np.zeros(3))
+
+
+def test_a_bench_of_several_models_is_a_table_and_headlines_none_of_them(tmp_path):
+    timed = litegauge.bench(["sample:dscnn", "sample:dscnn-float", "absent.tflite"], runs=3)
+    first, second = (each.latency.median_ns for each in timed.benchmarks)
+    result = litegauge.report(timed, tmp_path / "page.html")
+    assert result.model is None
+    assert result.answers[0].headline == duration_range(min(first, second), max(first, second))
+    assert result.answers[0].sentence.endswith("1 benchmark failed.")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert ">model</th>" in page
+    assert "absent.tflite on xnnpack" in page
+
+    beside = litegauge.report([timed, litegauge.inspect("sample:dscnn-float")], tmp_path / "b.html")
+    assert (beside.model.name, beside.answers[0].headline) == (
+        "sample:dscnn-float",
+        duration(second),
+    )

@@ -1,6 +1,7 @@
 """The answers at the top of a report: how fast is the model, is it right, and will it fit?"""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import NamedTuple, TypeVar
 
 from litegauge.accuracy.diff.result import DiffResult
@@ -8,9 +9,10 @@ from litegauge.accuracy.evaluate.result import EvaluateResult
 from litegauge.catalog.report import Answer, Missing, Tone
 from litegauge.micro.fit.result import FitResult
 from litegauge.render.views import diff, evaluate, fit_verdict
-from litegauge.results.records import Result
+from litegauge.render.words import duration_range
+from litegauge.results.records import ModelInfo, Result
 from litegauge.timing.bench.result import Benchmark, BenchResult
-from litegauge.units import duration, listed, size
+from litegauge.units import counted, duration, listed, size
 
 _Result = TypeVar("_Result", bound=Result)
 
@@ -29,7 +31,9 @@ class _Reply(NamedTuple):
     tone: Tone
 
 
-def answers(results: Sequence[Result], missing: Sequence[Missing]) -> list[Answer]:
+def answers(
+    model: ModelInfo | None, results: Sequence[Result], missing: Sequence[Missing]
+) -> list[Answer]:
     """Answer the three questions. `missing` has the reason for each kind that has no result.
 
     A result of `evaluate` adds a fourth.
@@ -39,7 +43,7 @@ def answers(results: Sequence[Result], missing: Sequence[Missing]) -> list[Answe
     diffs = [result for result in results if isinstance(result, DiffResult)]
     fits = [result for result in results if isinstance(result, FitResult)]
     if benches:
-        replies["bench"] = _how_fast(benches)
+        replies["bench"] = _how_fast(model, benches)
     if diffs:
         replies["diff"] = _is_it_right(_deciding(diffs))
     if fits:
@@ -63,26 +67,40 @@ def _ended(words: str) -> str:
     return f"{words.rstrip('.')}."
 
 
-def _how_fast(results: Sequence[BenchResult]) -> _Reply:
+def _how_fast(model: ModelInfo | None, results: Sequence[BenchResult]) -> _Reply:
     benchmarks: list[Benchmark] = []
     errors: list[str] = []
     for result in results:
         # A bench may also have timed other models than the report's.
-        benchmarks += [each for each in result.benchmarks if each.model == result.model]
+        benchmarks += [
+            each for each in result.benchmarks if model is None or each.model.sha256 == model.sha256
+        ]
         errors += [failure.error for failure in result.failures]
     if not benchmarks:
         first_error = errors[0] if errors else ""
         return _Reply("Does not run", f"No backend ran it. {_ended(first_error)}", "bad")
 
     benchmarks.sort(key=lambda each: each.latency.median_ns)
-    times = [f"{duration(each.latency.median_ns)} on {each.label}" for each in benchmarks]
-    cpus = dict.fromkeys(each.host.cpu for each in benchmarks)
-    sentence = (
-        f"The median inference takes {listed(times, _MAX_TIMES)}, "
-        f"measured on {listed(cpus, _MAX_CPUS)}."
-    )
+    cpus = listed(dict.fromkeys(each.host.cpu for each in benchmarks), _MAX_CPUS)
     tone: Tone = "bad" if any(each.over_budget for each in benchmarks) else "plain"
-    return _Reply(duration(benchmarks[0].latency.median_ns), sentence, tone)
+    fastest = benchmarks[0]
+    slowest = benchmarks[-1]
+    if model is None:
+        headline = duration_range(fastest.latency.median_ns, slowest.latency.median_ns)
+        sentence = (
+            f"The fastest median is that of {_title(fastest)}, and the slowest that of "
+            f"{_title(slowest)}, measured on {cpus}."
+        )
+        if errors:
+            sentence += f" {counted(len(errors), 'benchmark')} failed."
+        return _Reply(headline, sentence, tone)
+    times = [f"{duration(each.latency.median_ns)} on {each.label}" for each in benchmarks]
+    sentence = f"The median inference takes {listed(times, _MAX_TIMES)}, measured on {cpus}."
+    return _Reply(duration(fastest.latency.median_ns), sentence, tone)
+
+
+def _title(benchmark: Benchmark) -> str:
+    return f"{PurePath(benchmark.model.name).name} on {benchmark.label}"
 
 
 def _is_it_right(result: DiffResult) -> _Reply:

@@ -20,6 +20,8 @@ from litegauge.options.values import flags_in_use, input_sources
 from litegauge.results.json_file import blaming_saved, is_saved_result
 from litegauge.results.records import ModelInfo, Result
 from litegauge.session.machine import local_machine
+from litegauge.timing.bench.result import BenchResult
+from litegauge.timing.compare.result import CompareResult
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -91,7 +93,7 @@ def report(
             host=local_machine(),
             warnings=report_warnings(results, missing),
             file=files.path_text(output),
-            answers=answers(results, all_missing),
+            answers=answers(model_info, results, all_missing),
             results=results,
             missing=all_missing,
         )
@@ -134,26 +136,35 @@ def _open(sources: Sequence[Any]) -> _Given:
 
 
 def _common_model(given: _Given) -> ModelInfo | None:
-    """Find the one model that all sources are about. Some kinds of result are about none."""
+    """Find the one model that all sources are about. There is none if each is about several."""
     infos = [] if given.model is None else [given.model.info]
+    groups = [_models_of(result) for result in given.results]
+    infos += [group[0] for group in groups if len(group) == 1]
+    # An evaluation of two models is mainly about the first.
     evaluations = [result for result in given.results if isinstance(result, EvaluateResult)]
-    others = [result for result in given.results if not isinstance(result, EvaluateResult)]
-    infos += [result.model for result in others if result.model]
-    for evaluation in evaluations:
-        # An evaluation of two models is about both.
-        sides = [score.model for score in evaluation.models]
-        if not infos or infos[0].sha256 not in {side.sha256 for side in sides}:
-            infos += sides[:1]
+    infos += [evaluation.models[0].model for evaluation in evaluations]
     if not infos:
         return None
     first = infos[0]
-    for info in infos:
-        if info.sha256 != first.sha256:
+    for group in filter(None, groups):
+        if first.sha256 not in {info.sha256 for info in group}:
             raise UsageError(
-                f"these are of different models: {_with_hash(first)} and {_with_hash(info)}",
+                f"these are of different models: {_with_hash(first)} and {_with_hash(group[0])}",
                 "Make a report for each.",
             )
     return first
+
+
+def _models_of(result: Result) -> list[ModelInfo]:
+    """List the distinct models that a result is about."""
+    infos = [result.model] if result.model else []
+    if isinstance(result, EvaluateResult):
+        infos = [score.model for score in result.models]
+    elif isinstance(result, BenchResult):
+        infos += [benchmark.model for benchmark in result.benchmarks]
+    elif isinstance(result, CompareResult):
+        infos += [row.a.model for row in result.benchmarks]
+    return list(dict.fromkeys(infos))
 
 
 def _with_hash(info: ModelInfo) -> str:

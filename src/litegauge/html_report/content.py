@@ -17,11 +17,13 @@ from litegauge.render import html
 from litegauge.render.blocks import Block, Table, Text, facts_if_any
 from litegauge.render.views import bench, diff, evaluate, fit, inspect, profile, view
 from litegauge.render.views.prepared import prepared_lines
-from litegauge.render.words import describe_machine, duration_range
+from litegauge.render.words import describe_machine, duration_range, short_names
 from litegauge.results.records import Result
 from litegauge.timing.bench.result import Benchmark, BenchResult
 from litegauge.timing.profile.result import ProfileResult
 from litegauge.units import counted, duration
+
+_MAX_CHARTED = 6  # More benchmarks than this, of several models, get only their table.
 
 # The pictures of a list stand side by side.
 Element: TypeAlias = Markup | Plot | list[Plot] | list[Markup]
@@ -60,44 +62,64 @@ def _markup(blocks: Iterable[Block]) -> Markup:
 
 
 def _latency(result: BenchResult) -> Iterator[Element]:
-    names = _benchmark_names(result.benchmarks)
-    named = list(zip(names, result.benchmarks, strict=True))
+    paths = [each.model.name for each in result.benchmarks]
+    has_several_models = len({*paths, *(failure.model for failure in result.failures)}) > 1
+    models = short_names(paths) if has_several_models else [""] * len(paths)
+    named = list(zip(models, result.benchmarks, strict=True))
     if named:
-        headers = ("backend", "median", "95% interval", "p99", "startup", "peak memory", "runs")
-        rows = [_benchmark_row(name, benchmark) for name, benchmark in named]
-        yield _markup([Table(headers, "lrrrrrr", rows)])
-    yield _markup(facts_if_any((failure.label, failure.error) for failure in result.failures))
+        yield _markup([_benchmark_table(named)])
+    failures = [
+        (_title(failure.model if has_several_models else "", failure.label), failure.error)
+        for failure in result.failures
+    ]
+    yield _markup(facts_if_any(failures))
     if "prepared" in result.settings:
         yield _markup(prepared_lines(result.settings))
-    for name, benchmark in named:
-        machine = describe_machine(benchmark.host, benchmark.backend)
-        if recorded_backend(benchmark.backend).stands_in_for_device:
-            machine += ". These are host times, not a microcontroller's."
-        yield _markup([Text(name, "heading"), Text(machine, "quiet")])
+    if has_several_models and len(named) > _MAX_CHARTED:
+        machines = dict.fromkeys(map(_machine, result.benchmarks))
+        yield _markup(Text(machine, "quiet") for machine in machines)
+        return
+    for model, benchmark in named:
+        title = _title(model, benchmark.label)
+        yield _markup([Text(title, "heading"), Text(_machine(benchmark), "quiet")])
         yield [latency.distribution(benchmark), latency.over_time(benchmark)]
 
 
-def _benchmark_names(benchmarks: Sequence[Benchmark]) -> list[str]:
-    """Name each benchmark by its backend, and by its model too if there are several."""
-    if len({benchmark.model.sha256 for benchmark in benchmarks}) > 1:
-        return [f"{benchmark.model.name} on {benchmark.label}" for benchmark in benchmarks]
-    return [benchmark.label for benchmark in benchmarks]
+def _title(model: str, label: str) -> str:
+    return f"{model} on {label}" if model else label
 
 
-def _benchmark_row(name: str, benchmark: Benchmark) -> tuple[str, ...]:
+def _machine(benchmark: Benchmark) -> str:
+    machine = describe_machine(benchmark.host, benchmark.backend)
+    if recorded_backend(benchmark.backend).stands_in_for_device:
+        machine += ". These are host times, not a microcontroller's."
+    return machine
+
+
+def _benchmark_table(named: Sequence[tuple[str, Benchmark]]) -> Table:
+    """Make a row for each benchmark and its model's name. An empty column is left out."""
+    rows = [_benchmark_row(model, benchmark) for model, benchmark in named]
+    headers = [header for header in rows[0] if any(row[header] for row in rows)]
+    align = "".join("l" if header in ("model", "backend") else "r" for header in headers)
+    return Table(headers, align, [[row[header] for header in headers] for row in rows])
+
+
+def _benchmark_row(model: str, benchmark: Benchmark) -> dict[str, str]:
     figures = benchmark.latency
     interval = ""
     if figures.median_low_ns and figures.median_high_ns:
         interval = duration_range(figures.median_low_ns, figures.median_high_ns)
-    return (
-        name,
-        duration(figures.median_ns),
-        interval,
-        duration(figures.p99_ns),
-        duration(benchmark.startup_ns),
-        bench.peak_memory(benchmark),
-        f"{figures.count:,}",
-    )
+    return {
+        "model": model,
+        "backend": benchmark.label,
+        "median": duration(figures.median_ns),
+        "95% interval": interval,
+        "speed-up": bench.speedup(benchmark),
+        "p99": duration(figures.p99_ns),
+        "startup": duration(benchmark.startup_ns),
+        "peak memory": bench.peak_memory(benchmark),
+        "runs": f"{figures.count:,}",
+    }
 
 
 def _time_by_op(result: ProfileResult) -> Iterator[Element]:

@@ -5,12 +5,19 @@ from dataclasses import replace
 from typing import Literal
 
 from litegauge.render.blocks import Block, Fact, Facts, Table, Text
+from litegauge.render.views import compare_rows
 from litegauge.render.views.estimates import evidence, processor
 from litegauge.render.views.prepared import prepared_lines
 from litegauge.render.words import describe_machine, short_names
 from litegauge.timing.compare.gate import narrowing_step, why_undecided
-from litegauge.timing.compare.result import Agreement, CompareResult, OperatorChange, Side
-from litegauge.units import counted, duration, size
+from litegauge.timing.compare.result import (
+    Agreement,
+    CompareResult,
+    OperatorChange,
+    Side,
+    highest_ratio,
+)
+from litegauge.units import counted, duration, listed, size
 
 _MAX_OPS = 12
 # From this factor on, "3 times as long" is easier to read than "200% more time".
@@ -30,6 +37,15 @@ _UNLABELLED_SETTINGS = (
 
 def view(result: CompareResult) -> Iterator[Block]:
     """Yield the verdict and its evidence, and last that of --fail-if-slower if it was set."""
+    if result.benchmarks:
+        yield from compare_rows.blocks(result)
+    else:
+        yield from _one_comparison(result)
+    if result.gate is not None:
+        yield _gate_verdict(result)
+
+
+def _one_comparison(result: CompareResult) -> Iterator[Block]:
     verdict = _verdict(result)
     yield replace(verdict, text=f"Estimate. {verdict.text}") if result.a.estimate else verdict
     yield _side_table(result)
@@ -48,8 +64,6 @@ def view(result: CompareResult) -> Iterator[Block]:
         yield from prepared_lines(result.b.settings, "B")
     if result.operators:
         yield _op_table(result.operators)
-    if result.gate is not None:
-        yield _gate_verdict(result)
 
 
 def _verdict(result: CompareResult) -> Text:
@@ -87,10 +101,14 @@ def _how_much_faster(result: CompareResult) -> str:
 def _gate_verdict(result: CompareResult) -> Text:
     limit = _percent(result.settings["fail_if_slower"])
     if result.gate == "failed":
-        return Text(f"Failed: B is more than {limit} slower.", "bad")
+        failed = [
+            f"{row.name} on {row.b.label}" for row in result.benchmarks if row.gate == "failed"
+        ]
+        where = f" for {listed(failed)}" if failed else ""
+        return Text(f"Failed: B is more than {limit} slower{where}.", "bad")
     if result.gate == "passed":
         return Text(f"Passed: B is not shown to be more than {limit} slower.", "good")
-    reason = why_undecided(result.ratio_high, result.warnings, _narrowing(result))
+    reason = why_undecided(highest_ratio(result), result.warnings, _narrowing(result))
     tone: Literal["bad", "heading"] = "bad" if result.exit_code else "heading"
     return Text(f"Undecided: the limit is {limit}, and {reason}", tone)
 

@@ -17,7 +17,9 @@ from litegauge.timing.compare.findings import Findings
 from litegauge.timing.compare.pairs import stopping_rule
 from litegauge.timing.compare.ratio import Ratio
 from litegauge.timing.compare.result import CompareResult
+from litegauge.timing.compare.row_by_row import joined
 from litegauge.timing.compare.saved_results import compare_saved, refuse_model_options
+from litegauge.timing.compare.saved_rows import pair_rows
 from litegauge.timing.compare.two_estimates import compare_estimates
 from litegauge.timing.compare.two_models import compare_models
 from litegauge.timing.estimated import is_estimate
@@ -49,9 +51,9 @@ def compare(
 ) -> CompareResult:
     """Compare the speed of two models, one model under two settings, or two saved bench results.
 
-    Each of the shared keywords may be a list of two values: A's and then B's. With saved results,
-    `backend`, `threads`, `accelerator`, `python` and `host` choose a row. A share is a fraction,
-    or text such as "2%".
+    Each of the shared keywords may be a list of two values: A's and then B's. Saved results are
+    compared row by row, and `backend`, `threads`, `accelerator`, `python` and `host` choose among
+    their rows. A share is a fraction, or text such as "2%".
 
     Args:
         a: Side A: a path, "sample:NAME", flatbuffer bytes or a `Model`; or else a `BenchResult`
@@ -94,7 +96,14 @@ def compare(
     choices = [choose_targets(**each) for each in options_by_side(hardware)]
     timing_options = {"processes": processes, "max_time": max_time, "force": force, **options}
 
-    max_seconds = None
+    settings: dict[str, Any] = {
+        "threshold": threshold,
+        "fail_if_slower": gate,
+        "fail_if_unsure": fail_if_unsure,
+        "processes": processes,
+        "max_time_s": None,
+        "force": force,
+    }
     if is_estimate(choices[0], timing_options):
         if _are_saved_results(sources):
             raise UsageError("an estimate needs models, not saved results", "Give the models.")
@@ -103,20 +112,13 @@ def compare(
         refuse_model_options(
             {"by_op": by_op, "processes": processes, "max_time": max_time, **options}
         )
-        findings = compare_saved(sources, option_sets, force)
+        pairing = pair_rows(sources, option_sets)
+        rows = [compare_saved(*pair, len(pairing.both), force) for pair in pairing.both]
+        return joined([_result(row, threshold, gate, settings) for row in rows], pairing)
     else:
         rule = stopping_rule(processes, max_time, started, _deciding_ratios(threshold, gate))
-        max_seconds = rule.max_seconds
+        settings["max_time_s"] = rule.max_seconds
         findings = compare_models(sources, option_sets, rule, by_op)
-
-    settings = {
-        "threshold": threshold,
-        "fail_if_slower": gate,
-        "fail_if_unsure": fail_if_unsure,
-        "processes": processes,
-        "max_time_s": max_seconds,
-        "force": force,
-    }
     return _result(findings, threshold, gate, settings)
 
 

@@ -10,6 +10,7 @@ _DOUBTS = {
         "the times may be of runs that a streaming op ended early. "
         "Compare the means that bench gives."
     ),
+    "missing-rows": "B lacks some of A's benchmarks. Measure those too, or save A without them.",
     "partial-estimate": "the estimate does not hold for every op. Measure it with --port.",
 }
 

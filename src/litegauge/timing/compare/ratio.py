@@ -84,7 +84,9 @@ def sequential_ratio(log_ratios: Iterator[float], deciding_ratios: Sequence[floa
     return paired_ratio(taken, unspent_error)
 
 
-def unpaired_ratio(a_ns: Sequence[float], b_ns: Sequence[float]) -> Ratio:
+def unpaired_ratio(
+    a_ns: Sequence[float], b_ns: Sequence[float], error: float = 1 - CONFIDENCE
+) -> Ratio:
     """Estimate the ratio, with Welch's interval, from two or more processes' medians a side."""
     a_logs = np.log(np.maximum(a_ns, 1))
     b_logs = np.log(np.maximum(b_ns, 1))
@@ -95,5 +97,5 @@ def unpaired_ratio(a_ns: Sequence[float], b_ns: Sequence[float]) -> Ratio:
     # The Welch-Satterthwaite degrees of freedom. Rounding them down is safe.
     denominator = a_variance**2 / (len(a_logs) - 1) + b_variance**2 / (len(b_logs) - 1)
     freedom = int(variance**2 / denominator + _ROUNDING_SLACK) if denominator else 1
-    margin = t_critical(CONFIDENCE, freedom) * math.sqrt(variance)
+    margin = t_critical(1 - error, freedom) * math.sqrt(variance)
     return Ratio.from_log(float(b_logs.mean() - a_logs.mean()), margin)

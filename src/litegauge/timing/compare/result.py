@@ -73,6 +73,19 @@ class Agreement(Record, frozen=True):
     note: str | None = None
 
 
+class BenchmarkChange(Record, frozen=True, kw_only=True):
+    """A row that two saved results both have. `name` is its model's, without the common folder."""
+
+    name: str
+    a: Side
+    b: Side
+    ratio: float
+    ratio_low: float
+    ratio_high: float
+    verdict: Verdict
+    gate: Gate | None
+
+
 class CompareResult(Result, frozen=True, kw_only=True):
     """Whether B is faster or slower than A.
 
@@ -81,6 +94,10 @@ class CompareResult(Result, frozen=True, kw_only=True):
     `regression` says that B is surely slower, and by more than `fail_if_slower`. `gate` is then
     "failed"; it is "passed" if the timings rule such a slowdown out, else "undecided", and null
     without `fail_if_slower`. `operators` is null without `by_op`.
+
+    Saved results of several rows give `benchmarks`, which is otherwise empty. `gate` is then over
+    all rows, `confidence` holds for all their intervals together, and the other keys are those of
+    the worst row. `only_in_a` and `only_in_b` name the rows that have no counterpart.
     """
 
     ratio: float
@@ -95,6 +112,9 @@ class CompareResult(Result, frozen=True, kw_only=True):
     b: Side
     outputs: Agreement
     operators: list[OperatorChange] | None
+    benchmarks: list[BenchmarkChange] = msgspec.field(default_factory=list)
+    only_in_a: list[str] = msgspec.field(default_factory=list)
+    only_in_b: list[str] = msgspec.field(default_factory=list)
 
     def __post_init__(self) -> None:
         # The gate and its warning follow from the other fields. So they are made here, and a saved
@@ -103,11 +123,11 @@ class CompareResult(Result, frozen=True, kw_only=True):
         if limit is None:
             return
         warnings = [warning for warning in self.warnings if warning.code != "gate-unsure"]
-        gate = judge(limit, self.ratio_high, self.regression, warnings)
+        gate = judge(limit, highest_ratio(self), self.regression, warnings)
         if gate == "undecided":
             processes = self.settings.get("processes")
             narrowing = narrowing_step(self.interleaved, processes, self.a.estimate is not None)
-            reason = why_undecided(self.ratio_high, warnings, narrowing)
+            reason = why_undecided(highest_ratio(self), warnings, narrowing)
             warnings.append(Notice("gate-unsure", f"The gate is undecided: {reason}"))
         msgspec.structs.force_setattr(self, "gate", gate)
         msgspec.structs.force_setattr(self, "warnings", warnings)
@@ -120,4 +140,9 @@ class CompareResult(Result, frozen=True, kw_only=True):
         return int(self.regression)
 
     def _table(self) -> MainTable:
-        return MainTable([self], _COLUMNS)
+        return MainTable(self.benchmarks or [self], _COLUMNS)
+
+
+def highest_ratio(result: CompareResult) -> float:
+    """The top of the ratio's interval, or the highest among several rows."""
+    return max((row.ratio_high for row in result.benchmarks), default=result.ratio_high)

@@ -3,20 +3,19 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from litegauge.backends import recorded_backend
 from litegauge.errors import UsageError
 from litegauge.options.table import SWEPT
 from litegauge.options.values import flags_in_use
-from litegauge.results import json_file
 from litegauge.results.records import Notice
 from litegauge.timing import stats
-from litegauge.timing.bench.result import Benchmark, BenchResult
+from litegauge.timing.bench.result import Benchmark
 from litegauge.timing.compare.findings import Findings
 from litegauge.timing.compare.ratio import CONFIDENCE, Ratio, unpaired_ratio
 from litegauge.timing.compare.result import Agreement, Side
-from litegauge.units import listed
+from litegauge.timing.compare.saved_rows import SavedRow
 
 # One process says nothing of the spread between processes. On a shared machine, two plain runs of
 # one model were seen to differ by up to a third.
@@ -32,12 +31,6 @@ _PARTIAL_RUNS = Notice(
 )
 
 
-class _SavedSide(NamedTuple):
-    row: Benchmark
-    conditions: dict[str, Any]  # The machine and the method, under the names that messages use.
-    has_partial_runs: bool  # Whether a streaming op ended some runs early.
-
-
 def refuse_model_options(options: Mapping[str, Any]) -> None:
     """Refuse any option but those that bench sweeps, which choose a row of a saved result."""
     flags = flags_in_use({name: value for name, value in options.items() if name not in SWEPT})
@@ -45,23 +38,24 @@ def refuse_model_options(options: Mapping[str, Any]) -> None:
         raise UsageError(f"{flags[0]} needs models, not saved results", "Leave it out.")
 
 
-def compare_saved(
-    sources: Sequence[Any], option_sets: Sequence[Mapping[str, Any]], force: bool
-) -> Findings:
-    """Compare a row of A's result with one of B's. A source is a `BenchResult` or its path."""
-    a = _read_side(sources[0], option_sets[0])
-    b = _read_side(sources[1], option_sets[1])
+def compare_saved(a: SavedRow, b: SavedRow, row_count: int, force: bool) -> Findings:
+    """Compare a row of A's result with one of B's, as one of `row_count` such comparisons.
+
+    Each row is a chance for a false alarm. So the rows share the allowed error equally, and the
+    confidence holds for all their intervals together.
+    """
     warnings = [*_check_conditions(a, b, force), _NOT_INTERLEAVED]
-    if a.has_partial_runs or b.has_partial_runs:
+    if _has_partial_runs(a) or _has_partial_runs(b):
         warnings.append(_PARTIAL_RUNS)
-    a_summary = _summary(a.row)
-    b_summary = _summary(b.row)
-    single_rows = [row for row in (a.row, b.row) if len(row.processes) == 1]
+    a_summary = _summary(a.benchmark)
+    b_summary = _summary(b.benchmark)
+    single_rows = [row for row in (a.benchmark, b.benchmark) if len(row.processes) == 1]
     if single_rows:
-        ratio = _ratio_with_allowance(a.row, b.row)
+        ratio = _ratio_with_allowance(a.benchmark, b.benchmark)
         warnings.append(_one_process_warning(single_rows))
     else:
-        ratio = unpaired_ratio(a_summary.process_medians_ns, b_summary.process_medians_ns)
+        error = (1 - CONFIDENCE) / row_count
+        ratio = unpaired_ratio(a_summary.process_medians_ns, b_summary.process_medians_ns, error)
     return Findings(
         a=a_summary,
         b=b_summary,
@@ -74,53 +68,20 @@ def compare_saved(
     )
 
 
-def _read_side(source: Any, options: Mapping[str, Any]) -> _SavedSide:
-    if isinstance(source, BenchResult):
-        name = "the result"
-        result = source
-    else:
-        name = str(source)
-        result = json_file.read(source, _bench_only)
-    row = _chosen_row(result, name, options)
-    if not row.processes or not all(process.samples_ns for process in row.processes):
-        raise UsageError(f"{name} is a damaged bench result: it has no samples")
-    return _SavedSide(row, _conditions(result, row), _has_partial_runs(result, row))
-
-
-def _has_partial_runs(result: BenchResult, row: Benchmark) -> bool:
+def _has_partial_runs(saved: SavedRow) -> bool:
+    """Whether a streaming op ended some of the row's runs early."""
+    row, result, _ = saved
     messages = [each.message for each in result.warnings if each.code == "partial-runs"]
     if len(result.benchmarks) == 1:
         return bool(messages)
-    # Among several rows, a warning starts with the label of its own.
-    return any(f"{row.label}: " in message for message in messages)
+    # Among several rows, a warning starts with the name of its own.
+    starts = (f"{row.label}: ", f"{Path(row.model.name).name} on {row.label}: ")
+    return any(message.startswith(starts) for message in messages)
 
 
-def _bench_only(kind: str) -> type[BenchResult]:
-    if kind != "bench":
-        hint = "Save one with bench --save."
-        raise UsageError(f"compare reads bench results, not one of '{kind}'", hint)
-    return BenchResult
-
-
-def _chosen_row(result: BenchResult, name: str, options: Mapping[str, Any]) -> Benchmark:
-    """Find the one row that has the settings which the options ask for."""
-    wanted = {key: options[key] for key in SWEPT if options.get(key) is not None}
-    rows = [row for row in result.benchmarks if _has_settings(row, wanted)]
-    if len(rows) == 1:
-        return rows[0]
-    noun = "such benchmarks" if wanted else "benchmarks"
-    held = listed(f"{Path(row.model.name).name} on {row.label}" for row in result.benchmarks)
-    raise UsageError(
-        f"{name} holds {len(rows)} {noun}, and compare needs one",
-        f"Choose with --backend or --threads. It has: {held or 'none'}.",
-    )
-
-
-def _has_settings(row: Benchmark, wanted: Mapping[str, Any]) -> bool:
-    return all(row.settings.get(key) == value for key, value in wanted.items())
-
-
-def _conditions(result: BenchResult, row: Benchmark) -> dict[str, Any]:
+def _conditions(saved: SavedRow) -> dict[str, Any]:
+    """The machine and the method, under the names that messages use."""
+    row, result, _ = saved
     system_name, _, _ = row.host.system.partition(" ")  # Without its release.
     return {
         "CPU": row.host.cpu,
@@ -135,12 +96,14 @@ def _conditions(result: BenchResult, row: Benchmark) -> dict[str, Any]:
     }
 
 
-def _check_conditions(a: _SavedSide, b: _SavedSide, force: bool) -> Iterator[Notice]:
+def _check_conditions(a: SavedRow, b: SavedRow, force: bool) -> Iterator[Notice]:
     """Refuse sides that were measured in unlike conditions, or with `force` only warn."""
+    a_conditions = _conditions(a)
+    b_conditions = _conditions(b)
     differences = "; ".join(
-        f"{key} ({a.conditions[key]}, {b.conditions[key]})"
-        for key in a.conditions
-        if a.conditions[key] != b.conditions[key]
+        f"{key} ({a_conditions[key]}, {b_conditions[key]})"
+        for key in a_conditions
+        if a_conditions[key] != b_conditions[key]
     )
     if not differences:
         return
