@@ -66,7 +66,7 @@ def test_a_bench_of_several_models_is_a_table_and_headlines_none_of_them(tmp_pat
     timed = litegauge.bench(["sample:dscnn", "sample:dscnn-float", "absent.tflite"], runs=3)
     first, second = (each.latency.median_ns for each in timed.benchmarks)
     result = litegauge.report(timed, tmp_path / "page.html")
-    assert result.model is None
+    assert (result.model, result.missing, len(result.answers)) == (None, [], 1)
     assert result.answers[0].headline == duration_range(min(first, second), max(first, second))
     assert result.answers[0].sentence.endswith("1 benchmark failed.")
     page = (tmp_path / "page.html").read_text("utf-8")

@@ -53,7 +53,11 @@ def answers(
     if evaluations:
         questions["evaluate"] = "How accurate?"
         replies["evaluate"] = _how_accurate(_deciding(evaluations))
-    return [Answer(kind, question, *replies[kind]) for kind, question in questions.items()]
+    return [
+        Answer(kind, question, *replies[kind])
+        for kind, question in questions.items()
+        if kind in replies
+    ]
 
 
 def _deciding(results: Sequence[_Result]) -> _Result:

@@ -85,7 +85,9 @@ def report(
         results = given.results + measured.results
         missing = measured.missing
 
-    all_missing = _all_missing(results, missing)
+    # The other commands take one model, so a page about several lacks nothing.
+    is_about_several = model_info is None and any(map(_models_of, results))
+    all_missing = [] if is_about_several else _all_missing(results, missing)
     with blaming_saved(sources):
         result = ReportResult(
             model=model_info,

@@ -1,6 +1,7 @@
 """What a report shows of each result: sections of its view, and charts."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePath
 from typing import NamedTuple, TypeAlias
 
 from markupsafe import Markup
@@ -69,7 +70,10 @@ def _latency(result: BenchResult) -> Iterator[Element]:
     if named:
         yield _markup([_benchmark_table(named)])
     failures = [
-        (_title(failure.model if has_several_models else "", failure.label), failure.error)
+        (
+            _title(PurePath(failure.model).name if has_several_models else "", failure.label),
+            failure.error,
+        )
         for failure in result.failures
     ]
     yield _markup(facts_if_any(failures))

@@ -77,7 +77,7 @@ def _sections(report: ReportResult) -> dict[str, list[Element]]:
         sections[missing.kind].append(missing_content(missing))
     if {result.kind for result in report.results} == {"evaluate"}:
         return {"evaluate": sections.pop("evaluate"), **sections}  # The others are empty.
-    return sections
+    return {kind: elements for kind, elements in sections.items() if elements}
 
 
 def _model_facts(report: ReportResult) -> Iterator[str]:
