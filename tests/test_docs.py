@@ -4,6 +4,8 @@ import json
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -37,6 +39,27 @@ def test_examples(page, cli, tmp_path, monkeypatch):
                 if not skipped:
                     outcome = cli(*arguments)
                     assert outcome.code == 0, f"{line}\n{outcome.err}"
+
+
+def python_of(page):
+    """A page's Python examples as one script, in which each line keeps its number."""
+    text = page.read_text("utf-8")
+    script = ""
+    for example in EXAMPLE.finditer(text):
+        if example[2] == "python":
+            lines_before = text.count("\n", 0, example.start(3))
+            script += "\n" * (lines_before - script.count("\n")) + example[3]
+    return script
+
+
+def test_the_python_examples_pass_strict_mypy(tmp_path):
+    """It takes the project's settings, and so shares the cache of `make check`."""
+    scripts = [tmp_path / f"{page.stem.replace('-', '_')}_md.py" for page in PAGES]
+    for script, page in zip(scripts, PAGES, strict=True):
+        script.write_text(python_of(page), "utf-8")
+    command = [sys.executable, "-m", "mypy", "src", *scripts]
+    outcome = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert outcome.returncode == 0, outcome.stdout + outcome.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -67,6 +67,12 @@ def protecting(*paths: PathLike) -> Iterator[None]:
         _PROTECTED.reset(token)
 
 
+def check_unreserved(source: PathLike) -> None:
+    """Refuse a file that the command found for itself, if `protecting` reserved it for a write."""
+    for path in _PROTECTED.get():
+        _check_distinct(path, Path(source))
+
+
 def check_writable(path: PathLike, *sources: object) -> None:
     """Refuse an output path before the work that fills it.
 

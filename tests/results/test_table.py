@@ -7,6 +7,8 @@ import msgspec
 import pandas as pd
 
 import litegauge
+from litegauge.render import markdown
+from litegauge.render.views import view
 from litegauge.results import json_file
 
 
@@ -67,3 +69,7 @@ def test_an_empty_table_still_has_its_header(examples, tmp_path):
     msgspec.structs.replace(examples["inspect"], operators=[])._table().write_csv(tmp_path / "t")
     with (tmp_path / "t").open() as file:
         assert list(csv.reader(file)) == [list(examples["inspect"].rows()[0])]
+
+
+def test_every_kind_has_markdown(result):
+    assert markdown.text(view(result)).strip()

@@ -27,7 +27,8 @@ from litegauge.options.table import SWEPT
 def command(models: tuple[str, ...], **keywords: Any) -> Any:
     """Measure latency, startup and memory.
 
-    Several models, backends or thread counts give one table.
+    Several models, backends or thread counts give one table. A folder stands for the models
+    below it.
 
     \b
     Examples:

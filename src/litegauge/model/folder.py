@@ -18,11 +18,14 @@ def models_in(folder: str, left_out: str | None = None) -> dict[str, str]:
     above = set()
     if left_out and not Path(left_out).samefile(folder):
         above.add(os.path.realpath(left_out))
-    return {
+    found = {
         name_within(path, folder): path
         for path, is_hidden in files.walk(folder, above)
         if not is_hidden and _is_model(path)
     }
+    for path in found.values():
+        files.check_unreserved(path)
+    return found
 
 
 def name_within(path: str, folder: str) -> str:

@@ -16,6 +16,8 @@ _MARKUP = re.compile(
 )
 # GitHub makes mentions, references and links of these even when escaped, but not in a code span.
 _AUTOLINK = re.compile(r"[@#]\w|://|www\.")
+# What stands before the mark with which a line would start a heading, a list or a rule.
+_BLOCK_START = re.compile(r"^(?=[#+-])|^\d+(?=[.)]( |$))")
 
 
 def text(blocks: Iterable[Block]) -> str:
@@ -28,9 +30,11 @@ def _block(block: Block) -> str:
         case Text(words, "heading" | "good" | "bad"):
             return f"**{_escaped(words)}**"
         case Text(words):
-            return _escaped(words)
+            return _escaped_line(words)
         case Facts(rows):
-            return "\n".join(f"- {_escaped(label)}: {_escaped(value)}" for label, value in rows)
+            return "\n".join(
+                f"- {_escaped_line(label)}: {_escaped(value)}" for label, value in rows
+            )
         case Table(headers, align, rows):
             return _table(headers, align, rows)
         case Bars(bars):
@@ -44,6 +48,10 @@ def _table(headers: Sequence[str], align: str, rows: Iterable[Sequence[str]]) ->
 
 def _row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(map(_escaped, cells))} |"
+
+
+def _escaped_line(words: str) -> str:
+    return _BLOCK_START.sub(r"\g<0>\\", _escaped(words))
 
 
 def _escaped(words: str) -> str:

@@ -121,3 +121,16 @@ def test_an_empty_iterable_is_an_error(tmp_path):
         litegauge.bench(tmp_path.glob("*.tflite"))
     with pytest.raises(litegauge.UsageError, match="collection of models is empty"):
         litegauge.report([], tmp_path / "page.html")
+
+
+def test_a_folder_stands_for_its_models_and_none_is_overwritten(cli, saved, tmp_path):
+    (tmp_path / "sub").mkdir()
+    assert "no model in the folder" in cli("bench", tmp_path).err
+    paths = [saved(models.dense(), name) for name in ("m2.tflite", "m10.tflite", "sub/m.bin")]
+    (tmp_path / "notes.txt").write_text("not a model")
+    rows = litegauge.bench(tmp_path, runs=1).rows()
+    assert [row["model"] for row in rows] == list(map(str, paths))
+    for flag in ("--csv", "--save"):
+        outcome = cli("bench", tmp_path, "--runs", 1, flag, paths[2])
+        assert (outcome.code, paths[2].read_bytes()) == (2, bytes(models.dense()))
+        assert "would destroy an input" in outcome.err

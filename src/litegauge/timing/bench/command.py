@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from litegauge.model.collection import listed_models
+from litegauge.model.collection import listed_models, with_folders_searched
 from litegauge.model.file import ModelLike
 from litegauge.options.keywords import SweepOptions
 from litegauge.options.signature import shared_options
@@ -39,6 +39,7 @@ def bench(
 
     Args:
         model: A path, "sample:NAME", flatbuffer bytes or a `Model`; or any iterable of them.
+            A folder stands for the models below it.
         runs: Make exactly this many timed runs in each process.
         warmup: Make exactly this many runs before the timed ones (default: 20 ms of runs).
         processes: The number of fresh processes to sample. The default is 5, but 1 with `runs`
@@ -75,4 +76,5 @@ def bench(
     }
     given = {name: value for name, value in keywords.items() if value is not None}
     params = (params or Params()).copy(**given)
-    return Sweep(listed_models(model), params, listeners).run()
+    models = list(with_folders_searched(listed_models(model)))
+    return Sweep(models, params, listeners).run()
