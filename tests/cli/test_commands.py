@@ -13,8 +13,7 @@ from litegauge.catalog.kinds import KINDS
 from litegauge.cli.main import cli as group
 
 COMMANDS = group.list_commands(click.Context(group))
-OUTPUT_FLAGS = {"as_json", "save", "verbose"}
-ONLY_FLAGS = {"compare": {"markdown"}}
+OUTPUT_FLAGS = {"csv", "markdown", "as_json", "save", "verbose"}
 ONLY_KEYWORDS = {"run": {"keep_arrays"}, "bench": {"listeners", "params"}}
 
 
@@ -58,5 +57,5 @@ def test_the_flags_are_the_keywords_of_the_function(name):
     keywords = {
         each.name for each in parameters[argument_count:] if each.kind is not each.VAR_KEYWORD
     }
-    assert flags - keywords == OUTPUT_FLAGS | ONLY_FLAGS.get(name, set())
+    assert flags - keywords == OUTPUT_FLAGS - keywords  # profile() has the keyword `csv`.
     assert keywords - flags == ONLY_KEYWORDS.get(name, set())

@@ -73,3 +73,9 @@ def test_an_empty_table_still_has_its_header(examples, tmp_path):
 
 def test_every_kind_has_markdown(result):
     assert markdown.text(view(result)).strip()
+
+
+def test_a_board_has_one_row_whose_estimates_are_named_so():
+    result = litegauge.fit("sample:dscnn", no_run=True, board="nano33ble")
+    (row,) = result.rows()
+    assert row["estimated_latency_ns"] == result.targets[row["target"]].latency_ns > 0

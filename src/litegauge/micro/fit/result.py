@@ -14,12 +14,12 @@ _COLUMNS = (
     "fit.exact",
     "fit.recommended_arena_bytes",
     "fit.shortfall_bytes",
-    "fit.code_bytes",
-    "fit.flash_bytes",
-    "fit.cycles",
-    "fit.latency_ns",
-    "fit.latency_low_ns",
-    "fit.latency_high_ns",
+    "fit.code_bytes as estimated_code_bytes",
+    "fit.flash_bytes as estimated_flash_bytes",
+    "fit.cycles as estimated_cycles",
+    "fit.latency_ns as estimated_latency_ns",
+    "fit.latency_low_ns as estimated_latency_low_ns",
+    "fit.latency_high_ns as estimated_latency_high_ns",
     "blockers",
 )
 
@@ -166,8 +166,8 @@ class FitResult(Result, frozen=True, kw_only=True):
                 "target": target,
                 "fits": self.fits(target),
                 "blockers": [each.code for each in self.blockers if target in each.targets],
-                "fit": fit,
+                "fit": self.targets[target],
             }
-            for target, fit in self.targets.items()
+            for target in self.judged
         ]
         return MainTable(items, _COLUMNS)

@@ -23,6 +23,7 @@ _COLUMNS = (
     "ratio_high",
     "verdict",
     "gate",
+    "b.estimate.target as estimated_for",
 )
 
 
