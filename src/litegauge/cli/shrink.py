@@ -41,7 +41,7 @@ def command(model: str, **keywords: Any) -> Any:
     \b
     Examples:
       litegauge shrink model.tflite -o small.tflite
-      litegauge shrink model.tflite -o small.tflite --tile --target cortex-m55-cmsis
+      litegauge shrink model.tflite -o tiled.tflite --tile --target cortex-m4
       litegauge shrink model.tflite -o small.tflite --tile --max-arena 64KiB
     """
     return litegauge.shrink(model, **keywords)
