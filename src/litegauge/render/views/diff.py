@@ -89,16 +89,20 @@ def _accumulated_error(result: DiffResult) -> str | None:
     worst = max(errors, key=lambda error: (error.unit == "steps", error.max_error))
     cause = "quantization noise" if worst.comparison.ranking else "rounding"
     phrase = f"accumulated {cause} reaches {amount(worst.max_error, worst.unit)}"
-    if worst.top1_flips:
-        phrase += f" and {counted(worst.top1_flips, 'top-1 flip')}"
-    if result.mode == "backends":
-        equally_bad = [
-            error.comparison.label
-            for error in errors
-            if error.max_error == worst.max_error and error.top1_flips == worst.top1_flips
-        ]
-        phrase += f" on {listed(dict.fromkeys(equally_bad))}"
+    phrase += _on_backends(result, [each for each in errors if each.max_error == worst.max_error])
+    # The most flips need not be where the largest error is.
+    flips = max(error.top1_flips or 0 for error in errors)
+    if flips:
+        phrase += f", and the top class changes {counted(flips, 'time')}"
+        phrase += f" in {counted(result.cases, 'case')}"
+        phrase += _on_backends(result, [each for each in errors if each.top1_flips == flips])
     return phrase
+
+
+def _on_backends(result: DiffResult, errors: Sequence[_OutputError]) -> str:
+    if result.mode != "backends":
+        return ""
+    return f" on {listed(dict.fromkeys(error.comparison.label for error in errors))}"
 
 
 def _mismatching(result: DiffResult) -> list[Comparison]:
@@ -182,6 +186,8 @@ def _unmatched(which_model: str, ops: Sequence[OpDiff | OpRef]) -> Iterator[Fact
 
 
 def _advice(result: DiffResult) -> Text:
+    if any(map(_suggests_bad_arena, _mismatching(result))):
+        return Text(_next_step(result))  # No rounding explains that, so a tolerance would hide it.
     return Text(f"{tolerance_advice(result.passing_atol)} {_next_step(result)}".strip())
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from litegauge.accuracy.diff.result import Comparison, OpDiff
+from litegauge.accuracy.diff.result import Comparison, GraphDiff, OpDiff
 from litegauge.numerics.check import Gap
 from litegauge.numerics.verdicts import amount
 from litegauge.render.blocks import Block, Table, Text
@@ -31,11 +31,22 @@ def largest_own_error(comparison: Comparison, *, is_dump: bool) -> str:
         return ""
     worst = max(checked, key=_severity)
     error = max_error_cell(worst.own, worst.unit)
+    whole = whole_model_fault(comparison)
+    if whole and worst.verdict != "mismatch":
+        return (
+            f"{error} in single ops, but {amount(whole.max_error, whole.unit)} in the whole model"
+        )
     if not _own_error(worst):
         return error
     # Where a dump lacks tensors, an op has a note, and its error is that of several ops in a row.
     preposition = "by" if is_dump and worst.note else "at"
     return f"{error} {preposition} op {worst.index} ({worst.name})"
+
+
+def whole_model_fault(comparison: Comparison) -> GraphDiff | None:
+    """Find the output in which the whole model is furthest from its own ops, if that is a fault."""
+    faults = [each for each in comparison.graph if each.verdict == "mismatch" and each.max_error]
+    return max(faults, key=lambda each: (each.unit == "steps", each.max_error), default=None)
 
 
 def _own_error(op: OpDiff) -> float:

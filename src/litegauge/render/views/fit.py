@@ -37,8 +37,7 @@ def view(result: FitResult) -> list[Block]:
 def sections(result: FitResult) -> Sections:
     """Make each section of the view."""
     assert result.model
-    # Without --target, explain the one that needs the most.
-    largest = max(result.judged, key=lambda name: result.targets[name].min_arena_bytes or 0)
+    largest = largest_target(result)
     layout = result.targets[largest].layout
     title = result.model.name
     if result.board:
@@ -54,6 +53,11 @@ def sections(result: FitResult) -> Sections:
         usage_chart=list(usage_chart(layout, result.operators)) if layout else [],
         basis=[Text(result.basis, "quiet"), *estimate_basis(result)] if layout else [],
     )
+
+
+def largest_target(result: FitResult) -> str:
+    """The judged target that needs the largest arena. It is the one that is explained."""
+    return max(result.judged, key=lambda name: result.targets[name].min_arena_bytes or 0)
 
 
 def _shown_targets(result: FitResult) -> dict[str, TargetFit]:

@@ -1,7 +1,9 @@
 """What the view of `fit` shows of one target's arena: what fills it, and at which op."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from litegauge.micro.fit.result import Layout, PlannedBuffer, Step
 from litegauge.render.blocks import Bar, Bars, Block, Table, Text
@@ -26,8 +28,40 @@ def breakdown(target: str, layout: Layout, steps: Sequence[Step]) -> Iterator[Bl
     """Yield a table of what the arena's bytes are for, and one of the buffers at its peak."""
     rows = [(use, f"{count:,}") for use, count in _bytes_by_use(layout).items() if count]
     yield Table((f"on {target}", "bytes"), "wr", rows)
-    if layout.peak_op is not None:
-        yield _buffers_at_peak(layout.buffers, layout.peak_op, steps[layout.peak_op])
+    if layout.peak_op is None:
+        return
+    yield _buffers_at_peak(layout.buffers, layout.peak_op, steps[layout.peak_op])
+    if len(peak_positions(layout)) > 1:
+        yield Text(f"{peak_sentence(layout, steps)} To lower it, each of them must need less.")
+
+
+def peak_positions(layout: Layout) -> list[int]:
+    """List the positions of all the steps at which the most bytes are in use."""
+    most = max(layout.live_bytes, default=0)
+    return [position for position, count in enumerate(layout.live_bytes) if count == most]
+
+
+def peak_sentence(layout: Layout, steps: Sequence[Step]) -> str:
+    """Give the most bytes that are in use at once, and name every op that ties for that."""
+    indices_by_type = defaultdict(list)
+    for position in peak_positions(layout):
+        step = steps[position]
+        indices_by_type[step.subgraph, step.name].append(step.index)
+    names = []
+    for (subgraph, name), indices in indices_by_type.items():
+        noun = "ops" if len(indices) > 1 else "op"
+        place = f" in subgraph {subgraph}" if subgraph else ""
+        names.append(f"{noun} {_with_ranges(indices)} ({name}){place}")
+    return f"The peak is {max(layout.live_bytes):,} bytes, at {' and '.join(names)}."
+
+
+def _with_ranges(indices: Sequence[int]) -> str:
+    """List numbers as in "1, 2, 5 to 9", so that even a long list can be given in full."""
+    parts = []
+    for _, pairs in groupby(enumerate(sorted(set(indices))), lambda pair: pair[1] - pair[0]):
+        run = [str(index) for _, index in pairs]
+        parts += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
+    return ", ".join(parts)
 
 
 def usage_chart(layout: Layout, steps: Sequence[Step]) -> Iterator[Block]:
@@ -41,7 +75,7 @@ def usage_chart(layout: Layout, steps: Sequence[Step]) -> Iterator[Block]:
     yield Text(heading, "heading")
 
     all_bars = [
-        Bar(_step_label(step), live_bytes, f"{live_bytes:,}")
+        Bar(step_label(step), live_bytes, f"{live_bytes:,}")
         for step, live_bytes in zip(steps, layout.live_bytes, strict=True)
     ]
     bars = []
@@ -82,7 +116,7 @@ def _buffers_at_peak(buffers: Sequence[PlannedBuffer], position: int, step: Step
     if others:
         others_bytes = sum(buffer.size_bytes for buffer in others)
         rows.append((f"{len(others):,} more", "", f"{others_bytes:,}"))
-    return Table((f"alive at the peak, op {_step_label(step)}", "kind", "bytes"), "wlr", rows)
+    return Table((f"alive at the peak, op {step_label(step)}", "kind", "bytes"), "wlr", rows)
 
 
 def _is_alive(buffer: PlannedBuffer, position: int) -> bool:
@@ -91,7 +125,8 @@ def _is_alive(buffer: PlannedBuffer, position: int) -> bool:
     return buffer.first_op <= position <= buffer.last_op
 
 
-def _step_label(step: Step) -> str:
+def step_label(step: Step) -> str:
+    """Name an op by its index and type, and by its subgraph unless that is the first."""
     label = f"{step.index} {step.name}"
     if step.subgraph:
         label += f" in subgraph {step.subgraph}"
