@@ -81,10 +81,9 @@ def test_csv_is_written_beside_the_json(cli, tmp_path):
     assert frame["macs"].sum() == outcome.json["macs"]
 
 
-def test_json_and_markdown_are_refused_together(cli):
+def test_json_overrides_markdown(cli):
     outcome = cli("inspect", "sample:dscnn", "--json", "--markdown")
-    assert (outcome.code, outcome.out) == (2, "")
-    assert "--json and --markdown" in outcome.err
+    assert (outcome.code, outcome.json["kind"]) == (0, "inspect")
 
 
 def test_a_name_stays_text_in_a_spreadsheet_and_in_markdown(cli, saved, tmp_path, monkeypatch):

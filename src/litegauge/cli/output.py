@@ -64,10 +64,7 @@ def prints_result(function: Callable[..., "Result"]) -> Callable[..., int]:
 
 
 def _printer(*, as_json: bool, markdown: bool) -> Callable[["Result"], None]:
-    if as_json and markdown:
-        message = "--json and --markdown both print the result. Use --save FILE for the JSON."
-        raise click.UsageError(message)
-    if as_json:
+    if as_json:  # Even with --markdown: programs depend on that.
         return _print_json
     return _print_markdown if markdown else show
 
