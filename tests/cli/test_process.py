@@ -10,7 +10,6 @@ from support import COMMAND, needs_linux, until
 
 import litegauge
 
-pytestmark = needs_linux
 # The model's dynamic shape gives a warning, so that standard error is written too.
 BENCH = ("bench", "--runs", "2", "--save", "result.json", "--max-median")
 
@@ -31,6 +30,7 @@ def test_a_pipe_without_a_reader_costs_neither_file_nor_code(model, tmp_path, bu
     assert litegauge.load(tmp_path / "result.json").exit_code == code
 
 
+@needs_linux
 @pytest.mark.parametrize("closing", [">&-", "--json >&-", "<&- >&- 2>&-"])
 def test_closed_streams_cost_neither_file_nor_code(model, tmp_path, closing):
     command = ["sh", "-c", f'"$@" {closing}', "sh", *COMMAND, *BENCH, "1ns", model]
@@ -40,6 +40,7 @@ def test_closed_streams_cost_neither_file_nor_code(model, tmp_path, closing):
     assert litegauge.load(tmp_path / "result.json").exit_code == 1
 
 
+@needs_linux
 def test_a_full_standard_output_is_an_error_after_saving(model, tmp_path):
     command = ["sh", "-c", '"$@" >/dev/full', "sh", *COMMAND, *BENCH, "10s", model]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
@@ -59,14 +60,17 @@ def start_long_run(model, folder, hangup):
     return process
 
 
-@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM])
-def test_an_ending_signal_leaves_no_file(model, tmp_path, number):
+@needs_linux
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM"])
+def test_an_ending_signal_leaves_no_file(model, tmp_path, name):
+    number = signal.Signals[name]
     process = start_long_run(model, tmp_path / "out", signal.SIG_DFL)
     process.send_signal(number)
     assert process.wait() == 128 + number
     assert list((tmp_path / "out").iterdir()) == []
 
 
+@needs_linux
 def test_a_hangup_stays_ignored_under_nohup(model, tmp_path):
     process = start_long_run(model, tmp_path / "out", signal.SIG_IGN)
     process.send_signal(signal.SIGHUP)

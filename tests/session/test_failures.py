@@ -211,8 +211,9 @@ def status(pid):
 
 @needs_linux
 @needs_micro
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupted_parent_leaves_no_worker(saved, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_an_interrupted_parent_leaves_no_worker(saved, name):
+    number = signal.Signals[name]
     command = [*COMMAND, "bench", saved(models.endless()), "--backend", "micro", "--runs", "1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=hear_interrupts) as parent:
 

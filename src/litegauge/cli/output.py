@@ -108,7 +108,8 @@ def _print_markdown(result: "Result") -> None:
     from litegauge.render import markdown
     from litegauge.render.views import view
 
-    click.echo(markdown.text(view(result)), nl=False)
+    # It is a document, so it is UTF-8 even where the code page is another.
+    click.echo(markdown.text(view(result)).encode(errors="replace"), nl=False)
 
 
 def _save(result: "Result", path: str | None) -> None:

@@ -1,5 +1,6 @@
 """Set up the process of the program `litegauge`, so that no way of ending it loses work."""
 
+import errno
 import io
 import os
 import signal
@@ -11,13 +12,14 @@ if TYPE_CHECKING:
 
 SIGNAL_EXIT_BASE = 128  # A shell reports the end by a signal as this plus the signal's number.
 
-_ENDING_SIGNALS = ("SIGTERM", "SIGHUP")
+_ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")
+_READER_GONE = (errno.EPIPE, errno.EINVAL)  # The second is what Windows says.
 
 
 def unwind_on_signals() -> None:
     """End by an exception, as for Ctrl-C, so that no worker and no partial file is left."""
     for name in _ENDING_SIGNALS:
-        number = getattr(signal, name, None)  # Windows has no SIGHUP.
+        number = getattr(signal, name, None)  # Windows has SIGBREAK for SIGHUP.
         # nohup starts a program with the signal ignored, and that must hold.
         if number is not None and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _exit_by_signal)
@@ -66,9 +68,8 @@ class _QuietPipe(io.FileIO):
         if not self._has_failed:
             try:
                 return super().write(data)
-            except BrokenPipeError:
-                pass
-            except OSError:
-                self._has_failed = True  # Or the flush at exit would report it again.
-                raise
+            except OSError as error:
+                if error.errno not in _READER_GONE:
+                    self._has_failed = True  # Or the flush at exit would report it again.
+                    raise
         return memoryview(data).nbytes

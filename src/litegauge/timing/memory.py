@@ -23,12 +23,13 @@ class Memory(Record, frozen=True):
 def memory_of(loaded: LoadedModel) -> Memory | None:
     """The memory so far of a model loaded with `measure_memory`, if its session can tell."""
     resident = loaded.memory()
-    if resident is None:
+    # Every load takes memory. A reading that did not grow says nothing of how much.
+    if resident is None or resident.after_load <= resident.before_load:
         return None
     return Memory(
         baseline_bytes=resident.before_load,
-        load_bytes=max(0, resident.after_load - resident.before_load),
-        peak_bytes=max(0, resident.peak - resident.before_load),
+        load_bytes=resident.after_load - resident.before_load,
+        peak_bytes=resident.peak - resident.before_load,
     )
 
 

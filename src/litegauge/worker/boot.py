@@ -55,6 +55,9 @@ def boot(sources: dict[str, str]) -> None:
         # Die with the parent even inside an invoke that holds the GIL (PR_SET_PDEATHSIG).
         ctypes.CDLL(None).prctl(1, signal.SIGKILL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Crashes are expected: leave no cores.
+    if sys.platform == "win32":
+        # Ctrl-C cannot interrupt the parent's read there, so it ends this process, even mid-invoke.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     # No collection may land inside a timed invoke. The requests make no cycles.
     gc.disable()
     sys.meta_path.insert(0, _SourceImporter(sources))

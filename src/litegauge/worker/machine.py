@@ -36,6 +36,8 @@ def _version(distribution: str) -> str | None:
 
 def _proc(path: str, key: str) -> str | None:
     """The value on the first line of a /proc file whose key matches the pattern `key`."""
+    if sys.platform != "linux":
+        return None
     with contextlib.suppress(OSError):
         match = re.search(rf"^(?:{key})\s*:\s*(.+)", Path(path).read_text(), re.MULTILINE)
         return match[1] if match else None
@@ -58,6 +60,15 @@ def memory() -> tuple[int, int] | None:
 
         most = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         return most, most
+    if sys.platform == "win32":
+        import ctypes
+
+        # PROCESS_MEMORY_COUNTERS, whose second and third words are the peak and the working set.
+        counters = (ctypes.c_size_t * 9)()
+        this_process = ctypes.c_void_p(-1)
+        read = ctypes.WinDLL("kernel32").K32GetProcessMemoryInfo
+        if read(this_process, counters, ctypes.sizeof(counters)):
+            return counters[2], counters[1]
     return None
 
 
@@ -68,6 +79,8 @@ def _status_bytes(key: str) -> int | None:
 
 def reset_peak() -> None:
     """Forget the peak that importing the runtime left, where the system allows it."""
+    if sys.platform != "linux":
+        return
     with contextlib.suppress(OSError), Path("/proc/self/clear_refs").open("r+b", 0) as file:
         file.write(b"5")  # Linux's code for resetting the peak resident size.
 

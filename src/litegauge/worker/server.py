@@ -74,7 +74,7 @@ class Server:
         if before and after:
             # A flatbuffer that came down the pipe is the model's memory, not the baseline's.
             sent = len(load_spec.model) if isinstance(load_spec.model, bytes) else 0
-            resident_bytes = [before[0] - sent, after[0]]
+            resident_bytes = [before[0] - sent, after[0], before[1]]
         return {
             "startup_ns": startup_ns,
             "partitioning": interpreter.partitioning(),

@@ -24,6 +24,9 @@ def open_graph(source: str) -> Model:
     if match is None:
         return Model(source)
 
+    if match[1] == "fd" and not hasattr(os, "pread"):
+        raise UsageError(f"cannot read {source}: Windows passes on no descriptors", "Use a file.")
+
     descriptor = int(match[2])
     length = int(match[4])
     if length > _MAX_DESCRIPTOR_BYTES:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -171,6 +172,8 @@ def _input_bytes(entry: Entry, inputs: Sequence[Array]) -> int:
 
 
 def _resident_kib(pid: int | None) -> dict[str, int]:
+    if sys.platform != "linux":
+        return {}
     try:
         status = Path(f"/proc/{pid}/status").read_text(errors="replace")
     except OSError:

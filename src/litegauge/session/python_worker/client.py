@@ -117,7 +117,8 @@ class _WorkerModel(LoadedModel):
         self.slot = slot
         self._shapes = shapes
         self._connection = session.connection
-        self._resident: list[int] | None = reply["resident_bytes"]  # Before and after the load.
+        # Before the load, after it, and at the peak before it.
+        self._resident: list[int] | None = reply["resident_bytes"]
         self._is_stateful = is_stateful(entry.model.graph)
         self._has_run = False
 
@@ -159,8 +160,10 @@ class _WorkerModel(LoadedModel):
     def memory(self) -> ResidentMemory | None:
         if self._resident is None:
             return None
-        before, after = self._resident
-        _, peak = self._connection.request("memory", {}, Activity("other", "reading its memory"))
+        before, after, old_peak = self._resident
+        now, peak = self._connection.request("memory", {}, Activity("other", "reading its memory"))
+        if peak <= old_peak:  # Only Linux can forget a peak that is not the model's.
+            peak = now
         return ResidentMemory(before, after, max(peak, after))
 
     def allocation_log(self) -> list[str]:

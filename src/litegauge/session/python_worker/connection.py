@@ -10,7 +10,7 @@ from litegauge.session import failures
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.failures import EXITING, FREEING, STARTING, Activity
 from litegauge.session.machine import local_machine, machine_record
-from litegauge.session.python_worker import process, process_failures
+from litegauge.session.python_worker import process, process_failures, windows
 from litegauge.session.python_worker.process import CHORE_SECONDS
 from litegauge.session.python_worker.relay import LinePrinter, Relay
 from litegauge.session.python_worker.transport import transport_for
@@ -153,6 +153,8 @@ class Connection:
         exit_code = self._process.wait(_DYING_SECONDS)
         if self._process.timed_out:
             raise failures.timeout(self.config, activity, limit) from None
+        if exit_code == windows.CTRL_C_EXIT_CODE:
+            raise KeyboardInterrupt  # On any thread, so that nothing takes it for a crash.
         return exit_code
 
     def _death(self, activity: Activity, exit_code: int, log: list[str]) -> RunError:

@@ -1,6 +1,7 @@
 """Describe a model to a worker, in the form that its backend needs."""
 
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,8 @@ from litegauge.session.limits import ample_arena
 from litegauge.session.python_worker.model_copy import private_copy
 from litegauge.session.python_worker.transport import Transport
 from litegauge.worker.interpreter import LoadSpec
+
+_WINDOWS_MAX_PATH = 260
 
 
 def load_spec(
@@ -90,14 +93,19 @@ def _model_source(backend: Backend, transport: Transport, model: Model) -> str |
             return repaired
     if not model.path or not transport.shares_files:
         return model.data
-    path = mapped_path(model) or private_copy(model)
-    if path is None or not _is_utf8(path):
+    path = mapped_path(model)
+    # Windows could not delete a copy that a worker has open, so it gets the bytes.
+    if path is None and sys.platform != "win32":
+        path = private_copy(model)
+    if path is None or not _can_open(path):
         return model.data
     return str(path)
 
 
-def _is_utf8(path: Path) -> bool:
+def _can_open(path: Path) -> bool:
     """Whether LiteRT can open the path, which it takes only as text and encodes as UTF-8."""
+    if sys.platform == "win32":  # Which reads those bytes in its own code page.
+        return str(path).isascii() and len(str(path)) < _WINDOWS_MAX_PATH
     return str(path).encode(errors="replace") == os.fsencode(path)
 
 

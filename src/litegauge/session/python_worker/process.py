@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from litegauge.session.parallel import abandoned
+from litegauge.session.python_worker import windows
 from litegauge.session.python_worker.relay import Relay
 from litegauge.worker import boot
 
@@ -57,6 +58,8 @@ class Process:
         threading.Thread(target=self._spawn_and_drain, args=(command, started), daemon=True).start()
         self._child = started.result()
         self.pid = self._child.pid
+        if sys.platform == "win32":
+            self._job = windows.Job(self.pid)
         self.stdin = cast(IO[bytes], self._child.stdin)
         self.stdout = cast(IO[bytes], self._child.stdout)
         self._ended = threading.Event()
@@ -152,11 +155,12 @@ class Process:
     def _signal(self) -> None:
         if self._child.returncode is not None:
             return
+        # The whole job or group, since --python may name a wrapper script.
         with contextlib.suppress(OSError):
             if sys.platform == "win32":
-                self._child.kill()
+                self._job.kill()
+                self._child.kill()  # In case Windows refused it a job.
             else:
-                # The whole group, since --python may name a wrapper script.
                 os.killpg(self._child.pid, signal.SIGKILL)
 
 

@@ -8,6 +8,7 @@ from litegauge.model.graph import Graph
 from litegauge.results.records import Machine
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.failures import SEE_THE_LOG, Activity, general_hint
+from litegauge.session.python_worker import windows
 from litegauge.session.python_worker.transport import Transport
 from litegauge.session.runtime_log import last_words
 
@@ -21,14 +22,14 @@ def death(
     log: list[str],
 ) -> RunError:
     """Make the error for a worker that ended during a request. A signal's code is negative."""
+    name = _crash_name(exit_code)
     if transport.may_be_lost_link(exit_code):
         event = f"the worker on {transport.address} crashed, or the link was lost,"
         hint = f"Check the connection, or try another --backend. {SEE_THE_LOG}"
-    elif exit_code >= 0:
+    elif name is None:
         event = f"{config.label} exited with code {exit_code}"
         hint = SEE_THE_LOG
     else:
-        name = _signal_name(-exit_code)
         event = f"{config.label} crashed with {name}"
         hint = (
             "The system may have run out of memory." if name == "SIGKILL" else general_hint(graph)
@@ -40,16 +41,21 @@ def death(
     return RunError(message, hint, kind="crash", phase=activity.phase)
 
 
-def _signal_name(number: int) -> str:
+def _crash_name(exit_code: int) -> str | None:
+    """The signal or the Windows exception that ended a process, if one did."""
+    if exit_code >= 0:
+        return windows.crash_name(exit_code)
     try:
-        return signal.Signals(number).name
+        return signal.Signals(-exit_code).name
     except ValueError:
-        return f"signal {number}"
+        return f"signal {-exit_code}"
 
 
 def no_start(transport: Transport, exit_code: int, log: list[str]) -> LitegaugeError:
     """Make the error for a process that ended before the worker could answer."""
-    said = log[-1][:300] if log else f"it exited with code {exit_code}"
+    name = _crash_name(exit_code)
+    ending = f"it crashed with {name}" if name else f"it exited with code {exit_code}"
+    said = log[-1][:300] if log else ending
     if transport.may_be_lost_link(exit_code):
         message = f"cannot connect to {transport.address}: {said}"
         hint = f"Check that 'ssh {transport.address}' logs in without a prompt."
