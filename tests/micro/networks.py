@@ -141,3 +141,12 @@ def clamped(scale, zero_point):
     b = Builder()
     x = b.reshape(b.input((2, 32), "int8", scale=0.1), [1, 64])
     return b.build(b.reshape(b.relu6(x, scale=scale, zero_point=zero_point), [64]))
+
+
+def hourglass(dtype="int8", shape=(1, 32, 24, 3), **build):
+    """Ops 0 to 2 make the tensors wide and then small, so that tiling them pays."""
+    b = Builder()
+    x = b.conv_2d(source(b, shape, dtype), noise(16, 3, 3, shape[3]), padding="SAME")
+    x = b.conv_2d(x, noise(16, 3, 3, 16), padding="SAME")
+    x = b.conv_2d(x, noise(4, 3, 3, 16), stride=2, padding="SAME")
+    return b.build(b.mean(x, [1, 2]), **build)

@@ -107,7 +107,7 @@ def test_a_broken_plan_is_replaced(out):
 
 @needs_micro
 def test_a_plan_that_changes_the_outputs_is_not_written(cli, saved, out, monkeypatch):
-    monkeypatch.setattr(passes, "best_plan", lambda *_: {(0, 0): 0, (0, 3): 0})
+    monkeypatch.setattr(passes, "best_plan", lambda *_, **__: {(0, 0): 0, (0, 3): 0})
     outcome = cli("shrink", saved(wasteful()), "-o", out)
     assert (outcome.code, out.exists()) == (1, False)
     assert "the outputs change with the plan" in outcome.words

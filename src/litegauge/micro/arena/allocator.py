@@ -10,6 +10,7 @@ from functools import cached_property
 from litegauge.hardware.struct_sizes import align_up
 from litegauge.hardware.targets import Target
 from litegauge.micro.arena import planner
+from litegauge.micro.arena.in_place import in_place_outputs
 from litegauge.micro.arena.kernel_table import ETHOS_U_KERNEL, is_npu_op, kernel_of
 from litegauge.micro.arena.lifetimes import Lifetimes
 from litegauge.micro.arena.offline_plan import BadPlan, Plan, read_plan
@@ -62,7 +63,9 @@ class Allocator:
             its own, as ESPHome does. Their values stay in the model's arena.
         graph: The model's graph, with the shapes that the kernels leave in it.
         ops: The ops of all subgraphs, in the order of allocation.
+        main_ops: Those of subgraph 0.
         lifetimes: When each tensor and op is alive.
+        in_place: For each tensor whose last reader can work in place, that op's output.
         npu_ops: Those into which Vela has compiled a part of the model, for an Ethos-U.
         memory: For each target, what each op takes, but for the `unsized` ones.
         unsized: The ops whose memory is unknown: with the defect if the op is malformed, and with
@@ -78,7 +81,9 @@ class Allocator:
         self.external_variables = external_variables
         self.graph, self.ops = prepare_ops(graph)
         self.npu_ops = [op for op in self.ops if is_npu_op(op.op)]
+        self.main_ops = [op for op in self.ops if op.place.subgraph == 0]
         self.lifetimes = Lifetimes(graph)
+        self.in_place = in_place_outputs(self.ops, self.lifetimes)
         self.stored_plan: Plan | None = None
         self.plan_defect: str | None = None
         try:
@@ -135,8 +140,16 @@ class Allocator:
                 is_in_head = size > 0 and not tensor.constant and not is_handle
             if is_in_head:
                 first, last = self.lifetimes.of_tensor(place)
+                output = self.in_place.get(place)
+                if output and place in plan and plan[place] == plan.get(output):
+                    last -= 1  # While the op runs, these bytes count as its output's.
                 buffers.append(Buffer(size, first, last, place, fixed_offset=plan.get(place)))
         return buffers
+
+    def main_tensor_bytes(self) -> dict[int, int]:
+        """The size in the head of each activation of subgraph 0, by its index."""
+        buffers = self.tensor_buffers({})
+        return {buffer.owner.index: buffer.size for buffer in buffers if buffer.owner.subgraph == 0}
 
     def buffers(self, target: Target, plan: Plan) -> list[Buffer]:
         """What the planner is given, in the order that breaks its ties: tensors, then scratch."""

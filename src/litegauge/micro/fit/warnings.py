@@ -92,7 +92,7 @@ def _npu_arenas(allocator: Allocator) -> Iterator[Notice]:
 
 
 def _plan_overlaps(allocator: Allocator) -> Iterator[Notice]:
-    names = [f"'{name}'" for name in _overlapping_tensors(allocator)]
+    names = [f"'{name}'" for name in overlapping_tensors(allocator)]
     if names:
         yield Notice(
             "plan-overlap",
@@ -101,7 +101,7 @@ def _plan_overlaps(allocator: Allocator) -> Iterator[Notice]:
         )
 
 
-def _overlapping_tensors(allocator: Allocator) -> Iterator[str]:
+def overlapping_tensors(allocator: Allocator) -> Iterator[str]:
     """Name each tensor that the model's own plan puts over an earlier one that is alive with it."""
     # What an unknown op may share is unknown too, and Vela overlaps tensors on purpose.
     plan = allocator.stored_plan

@@ -38,10 +38,10 @@ class Cut(NamedTuple):
 
 def cut_of(op: PlacedOp, axis: int) -> Cut | None:
     """How to cut an op along an axis of its output, or None if that cannot be done."""
-    if op.op.custom or len(op.outputs) != 1 or op.computed_shape is not None:
+    if op.op.custom or len(op.op.outputs) != 1 or op.computed_shape is not None:
         return None
     source = op.optional(0)
-    if source is None or not _is_copyable(op.output):
+    if source is None or not op.outputs or op.output.constant or not _is_copyable(op.output):
         return None
     if len(op.output.shape) != _IMAGE_RANK and op.name != "MEAN":
         return None

@@ -9,7 +9,6 @@ from litegauge.micro.arena.allocator import Allocator
 from litegauge.micro.arena.lifetimes import hides_subgraphs
 from litegauge.micro.arena.placed_ops import PlacedOp
 from litegauge.micro.regions.cuts import CHANNELS, COLUMNS, ROWS, Cut, cut_of
-from litegauge.model.graph import ABSENT
 
 MAX_OPS = 2_000  # In subgraph 0.
 MAX_REGION_OPS = 48
@@ -61,7 +60,9 @@ def obstacle(allocator: Allocator) -> str | None:
     graph = allocator.graph
     if allocator.unsized or any(hides_subgraphs(op.op) for op in allocator.ops):
         return "the memory that some of its ops take is unknown"
-    if len(graph.subgraphs[0].operators) > MAX_OPS:
+    if allocator.npu_ops:
+        return "it was compiled for an NPU, whose commands hold offsets in the arena"
+    if len(allocator.main_ops) > MAX_OPS:
         return f"it has over {MAX_OPS:,} ops"
     for name, _ in graph.metadata:
         if name in _NUMBERING_METADATA:
@@ -83,16 +84,18 @@ def tiling_could_help(allocator: Allocator, target: Target, budget: int | None =
     arena = allocator.arena(target, {})
     tail_bytes = sum(arena.tail_bytes.values())
     least_arena = max(peaks, default=0) + tail_bytes
-    untiled_arena = max(live_bytes_by_op(allocator, target), default=0) + tail_bytes
+    untiled_arena = max(planner.live_bytes(arena.buffers, allocator.lifetimes.end)) + tail_bytes
     if budget is None:
         return least_arena < untiled_arena * (1 - _LEAST_GAIN)
     return least_arena < min(budget, untiled_arena)
 
 
 def live_bytes_by_op(allocator: Allocator, target: Target) -> list[int]:
-    """The most bytes that are alive in the head while each op of subgraph 0 runs."""
-    live = planner.live_bytes(allocator.buffers(target, {}), allocator.lifetimes.end)
-    spans = [allocator.lifetimes.of_op(op.place) for op in _main_ops(allocator)]
+    """The most bytes that are alive while each op of subgraph 0 runs, in place if it can."""
+    # With one offset for all, the allocator takes every such op to work in place.
+    same_offset = dict.fromkeys((*allocator.in_place, *allocator.in_place.values()), 0)
+    live = planner.live_bytes(allocator.buffers(target, same_offset), allocator.lifetimes.end)
+    spans = [allocator.lifetimes.of_op(op.place) for op in allocator.main_ops]
     return [max(live[first : last + 1]) for first, last in spans]
 
 
@@ -103,21 +106,13 @@ def find_regions(allocator: Allocator, live: list[int]) -> list[Region]:
     return sorted(regions, key=lambda region: (-region.needed_below, len(region.ops)))
 
 
-def _main_ops(allocator: Allocator) -> list[PlacedOp]:
-    return [op for op in allocator.ops if op.place.subgraph == 0]
-
-
 class _Finder:
     """Position p is the moment before op p, and the last position is after the last op."""
 
     def __init__(self, allocator: Allocator, live: list[int]) -> None:
         self._live = live
-        self._ops = _main_ops(allocator)
-        self._bytes = {
-            buffer.owner.index: buffer.size
-            for buffer in allocator.tensor_buffers({})
-            if buffer.owner.subgraph == 0
-        }
+        self._ops = allocator.main_ops
+        self._bytes = allocator.main_tensor_bytes()
         main = allocator.graph.subgraphs[0]
         self._last_reader = {
             index: position for position, op in enumerate(main.operators) for index in op.inputs
@@ -172,8 +167,6 @@ class _Finder:
             cut = cuts[index]
             whole = [each for at, each in enumerate(op.inputs) if cut and at not in cut.axes]
             if cut is None or written.intersection(whole) or op.outputs[0] not in self._last_reader:
-                return
-            if op.outputs[0] == ABSENT or op.outputs[0] not in self._bytes:
                 return
             if index > start and last_inner_read <= index:
                 yield index + 1

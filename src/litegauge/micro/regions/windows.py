@@ -68,12 +68,13 @@ class Window:
     def computes(self, band: Span) -> Span | None:
         """The rows, right or wrong, that the op gives for a band of its input.
 
-        It is None if the windows fall between the places that they have on the whole input.
+        It is None unless the windows fall where they do on the whole input. The padding must be
+        the same too, so that optimized kernels, which choose their code by it, run the same code.
         """
-        first_window = band.start - self._padding_above(band.size)
-        start, phase = divmod(first_window + self._padding_above(self.rows), self.stride)
-        output = Span(start, start + self._output_rows(band.size))
-        return output if phase == 0 and self.whole_output.covers(output) else None
+        start, phase = divmod(band.start, self.stride)
+        if phase or self._padding_above(band.size) != self._padding_above(self.rows):
+            return None
+        return Span(start, start + self._output_rows(band.size))
 
     def gives(self, band: Span, output: Span) -> bool:
         """Whether the op computes at least these output rows, right or wrong, from a band."""

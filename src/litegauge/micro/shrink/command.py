@@ -142,6 +142,7 @@ def shrink(
         targets=savings(before, after, goal),
         compared_on=runtime.backend if runtime else None,
         difference=difference,
+        reordered=after.order is not None,
         regions=tuple(rewrite.region for rewrite in after.rewrites),
         trade_offs=trade_offs(versions, after, goal) if tile else (),
         registrations=tuple(needed),
@@ -153,7 +154,9 @@ def _runtime(analysis: Analysis, micro: RuntimeConfig, version: Version) -> Runt
     """Where to compare. LiteRT ignores a memory plan, so it can check only rewritten ops."""
     if analysis.runs_locally:
         return micro
-    return RuntimeConfig(REFERENCE.name, timeout=micro.timeout) if version.rewrites else None
+    if version.rewrites or version.order:
+        return RuntimeConfig(REFERENCE.name, timeout=micro.timeout)
+    return None
 
 
 def _check_size(model: Model) -> None:

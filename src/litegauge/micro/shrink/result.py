@@ -30,10 +30,9 @@ class Saving(Record, frozen=True, kw_only=True):
 
 
 class TiledRegion(Record, frozen=True, kw_only=True):
-    """Consecutive ops of the user's model that now run once for each band."""
+    """Ops of the user's model that now run once for each band."""
 
-    first_operator: int
-    last_operator: int
+    operators: list[int]  # Their indices there, in the order that they run.
     axis: str  # "rows", "columns" or "channels".
     bands: int
 
@@ -69,6 +68,7 @@ class ShrinkResult(Result, frozen=True, kw_only=True):
     searched_targets: tuple[str, ...] = tuple(target.name for target in DEFAULT_TARGETS)
     compared_on: str | None = None  # A backend.
     difference: str | None = None
+    reordered: bool = False  # Whether branches run in another order.
     regions: tuple[TiledRegion, ...] = ()
     trade_offs: tuple[TradeOff, ...] = ()  # With `tile`.
     registrations: tuple[str, ...] = ()  # The resolver's methods that the new model needs.

@@ -12,6 +12,7 @@ import numpy as np
 from litegauge.errors import RunError
 from litegauge.micro.arena.offline_plan import read_plan, with_plan
 from litegauge.micro.arena.placed_ops import Place
+from litegauge.micro.fit.warnings import overlapping_tensors
 from litegauge.micro.shrink.version import Rewrite, Version
 from litegauge.micro.streaming import repeat_until_settled
 from litegauge.model import dtypes, edit
@@ -53,12 +54,15 @@ def _differences(session: Session, version: Version, feed: Feed) -> Iterator[str
         after = _run(session, _with_outputs(version.model, new_ends), feed)
         for position, rewrite in enumerate(version.rewrites):
             if [case[position] for case in before] != [case[position] for case in after]:
-                yield f"the tensor after op {rewrite.region.last_operator} changes"
+                yield f"the tensor after op {rewrite.region.operators[-1]} changes"
     if [case[len(ends) :] for case in before] != _run(session, version.model, feed):
         yield (
             "the outputs change with the plan, so some op reads memory that nothing wrote for it, "
             "or leaves a part of its output unwritten"
         )
+    # LiteRT ignores the plan, and on TFLite Micro an overlap may spare the values of a few cases.
+    for name in overlapping_tensors(version.allocator):
+        yield f"the plan puts '{name}' over a tensor that is still in use"
 
 
 def _differences_alone(
@@ -72,7 +76,7 @@ def _differences_alone(
     ports = select(old).inputs
     cases = [[_noise(port.tensor, amplitude, rng) for port in ports] for amplitude in _AMPLITUDES]
     before = _run(session, old, cases)
-    subject = f"the tensor after op {rewrite.region.last_operator}"
+    subject = f"the tensor after op {rewrite.region.operators[-1]}"
     if before != _run(session, new, cases):
         yield f"{subject} changes"
     if all(outputs == before[0] for outputs in before):

@@ -26,6 +26,7 @@ class Version:
     model: Model
     allocator: Allocator
     slowdown: float = 0.0  # The most by which the estimated cycles grow on a target, as a share.
+    order: tuple[int, ...] | None = None  # The indices of the user's ops, if it is another.
     rewrites: tuple[Rewrite, ...] = ()
     # With rewrites: for each of the user's tensors that is left, its index in this model.
     new_index: Mapping[int, int] = field(default_factory=dict)

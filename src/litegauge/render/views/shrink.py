@@ -85,15 +85,20 @@ def _trade_offs(trade_offs: Sequence[TradeOff]) -> Table:
 
 
 def _region(region: TiledRegion) -> str:
-    return f"{region.first_operator}-{region.last_operator} in {region.bands} by {region.axis}"
+    first, *_, last = region.operators
+    is_run = region.operators == list(range(first, last + 1))
+    ops = f"{first}-{last}" if is_run else listed(region.operators)
+    return f"{ops} in {region.bands} by {region.axis}"
 
 
 def _facts(result: ShrinkResult) -> Iterator[Fact]:
     assert result.model
     assert result.written
     growth = result.written.size_bytes - result.model.size_bytes
-    cause = "" if result.regions else " for the plan"
+    cause = "" if result.regions or result.reordered else " for the plan"
     yield "flash", f"{result.written.size_bytes:,} bytes ({growth:+,}{cause}){_code(result)}"
+    if result.reordered:
+        yield "order", "the branches run in another order"
     if result.added_registrations:
         yield "register", f"now also {listed(result.added_registrations)}"
     elif result.regions:

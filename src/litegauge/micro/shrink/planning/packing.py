@@ -26,18 +26,18 @@ def lower_bound(buffers: Sequence[Buffer]) -> int:
     return max(planner.live_bytes(buffers, end))
 
 
-def max_placements(is_tiled: bool) -> int:
+def max_placements(for_tiling: bool) -> int:
     """The effort of one search."""
-    return _MAX_TILED_PLACEMENTS if is_tiled else _MAX_PLACEMENTS
+    return _MAX_TILED_PLACEMENTS if for_tiling else _MAX_PLACEMENTS
 
 
-def tightest_offsets(buffers: Sequence[Buffer], *, is_tiled: bool = False) -> list[int]:
+def tightest_offsets(buffers: Sequence[Buffer], *, for_tiling: bool = False) -> list[int]:
     """The best packing found. The search ends at the lower bound, or when its effort is spent."""
     bound = lower_bound(buffers)
     best = planner.greedy_offsets(buffers)
     best_head = planner.head_bytes(buffers, best)
-    packings = _tiled_packings(buffers, bound) if is_tiled else _packings(buffers, bound)
-    tries = max_placements(is_tiled) // max(len(buffers), _MIN_PLACEMENTS_PER_TRY)
+    packings = _tiled_packings(buffers, bound) if for_tiling else _packings(buffers, bound)
+    tries = max_placements(for_tiling) // max(len(buffers), _MIN_PLACEMENTS_PER_TRY)
     for _ in range(max(_FIXED_ORDERS, tries)):
         if best_head == bound:
             break

@@ -11,16 +11,18 @@ from litegauge.micro.arena.placed_ops import placed_tensors
 from litegauge.micro.arena.planner import Buffer
 from litegauge.micro.shrink.planning.compromise import TargetHead, best_compromise
 from litegauge.micro.shrink.planning.packing import max_placements, tightest_offsets
+from litegauge.micro.shrink.planning.sharing import merged, useful_hosts
 from litegauge.progress import progress
 
 
 def best_plan(
-    allocator: Allocator, targets: Sequence[Target], *, is_tiled: bool = False
+    allocator: Allocator, targets: Sequence[Target], *, for_tiling: bool = False
 ) -> Plan | None:
     """Find the plan that saves most over these targets, and costs none of them a byte.
 
     Of plans that save the same, the one that is best for all the allocator's targets wins.
-    Returns None if no plan saves anything, or if no plan is safe.
+    Returns None if no plan saves anything, or if no plan is safe. A search `for_tiling` is shorter,
+    packs in a way that suits bands, and lets ops work in place.
     """
     # The planner knows no lifetimes in a subgraph that it skips, so such a model works by luck.
     if any(hides_subgraphs(op.op) for op in allocator.ops):
@@ -28,7 +30,7 @@ def best_plan(
     before = {target: allocator.arena(target).minimum for target in targets}
     best = None
     least_cost = (sum(before.values()), 0)  # With the 0, a plan that only ties does not win.
-    for plan in _candidates(allocator, targets, is_tiled):
+    for plan in _candidates(allocator, targets, for_tiling):
         after = {target: allocator.arena(target, plan).minimum for target in allocator.targets}
         cost = (sum(after[target] for target in targets), sum(after.values()))
         if cost < least_cost and all(after[target] <= before[target] for target in targets):
@@ -37,7 +39,9 @@ def best_plan(
     return best
 
 
-def _candidates(allocator: Allocator, targets: Sequence[Target], is_tiled: bool) -> Iterator[Plan]:
+def _candidates(
+    allocator: Allocator, targets: Sequence[Target], for_tiling: bool
+) -> Iterator[Plan]:
     if allocator.stored_plan:
         yield {}  # Planning at run time may beat the model's own plan.
     graph = allocator.graph
@@ -45,31 +49,37 @@ def _candidates(allocator: Allocator, targets: Sequence[Target], is_tiled: bool)
     left_out = {
         deciding_tensor(graph, place) for place, tensor in placed_tensors(graph) if tensor.variable
     }
-    tensors = allocator.tensor_buffers({})
+    hosts = useful_hosts(allocator, targets) if for_tiling else {}
+    tensors = merged(allocator.tensor_buffers({}), hosts)
+    by_target = {target: merged(allocator.buffers(target, {}), hosts) for target in targets}
     places = [tensor.owner for tensor in tensors]
-    for offsets in _tensor_packings(allocator, targets, tensors, is_tiled):
-        pairs = zip(places, offsets, strict=True)
-        yield {place: offset for place, offset in pairs if place not in left_out}
+    for offsets in _tensor_packings(allocator, by_target, tensors, for_tiling):
+        offset_of = dict(zip(places, offsets, strict=True))
+        yield {each: offset_of[hosts.get(each, each)] for each in places if each not in left_out}
 
 
 def _tensor_packings(
-    allocator: Allocator, targets: Sequence[Target], tensors: list[Buffer], is_tiled: bool
+    allocator: Allocator,
+    by_target: dict[Target, list[Buffer]],
+    tensors: list[Buffer],
+    for_tiling: bool,
 ) -> list[list[int]]:
     """Find offsets for the tensors: for each target, for all at once, and as a compromise.
 
     A plan holds only tensors. Packing them together with the scratch buffers leaves the gaps in
     which TFLite Micro then puts those.
     """
-    by_target = {target: allocator.buffers(target, {}) for target in targets}
     for_all = tensors + _scratch_for_all(list(by_target.values()))
     distinct = dict.fromkeys(tuple(buffers) for buffers in (*by_target.values(), for_all))
     packings = []
     for done, buffers in enumerate(distinct):
         progress("searching for a plan", done, len(distinct) + 1)
-        packings.append(tightest_offsets(buffers, is_tiled=is_tiled)[: len(tensors)])
+        packings.append(tightest_offsets(buffers, for_tiling=for_tiling)[: len(tensors)])
     if len(distinct) > 1:
-        heads = [TargetHead(by_target[each], allocator.arena(each).head_bytes) for each in targets]
-        packings.append(best_compromise(tensors, heads, packings, max_placements(is_tiled)))
+        heads = [
+            TargetHead(by_target[each], allocator.arena(each).head_bytes) for each in by_target
+        ]
+        packings.append(best_compromise(tensors, heads, packings, max_placements(for_tiling)))
     return packings
 
 

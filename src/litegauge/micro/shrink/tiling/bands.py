@@ -26,6 +26,7 @@ class Tiling:
 
     region: Region
     sizes: tuple[int, ...]  # The rows of the region's output in each band.
+    step: int = 1  # The search keeps the sizes multiples of this, but for the last one.
     cropped: frozenset[int] = frozenset()  # These get no more rows than they need.
     padded: frozenset[int] = frozenset()  # These become a PAD and a VALID convolution.
     # Cut the inputs into all their bands at the start, so that each band's share can be freed.

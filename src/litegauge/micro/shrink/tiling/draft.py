@@ -117,14 +117,16 @@ class Draft:
         if span == band.span:
             return band
         source = self.tensors[band.tensor]
-        begin = [0] * len(source.shape)
+        rank = len(source.shape)
+        begin = [0] * rank
         end = list(source.shape)
         begin[axis] = span.start - band.span.start
         end[axis] = span.stop - band.span.start
-        strides = [1] * len(source.shape)
+        strides = [1] * rank
         bounds = [self.constant(self.stock.integers(tuple(each))) for each in (begin, end, strides)]
-        # The mask takes the whole batch, whatever size LiteRT gives it.
-        options = self.stock.options("STRIDED_SLICE", end_mask=int(source.dynamic))
+        # The mask takes the other axes to their ends, so that LiteRT can still resize the batch.
+        end_mask = sum(1 << each for each in range(rank) if each != axis % rank)
+        options = self.stock.options("STRIDED_SLICE", end_mask=end_mask)
         output = self.resized(band.tensor, axis, span.size)
         # SLICE would take less of the tail, but it copies one element at a time.
         self._add_op("STRIDED_SLICE", (band.tensor, *bounds), output, options)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from litegauge.micro.arena.offline_plan import METADATA_KEY
 from litegauge.micro.shrink.tiling.bands import Tiling, add_bands
 from litegauge.micro.shrink.tiling.draft import Draft, Stock
 from litegauge.model import edit
@@ -37,7 +36,6 @@ def tiled_graph(graph: Graph, tilings: Sequence[Tiling]) -> tuple[Graph, dict[in
         graph,
         subgraphs=(replace(new_main, extra=main.extra), *graph.subgraphs[1:]),
         signatures=tuple(_renumbered(each, new_index) for each in graph.signatures),
-        metadata=tuple(entry for entry in graph.metadata if entry[0] != METADATA_KEY),
     )
     return tiled, new_index
 

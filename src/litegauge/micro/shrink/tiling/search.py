@@ -21,6 +21,7 @@ _SURVEY_EFFORT = 400_000
 _REFINING_EFFORT = 150_000
 _MAX_REFINING_ROUNDS = 12
 _BAND_COUNTS = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32)
+_MAX_BALANCED_IN_SURVEY = 8  # Bands. With more, that takes long and changes little.
 _PATIENCE = 2  # Band counts in a row that save no more, after which no higher one is tried.
 
 
@@ -32,6 +33,7 @@ class Search:
     ) -> None:
         by_target = [live_bytes_by_op(allocator, target) for target in targets]
         self._live = [max(each) for each in zip(*by_target, strict=True)]
+        self._targets = targets
         self._max_slowdown = max_slowdown
         self._appraiser = Appraiser(allocator, targets, build)
         self._options: dict[Tiling, Option | None] = {}
@@ -71,29 +73,33 @@ class Search:
                 break
             if self._appraiser.effort > _SURVEY_EFFORT:
                 break
-            costs = [cost for style in variants.styles(region) for cost in self._try_counts(style)]
-            for index in range(region.start, region.stop):
-                least[index] = min([least[index], *costs], key=lambda cost: cost.arena)
+            for style in variants.styles(region, self._targets):
+                best = self._try_counts(style)
+                for index in range(region.start, region.stop):
+                    if best and best.cost.arena < least[index].arena:
+                        least[index] = best.cost
 
-    def _try_counts(self, style: Tiling) -> list[Cost]:
-        """Cut a region into more and more bands, until they cost more than they save."""
+    def _try_counts(self, style: Tiling) -> Option | None:
+        """Cut a region into more and more bands until that stops paying, and return the best."""
         region = style.region
-        costs: list[Cost] = []
-        arenas = []
+        options: list[Option] = []  # The best for each count.
         for count in _BAND_COUNTS:
             tiling = variants.in_even_bands(style, count)
             option = self._try(tiling) if tiling else None
             if option is None or option.cost.slowdown > self._max_slowdown:
                 break
-            tried = [option.cost]
+            # Cutting the inputs first needs room for them twice.
             if option.cost.peak > region.bystander_bytes + 2 * region.ending_bytes:
                 other = self._try(replace(option.tiling, cuts_first=True))
-                tried += [other.cost] if other else []
-            costs += tried
-            arenas.append(min(cost.arena for cost in tried))
-            if min(arenas) < min(arenas[-_PATIENCE:]) or option.cost.peak <= region.least_peak:
+                option = min(option, other or option, key=_arena)
+            options.append(option)
+            is_rising = min(options, key=_arena) not in options[-_PATIENCE:]
+            if is_rising or option.cost.peak <= region.least_peak:
                 break
-        return costs
+        best = min(options, key=_arena, default=None)
+        if best and len(best.tiling.sizes) <= _MAX_BALANCED_IN_SURVEY:
+            self._balance(best.tiling)
+        return best
 
     def _try_neighbours(self, tiling: Tiling) -> None:
         self._refined.add(tiling)
@@ -116,3 +122,7 @@ class Search:
         if tiling not in self._options:
             self._options[tiling] = self._appraiser.appraise(tiling)
         return self._options[tiling]
+
+
+def _arena(option: Option) -> int:
+    return option.cost.arena

@@ -1,8 +1,9 @@
 """The tilings of a region that the search tries: a few plain ones, and small changes to those."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from litegauge.hardware.targets import Target
 from litegauge.micro.regions.cuts import CHANNELS
 from litegauge.micro.regions.finding import Region
 from litegauge.micro.regions.windows import Window
@@ -10,15 +11,20 @@ from litegauge.micro.shrink.tiling.bands import Tiling, can_be_padded
 from litegauge.micro.shrink.tiling.costs import Option
 
 MAX_BANDS = 40
-_CHANNEL_GROUP = 4  # Optimized kernels are slower on the channels past a multiple of this.
+# Optimized kernels take channels in groups. The cycle table shows what CMSIS-NN loses on the rest,
+# but not that ESP-NN leaves its vector code.
+_CHANNEL_GROUP = 4
+_ESP_NN_CHANNEL_GROUP = 16
 
 
-def styles(region: Region) -> list[Tiling]:
+def styles(region: Region, targets: Sequence[Target]) -> list[Tiling]:
     """The region in one band: with wrong rows left in, cropped at once, and never computed."""
-    plain = Tiling(region, (region.ops[-1].output.shape[region.axis],))
+    step = 1
+    if region.axis == CHANNELS:
+        has_esp_nn = any(target.kernels.esp_nn for target in targets)
+        step = _ESP_NN_CHANNEL_GROUP if has_esp_nn else _CHANNEL_GROUP
+    plain = Tiling(region, (region.ops[-1].output.shape[region.axis],), step)
     paddable = _paddable(region)
-    if not paddable and not _croppable(region):
-        return [plain]
     cropped = replace(plain, cropped=_croppable(region))
     # A strided op has the larger tensor at its input, which a PAD would double.
     unstrided = frozenset(index for index, window in paddable.items() if window.stride == 1)
@@ -27,7 +33,7 @@ def styles(region: Region) -> list[Tiling]:
 
 def in_even_bands(tiling: Tiling, count: int) -> Tiling | None:
     """The tiling with this many bands of nearly one size, or None if there are too few rows."""
-    step = _step(tiling)
+    step = tiling.step
     steps, rest = divmod(sum(tiling.sizes), step)
     if not 2 <= count <= min(steps, MAX_BANDS):
         return None
@@ -56,7 +62,7 @@ def neighbours(tiling: Tiling) -> Iterator[Tiling]:
 def with_a_row_moved(option: Option) -> Iterator[Tiling]:
     """Yield the tilings in which the band with the highest peak gives a row to a low one."""
     tiling = option.tiling
-    step = _step(tiling)
+    step = tiling.step
     *lower, highest = sorted(range(len(tiling.sizes)), key=option.band_peaks.__getitem__)
     if tiling.sizes[highest] < 2 * step:
         return
@@ -65,10 +71,6 @@ def with_a_row_moved(option: Option) -> Iterator[Tiling]:
         sizes[highest] -= step
         sizes[band] += step
         yield replace(tiling, sizes=tuple(sizes))
-
-
-def _step(tiling: Tiling) -> int:
-    return _CHANNEL_GROUP if tiling.region.axis == CHANNELS else 1
 
 
 def _paddable(region: Region) -> dict[int, Window]:

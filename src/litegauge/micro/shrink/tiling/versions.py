@@ -3,23 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from litegauge.micro.arena.offline_plan import with_plan
 from litegauge.micro.regions.cuts import AXIS_NAMES
 from litegauge.micro.regions.finding import obstacle
-from litegauge.micro.shrink.planning.search import best_plan
+from litegauge.micro.shrink.rebuilding import rebuilt
 from litegauge.micro.shrink.result import TiledRegion
 from litegauge.micro.shrink.tiling.bands import Tiling
 from litegauge.micro.shrink.tiling.combinations import Combination
 from litegauge.micro.shrink.tiling.rewrite import tiled_graph
 from litegauge.micro.shrink.tiling.search import Search
 from litegauge.micro.shrink.version import Goal, Rewrite, Version
-from litegauge.model.analysis.defects import repaired
-from litegauge.model.file import Model
-from litegauge.model.formats.appended_zip import with_archive_of
 
 # The trade-off shows the fastest tilings that reach these shares of the largest saving.
 _SHARES_OF_SAVING = (0.5, 0.75, 0.9, 1.0)
-_MAX_TRIES = 4  # For one goal. A plan may need more than the estimate, which is a lower bound.
+_MAX_TRIES = 5  # For one goal. A plan may need more than the estimate, which is a lower bound.
 _ESTIMATE_SLACK_BYTES = 128  # The estimate leaves out how the tail's records are aligned.
 # If nothing fits within the user's limit, the search goes on this much further, for the advice.
 _FURTHER_SLOWDOWN = 1.0
@@ -27,7 +23,7 @@ _FURTHER_SLOWDOWN = 1.0
 
 def tiled_versions(base: Version, goal: Goal) -> Iterator[Version]:
     """Yield a few versions across the trade-off, and the best that is found for the goal."""
-    if obstacle(base.allocator) or goal.fits(base):
+    if obstacle(base.allocator):
         return
     tiler = _Tiler(base, goal)
     versions = [*tiler.across_trade_off(), *tiler.smallest(), *tiler.fastest_that_fits()]
@@ -98,25 +94,20 @@ class _Tiler:
         return self._versions[tilings]
 
     def _new_version(self, tilings: tuple[Tiling, ...], slowdown: float) -> Version:
-        base = self._base
-        graph, new_index = tiled_graph(base.allocator.graph, tilings)
-        plan = best_plan(base.allocator.for_graph(graph), self._goal.targets, is_tiled=True)
-        model = Model.from_graph(graph, base.model.name)
-        # The file is new anyway, so it need not keep a defect that LiteRT refuses.
-        model = Model(repaired(model) or model, name=model.name)
-        if plan:
-            model = with_plan(model, plan)
-        model = Model(with_archive_of(base.model.data, bytes(model)), name=model.name)
-        rewrites = tuple(map(_describe, tilings))
-        return Version(model, base.allocator.for_graph(model.graph), slowdown, rewrites, new_index)
+        graph, new_index = tiled_graph(self._base.allocator.graph, tilings)
+        return replace(
+            rebuilt(self._base, graph, self._goal),
+            slowdown=slowdown,
+            rewrites=tuple(map(self._describe, tilings)),
+            new_index=new_index,
+        )
 
-
-def _describe(tiling: Tiling) -> Rewrite:
-    region = tiling.region
-    described = TiledRegion(
-        first_operator=region.start,
-        last_operator=region.stop - 1,
-        axis=AXIS_NAMES[region.axis],
-        bands=len(tiling.sizes),
-    )
-    return Rewrite(region.inputs, region.output, described)
+    def _describe(self, tiling: Tiling) -> Rewrite:
+        region = tiling.region
+        order = self._base.order or range(region.stop)
+        described = TiledRegion(
+            operators=list(order[region.start : region.stop]),
+            axis=AXIS_NAMES[region.axis],
+            bands=len(tiling.sizes),
+        )
+        return Rewrite(region.inputs, region.output, described)
