@@ -68,3 +68,10 @@ def passing(shape, kind="float32", names=("x",), **quantization):
     """A model whose outputs are its inputs."""
     b = Builder()
     return b.build(*(b.input(shape, kind, name=name, **quantization) for name in names))
+
+
+def linear(weights):
+    """One fully connected layer, with a row of weights for each output."""
+    b = Builder()
+    weights = np.asarray(weights, np.float32)
+    return b.build(b.fully_connected(b.input((1, weights.shape[1]), name="x"), weights))

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from litegauge.accuracy.evaluate.command import evaluate
     from litegauge.accuracy.kernels.command import kernels
     from litegauge.catalog.kinds import load
+    from litegauge.checking.command import check
     from litegauge.compat.kernel_test.input_generator import InputGenerator
     from litegauge.errors import LitegaugeError, RunError, UsageError
     from litegauge.execution.inputs.command import inputs
@@ -49,6 +50,7 @@ _MODULES = {
     "UsageError": "errors",
     "bench": "timing.bench.command",
     "boards": "micro.boards.command",
+    "check": "checking.command",
     "compare": "timing.compare.command",
     "diff": "accuracy.diff.command",
     "diff_tensors": "accuracy.diff_tensors.command",
@@ -81,6 +83,7 @@ __all__ = [
     "__version__",
     "bench",
     "boards",
+    "check",
     "compare",
     "diff",
     "diff_tensors",

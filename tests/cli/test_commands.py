@@ -14,7 +14,7 @@ from litegauge.cli.main import cli as group
 
 COMMANDS = group.list_commands(click.Context(group))
 OUTPUT_FLAGS = {"csv", "markdown", "as_json", "save", "verbose"}
-ONLY_KEYWORDS = {"run": {"keep_arrays"}, "bench": {"listeners", "params"}}
+ONLY_KEYWORDS = {"run": {"keep_arrays"}, "bench": {"listeners", "params"}, "check": {"executor"}}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -21,6 +21,7 @@ def examples(tmp_path_factory):
         report,
         *report.results,
         litegauge.boards(),
+        litegauge.check("sample:dscnn", cases=1, backend="builtin"),
         litegauge.firmware(output=tmp_path_factory.mktemp("runner")),
         litegauge.evaluate("sample:dscnn", inputs=features, labels=[0, 1]),
     ]

@@ -30,6 +30,7 @@ KINDS = {
     "shrink": _ClassPath("micro.shrink.result", "ShrinkResult"),
     "export": _ClassPath("micro.export.result", "ExportResult"),
     "firmware": _ClassPath("micro.firmware.result", "FirmwareResult"),
+    "check": _ClassPath("checking.result", "CheckResult"),
     "report": _ClassPath("catalog.report", "ReportResult"),
 }
 

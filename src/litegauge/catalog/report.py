@@ -6,6 +6,7 @@ from litegauge.accuracy.diff.result import DiffResult
 from litegauge.accuracy.diff_tensors.result import DiffTensorsResult
 from litegauge.accuracy.evaluate.result import EvaluateResult
 from litegauge.accuracy.kernels.result import KernelsResult
+from litegauge.checking.result import CheckResult
 from litegauge.execution.inputs.result import InputsResult
 from litegauge.execution.run.result import RunResult
 from litegauge.inspection.result import InspectResult
@@ -39,6 +40,7 @@ ReportedResult: TypeAlias = (
     | ShrinkResult
     | ExportResult
     | FirmwareResult
+    | CheckResult
 )
 
 

@@ -39,6 +39,7 @@ _SECTIONS = {
         "shrink",
         "export",
         "firmware",
+        "check",
         "report",
     ),
     "In place of upstream's tools": (*TOOLS, "c-api"),

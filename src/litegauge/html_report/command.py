@@ -9,6 +9,7 @@ from litegauge.catalog.kinds import load
 from litegauge.catalog.report import Missing, ReportedResult, ReportResult
 from litegauge.errors import UsageError
 from litegauge.html_report.answers import answers
+from litegauge.html_report.check_page import check_answers, only_checks
 from litegauge.html_report.measure import MEASURED_KINDS, measure_remaining
 from litegauge.html_report.page import page
 from litegauge.html_report.warnings import report_warnings
@@ -87,7 +88,8 @@ def report(
 
     # The other commands take one model, so a page about several lacks nothing.
     is_about_several = model_info is None and any(map(_models_of, results))
-    all_missing = [] if is_about_several else _all_missing(results, missing)
+    checks = only_checks(results)
+    all_missing = [] if is_about_several or checks else _all_missing(results, missing)
     with blaming_saved(sources):
         result = ReportResult(
             model=model_info,
@@ -95,7 +97,9 @@ def report(
             host=local_machine(),
             warnings=report_warnings(results, missing),
             file=files.path_text(output),
-            answers=answers(model_info, results, all_missing),
+            answers=list(check_answers(checks))
+            if checks
+            else answers(model_info, results, all_missing),
             results=results,
             missing=all_missing,
         )

@@ -10,6 +10,7 @@ import jinja2
 from markupsafe import Markup
 
 from litegauge.catalog.report import ReportResult
+from litegauge.html_report import check_page
 from litegauge.html_report.content import Element, missing_content, result_content
 from litegauge.html_report.op_table import op_columns
 from litegauge.html_report.warnings import MISSING_PART
@@ -40,7 +41,7 @@ def page(report: ReportResult) -> str:
         name=PurePath(report.model.name).name if report.model else "Results",
         facts=list(_model_facts(report)),
         warnings=warnings,
-        titles={**_SECTION_TITLES, "evaluate": "On labelled data"},
+        titles={**_SECTION_TITLES, "evaluate": "On labelled data", **check_page.TITLES},
         sections=_sections(report),
         columns=op_columns(report.results),
         style=Markup(_resource("page.css")),
@@ -70,6 +71,9 @@ def _without_control_characters(value: object) -> object:
 
 def _sections(report: ReportResult) -> dict[str, list[Element]]:
     """Make the content of each section, by kind of result."""
+    checks = check_page.only_checks(report.results)
+    if checks:
+        return {key: list(each) for key, each in check_page.check_sections(checks).items()}
     sections: dict[str, list[Element]] = {kind: [] for kind in _SECTION_TITLES}
     for result in report.results:
         sections.setdefault(result.kind, []).extend(result_content(result))

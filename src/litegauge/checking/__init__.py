@@ -1,0 +1,1 @@
+"""check: one gate for many models, built on the other commands."""

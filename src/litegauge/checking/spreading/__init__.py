@@ -1,0 +1,1 @@
+"""Spread the work on many models over threads, an executor or a Dask cluster."""

@@ -1,0 +1,76 @@
+"""The page of a report that holds only results of `check`."""
+
+from collections.abc import Iterator, Sequence
+
+from markupsafe import Markup
+
+from litegauge.catalog.report import Answer
+from litegauge.checking.result import CheckResult
+from litegauge.render import html
+from litegauge.render.blocks import Table, printable
+from litegauge.render.views import check
+from litegauge.results.records import Result
+from litegauge.units import duration, size
+
+TITLES = {"check": "Models", "problems": "What did not pass", "changes": "Changes"}
+_TONES = {"passed": "good", "undecided": "quiet", "failed": "bad", "error": "bad"}
+_CELL = Markup('<{0} class="{1}">{2}</{0}>')
+
+
+def only_checks(results: Sequence[Result]) -> list[CheckResult]:
+    """The results, if all are of `check`, and otherwise none."""
+    checks = [result for result in results if isinstance(result, CheckResult)]
+    return checks if len(checks) == len(results) else []
+
+
+def check_answers(checks: Sequence[CheckResult]) -> Iterator[Answer]:
+    """Answer for the worst of the checks: did it pass, what changed, and what needs the most?"""
+    result = max(checks, key=lambda each: each.exit_code)
+    rows = result.models
+    verdict = check.verdict(result)
+    passed = sum(row.outcome == "passed" for row in rows)
+    headline = f"{passed:,} of {len(rows):,} passed"
+    tone = "plain" if verdict.tone == "heading" else verdict.tone
+    yield Answer("check", "Do they pass?", headline, verdict.text, tone)
+    if counts := check.change_counts(result):
+        sentence = f"Against the baseline: {counts}."
+        yield Answer("changes", "What changed?", counts.split(", ")[0], sentence, "plain")
+    if medians := [(row.median_ns, row.name) for row in rows if row.median_ns]:
+        median, name = max(medians)
+        sentence = f"The slowest is {name}, by its measured median."
+        yield Answer("check", "How fast?", f"Up to {duration(median)}", sentence, "plain")
+    if arenas := [(row.arena_bytes, row.name) for row in rows if row.arena_bytes]:
+        arena, name = max(arenas)
+        sentence = f"The largest arena that is known is that of {name}."
+        yield Answer("check", "How much RAM?", f"Up to {size(arena)}", sentence, "plain")
+
+
+def check_sections(checks: Sequence[CheckResult]) -> dict[str, list[Markup]]:
+    """Make the content of each section that has any, by its key in `TITLES`."""
+    sections: dict[str, list[Markup]] = {key: [] for key in TITLES}
+    for result in checks:
+        parts = check.sections(result)
+        sections["check"] += [
+            _model_table(check.model_table(result)),
+            Markup(html.text(parts.basis)),
+        ]
+        for key, blocks in (("problems", parts.problems), ("changes", parts.changes)):
+            if blocks:
+                sections[key].append(Markup(html.text(blocks)))
+    return {key: content for key, content in sections.items() if content}
+
+
+def _model_table(table: Table) -> Markup:
+    """Unlike a plain table, this one has each model's outcome in colour."""
+    classes = ["figure" if letter == "r" else "words" for letter in table.align]
+    rows = [_row("th", table.headers, classes)]
+    for cells in table.rows:
+        rows.append(_row("td", cells, ["name", f"words {_TONES[cells[1]]}", *classes[2:]]))
+    frame = Markup('<div class="scroll"><table class="grid models">{}</table></div>')
+    return frame.format(Markup().join(rows))
+
+
+def _row(tag: str, cells: Sequence[str], classes: Sequence[str]) -> Markup:
+    pairs = zip(classes, cells, strict=True)
+    elements = (_CELL.format(tag, css_class, printable(cell)) for css_class, cell in pairs)
+    return Markup("<tr>{}</tr>").format(Markup().join(elements))
