@@ -79,6 +79,17 @@ def no_wheel(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(folder))
 
 
+@pytest.fixture
+def software_gpu(monkeypatch):
+    """Workers find Mesa's software Vulkan driver, and no other."""
+    prefix = os.environ.get("LITEGAUGE_TEST_VULKAN")
+    if not prefix:
+        pytest.skip("LITEGAUGE_TEST_VULKAN names no folder with Mesa's software driver")
+    (driver,) = Path(prefix).glob("share/vulkan/icd.d/lvp_icd*.json")
+    monkeypatch.setenv("VK_ICD_FILENAMES", str(driver))
+    monkeypatch.setenv("LD_LIBRARY_PATH", f"{prefix}/lib")
+
+
 @pytest.fixture(scope="session")
 def rig_library(tmp_path_factory):
     if not HAS_MICRO or not shutil.which("cc"):

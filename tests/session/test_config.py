@@ -14,6 +14,13 @@ def test_a_sweep_gives_each_backend_only_what_it_can_use():
     assert labels(sweep_configs(options)) == expected
 
 
+def test_a_precision_is_for_the_gpu_alone():
+    options = {"accelerator": ["cpu", "gpu"], "precision": ["float16", "float32"]}
+    configs = sweep_configs(options)
+    assert labels(configs) == ["compiled", "compiled gpu", "compiled gpu float32"]
+    assert [config.settings["precision"] for config in configs] == [None, "float16", "float32"]
+
+
 def test_two_accelerators_are_compared_on_one_backend():
     configs = side_by_side([{"accelerator": "cpu"}, {"accelerator": "gpu"}])
     assert labels(configs) == ["compiled", "compiled gpu"]
@@ -31,6 +38,8 @@ def test_a_side_without_a_delegate_drops_its_options():
     [
         ({"backend": "micro", "threads": 2}, "TFLite Micro runs on one thread"),
         ({"backend": "micro", "delegate": "libnpu.so"}, "xnnpack, builtin or reference"),
+        ({"precision": "float16"}, "applies only to a GPU"),
+        ({"accelerator": "gpu", "precision": "int8"}, "no precision 'int8'"),
         ({"backend": "builtin", "accelerator": "gpu"}, "Use --backend compiled"),
         ({"backend": ["mirco", "micro"]}, "Did you mean 'micro'"),
     ],

@@ -8,8 +8,18 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import ABSENT, Operator, Subgraph, Tensor
 from litegauge.model.quantize import to_real
+from litegauge.numerics import float16
 from litegauge.numerics.distance import peak
-from litegauge.numerics.op_families import CURVES, MOVERS, PRODUCTS, RECURRENT, SUMS, Ops, is_hybrid
+from litegauge.numerics.op_families import (
+    CURVES,
+    MOVERS,
+    PRODUCTS,
+    RECURRENT,
+    SUMS,
+    Ops,
+    amplifies,
+    is_hybrid,
+)
 from litegauge.numerics.tolerance import (
     CHAIN_SHARE,
     FLOAT_SHARE,
@@ -34,11 +44,21 @@ _NOT_FLOAT_KINDS = "biuOSU"  # numpy's kinds for booleans, integers and strings.
 _constant_peaks: WeakKeyDictionary[Tensor, float] = WeakKeyDictionary()  # Weights serve every case.
 
 
-def for_op(subgraph: Subgraph, op: Operator, output: int, values: Mapping[int, Array]) -> Tolerance:
+def for_op(
+    subgraph: Subgraph,
+    op: Operator,
+    output: int,
+    values: Mapping[int, Array],
+    *,
+    in_float16: bool = False,
+) -> Tolerance:
     """The tolerance for the tensor `output` of `op`, when both sides get the same inputs.
 
     `values` holds the base's values by tensor index: that output and the op's run-time inputs.
     """
+    if in_float16:
+        usual = for_op(subgraph, op, output, values)
+        return Tolerance(usual.atol + float16.allowance(subgraph, op, output, values))
     base = values[output]
     if base.dtype.kind in _NOT_FLOAT_KINDS:
         return Tolerance(_steps(op, subgraph.present(op.inputs), subgraph.tensors[output]))
@@ -63,13 +83,17 @@ def for_ops(ops: Ops, tensor: Tensor, base: Array) -> Tolerance:
     return Tolerance(share * peak(base) + _CURVE_ERROR)
 
 
-def for_graph(ops: Ops, tensor: Tensor, chained: Array, spread: float | None) -> Tolerance:
+def for_graph(
+    ops: Ops, tensor: Tensor, chained: Array, spread: float | None, *, on_gpu: bool
+) -> Tolerance:
     """The tolerance between a model's output and that of the same backend's ops run one by one.
 
     Integer arithmetic gives the same either way. A backend that fuses float ops rounds them
     differently, and may then move an output as far as rounding is seen to: by `spread`.
+    A GPU computes quantized ops in floats too.
     """
-    if not any(_rounds_floats(subgraph, op) for subgraph, op in ops):
+    rounds_floats = any(_rounds_floats(subgraph, op) for subgraph, op in ops)
+    if not rounds_floats and not (on_gpu and amplifies(ops)):
         return Tolerance()
     return Tolerance(max(for_ops(ops, tensor, chained).atol, 2 * (spread or 0)))
 

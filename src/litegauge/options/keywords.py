@@ -50,6 +50,7 @@ class _NeverSwept(TypedDict, total=False):
 class _RuntimeSettings(_NeverSwept, total=False):
     threads: int | None
     accelerator: str | None
+    precision: str | None
     python: PathLike | None
     host: str | None
     port: str | None
@@ -81,6 +82,7 @@ class SweepOptions(InputOptions, _NeverSwept, total=False):
     backend: str | Sequence[str] | None
     threads: int | Sequence[int] | None
     accelerator: str | Sequence[str] | None
+    precision: str | Sequence[str] | None
     python: PathLike | Sequence[PathLike] | None
     host: str | Sequence[str] | None
     port: str | Sequence[str] | None
@@ -90,6 +92,7 @@ class _RuntimePairs(TypedDict, total=False):
     backend: str | Sequence[str | None] | None
     threads: int | Sequence[int | None] | None
     accelerator: str | Sequence[str | None] | None
+    precision: str | Sequence[str | None] | None
     delegate: PathLike | Sequence[PathLike | None] | None
     delegate_option: Mapping[str, str] | Sequence[Mapping[str, str] | None] | None
     python: PathLike | Sequence[PathLike | None] | None

@@ -9,7 +9,11 @@ from typing import Literal, TypeAlias
 
 from litegauge.backends import BACKENDS, XNNPACK
 
-ACCELERATORS = ("cpu", "gpu", "npu")
+# A driver that imitates a GPU on the CPU runs the GPU's kernels, but its times are not a GPU's.
+SOFTWARE_GPU = "software-gpu"
+GPUS = ("gpu", SOFTWARE_GPU)
+ACCELERATORS = ("cpu", "gpu", "npu", SOFTWARE_GPU)
+PRECISIONS = ("float16", "float32")
 DISTRIBUTIONS = ("uniform", "gaussian")
 RESIZE_MODES = ("stretch", "crop", "pad")
 DEFAULT_TIMEOUT = 60.0
@@ -71,6 +75,14 @@ RUNTIME_OPTIONS = (
         doc=f"The device for backend compiled: {', '.join(ACCELERATORS)}.",
         default="cpu",
         choices=ACCELERATORS,
+        is_swept=True,
+    ),
+    Option(
+        "precision",
+        "str",
+        "Of a GPU's arithmetic (default: float16).",
+        doc='The type in which a GPU computes: "float16" (the default) or "float32".',
+        choices=PRECISIONS,
         is_swept=True,
     ),
     Option(

@@ -50,6 +50,14 @@ class ConnectedBoard(Record, frozen=True):
     flash_model_sha256: str | None
 
 
+class Adapter(Record, frozen=True):
+    """The GPU that LiteRT chose, or the driver that imitates one. What it does not say is None."""
+
+    name: str | None = None
+    type: Literal["discrete", "integrated", "software", "unknown"] = "unknown"
+    api: str | None = None  # Such as "Vulkan".
+
+
 class Machine(Record, frozen=True):
     """A machine and the software on it. A runtime that is not installed has no version."""
 
@@ -64,6 +72,8 @@ class Machine(Record, frozen=True):
     micro: str | None
     litegauge: str
     board: ConnectedBoard | None = None
+    adapter: Adapter | None = None  # Only where the model ran on one.
+    tflite_runtime: str | None = None  # Only where that package stands in for LiteRT's.
 
 
 def _kind(class_name: str) -> str:

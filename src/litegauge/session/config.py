@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from litegauge.backends import BACKENDS, BOARD, COMPILED, MICRO, XNNPACK, Backend
+from litegauge.backends import BACKENDS, BOARD, BUILTIN, COMPILED, MICRO, XNNPACK, Backend
 from litegauge.errors import UsageError, choices
-from litegauge.options.table import ACCELERATORS, DEFAULT_TIMEOUT, RUNTIME_OPTIONS
+from litegauge.options.table import ACCELERATORS, DEFAULT_TIMEOUT, GPUS, PRECISIONS, RUNTIME_OPTIONS
 from litegauge.units import parse_seconds
 
 MAX_THREADS = 1024
@@ -17,7 +17,7 @@ _MIN_BAUD = 9600
 _PORT_EXAMPLE = "Name the board's port, as in --port /dev/ttyACM0 or --port COM3."
 _WITHOUT = (None, "none", "")
 # The swept options, from the one that changes least often in a table to the one that changes most.
-_ROW_ORDER = ("host", "port", "python", "backend", "accelerator", "threads")
+_ROW_ORDER = ("host", "port", "python", "backend", "accelerator", "precision", "threads")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class RuntimeConfig:
     delegate: str | None = None
     delegate_option: Mapping[str, str] = field(default_factory=dict)
     accelerator: str = "cpu"
+    precision: str | None = None  # Only a GPU has one.
     python: str | None = None
     host: str | None = None
     port: str | None = None
@@ -53,6 +54,8 @@ class RuntimeConfig:
             given["backend"] = BOARD.name
         if given.get("accelerator", "cpu") != "cpu":
             given.setdefault("backend", COMPILED.name)
+        if given.get("accelerator") in GPUS:
+            given.setdefault("precision", "float16")  # As in LiteRT.
         return cls(**given)
 
     def __post_init__(self) -> None:
@@ -71,8 +74,16 @@ class RuntimeConfig:
                 f"backend {self.backend} cannot use the {self.accelerator}",
                 f"Use --backend {COMPILED.name}.",
             )
+        self._check_precision()
         self._check_delegate()
         self._check_host()
+
+    def _check_precision(self) -> None:
+        if self.precision is None:
+            return
+        _check_choice("precision", self.precision, PRECISIONS)
+        if not self.uses_gpu:
+            raise UsageError("--precision applies only to a GPU", "Add --accelerator gpu.")
 
     def _check_port(self) -> None:
         if self.port is None:
@@ -130,6 +141,8 @@ class RuntimeConfig:
         parts = [self.backend]
         if self.accelerator != "cpu":
             parts.append(self.accelerator)
+        if self.precision == "float32":
+            parts.append(self.precision)
         if self.delegate:
             parts.append(f"+ {Path(self.delegate).name}")
         if self.threads > 1:
@@ -139,6 +152,16 @@ class RuntimeConfig:
         if self.host or self.port:
             parts.append(f"at {self.host or self.port}")
         return " ".join(parts)
+
+    @property
+    def uses_gpu(self) -> bool:
+        """Whether LiteRT's GPU kernels run the model, on real hardware or not."""
+        return self.accelerator in GPUS
+
+    @property
+    def is_float16(self) -> bool:
+        """Whether it may compute in float16, whatever the model's types are."""
+        return self.precision == "float16"
 
     @property
     def has_delegate(self) -> bool:
@@ -155,6 +178,11 @@ class RuntimeConfig:
         """The config of the kernels that run whatever no delegate takes."""
         backend = self.capabilities.fallback or self.backend
         return replace(self, backend=backend, delegate=None, delegate_option={})
+
+    @property
+    def with_builtin_kernels(self) -> "RuntimeConfig":
+        """The config of backend builtin in the same place."""
+        return replace(self, backend=BUILTIN.name, accelerator="cpu", precision=None)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -225,6 +253,8 @@ def _usable(options: Mapping[str, Any], option_sets: Sequence[Mapping[str, Any]]
         usable["backend"] = COMPILED.name  # So that the CPU side differs in the device alone.
     if not backend.has_accelerators and any(each.has_accelerators for each in all_backends):
         usable["accelerator"] = None
+    if usable.get("accelerator") not in GPUS and not accelerators.isdisjoint(GPUS):
+        usable["precision"] = None
 
     has_other_backends = any(each is not backend for each in all_backends)
     has_single_thread = any(each.get("threads") == 1 for each in option_sets)

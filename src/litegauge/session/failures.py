@@ -9,6 +9,8 @@ from litegauge.model.analysis.defects import find_defects
 from litegauge.model.bound_op import BoundOp
 from litegauge.model.graph import Graph
 from litegauge.model.shapes import data_input
+from litegauge.options.table import SOFTWARE_GPU
+from litegauge.results.records import Adapter
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.missing_kernels import NoKernel, missing_hint, missing_reason, op_kinds
 from litegauge.session.runtime_log import Diagnosis, diagnose
@@ -69,6 +71,21 @@ def timeout(config: RuntimeConfig, activity: Activity, seconds: float) -> RunErr
     )
 
 
+def check_adapter(config: RuntimeConfig, adapter: Adapter) -> None:
+    """Raise if the adapter is not of the kind that the config's label will claim."""
+    wants_software = config.accelerator == SOFTWARE_GPU
+    if adapter.type == "unknown" or wants_software == (adapter.type == "software"):
+        return
+    if wants_software:
+        reason = f"LiteRT chose a real GPU, {adapter.name}"
+        hint = "Use --accelerator gpu, or name the software driver in VK_ICD_FILENAMES."
+    else:
+        reason = f"no GPU was found, only {adapter.name}, which imitates one on the CPU"
+        hint = f"Install the GPU's driver, or run on that with --accelerator {SOFTWARE_GPU}."
+    message = f"{config.label} failed while {LOADING.words}: {reason}"
+    raise RunError(message, hint, kind="unsupported", phase="load", reason=reason)
+
+
 def general_hint(graph: Graph | None) -> str:
     """The next step when the cause is not a known one: a defect of the model is the likeliest."""
     for defect in find_defects(graph) if graph else ():
@@ -90,7 +107,8 @@ def _plain_words(config: RuntimeConfig, graph: Graph | None, found: Diagnosis) -
         return f"the arena is too small ({found.text[:120]})", "Give a larger arena."
     if found.known_cause == "no-gpu":
         return "no GPU was found", "LiteRT needs a Vulkan, Metal or Direct3D driver for a real GPU."
-    reason = f"there is no {config.accelerator.upper()} here that runs every op of this model"
+    device = "GPU" if config.uses_gpu else config.accelerator.upper()
+    reason = f"there is no {device} here that runs every op of this model"
     return reason, f"litegauge never times the CPU in its place. {SEE_THE_LOG}"
 
 

@@ -47,7 +47,7 @@ class Session(ABC):
 
     @abstractmethod
     def machine(self) -> Machine:
-        """Describe the machine that the runtime is on."""
+        """Describe the machine that the runtime is on. Its GPU is known once a model is loaded."""
 
     @abstractmethod
     def load(

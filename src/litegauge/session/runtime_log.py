@@ -1,4 +1,4 @@
-"""Turn what a runtime printed about a failure into data.
+"""Turn what a runtime printed about a failure, or about its GPU, into data.
 
 This is the only module that looks at the words of a failure. All others read a RunError's `kind`,
 `phase` and `op`.
@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias
 
 from litegauge.backends import TFLITE_MICRO, Runtime
 from litegauge.errors import FailedOp, FailureKind
+from litegauge.results.records import Adapter
 
 # The failures that people meet most, for which `failures.py` has plainer words.
 KnownCause: TypeAlias = Literal[
@@ -19,6 +20,7 @@ KnownCause: TypeAlias = Literal[
 _CHATTER = re.compile(
     r"INFO:|WARNING:|Warning:|[IW]\d{4} |Number of resource variables|=== Source|third_party/\S+$"
     r"|ERROR: \[[^\]]*\]$|\s+at |.*(Future|Deprecation|User)Warning|\s+_?warnings\.warn"
+    r"|└ Could not load shared library .*CompilerPlugin"  # An NPU's, which every load tries.
 )
 _LINE_PREFIX = re.compile(r"^(?:\s*└ |ERROR: |\[[^\]]*\](?: |$)|E\d{4} [^\]]*\] )+")
 _NO_NEWS = ("Failed to load model", "Failed to create", "Failed to invoke the compiled")
@@ -31,6 +33,9 @@ _FAILED_NODE = re.compile(
 )
 _MISSING_OP = re.compile(r"(?:unresolved custom op|op for builtin opcode):? '?([\w.:>-]*\w)")
 _SMALL_ARENA = re.compile(r"Failed to (resize buffer|allocate (tail|temp) memory)|Too many buffers")
+_ADAPTER = re.compile(
+    r"Selected adapter: (?P<name>.*), arch=.*, backend=(?P<api>.*), adapterType=(?P<type>.*)"
+)
 
 # A file's name is the user's or a vendor's choice, and says nothing of the failure.
 _FILE_NAME = re.compile(r"\S*\.(?:so|dylib|dll|tflite|cc|cpp|c|h)\b\S*|(?<!\S)['\"]?[./~]\S*")
@@ -72,6 +77,18 @@ def diagnose(runtime: Runtime, exception: str, log: list[str], *, has_flex_ops: 
     kind: FailureKind = "unexplained" if is_unexplained else _kind(text, known_cause)
     missing = _MISSING_OP.search(text)
     return Diagnosis(kind, text, op, in_delegate, known_cause, missing[1] if missing else None)
+
+
+def selected_adapter(log: list[str]) -> Adapter | None:
+    """The adapter that the log of a load names, if it names one."""
+    match = _ADAPTER.search("\n".join(log))
+    if match is None:
+        return None
+    words = match["type"].lower()
+    for known in ("software", "discrete", "integrated"):
+        if known in words:
+            return Adapter(match["name"], known, match["api"])
+    return Adapter(match["name"], "unknown", match["api"])
 
 
 def last_words(log: list[str]) -> str:

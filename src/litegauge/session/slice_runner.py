@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
-from litegauge.backends import BUILTIN
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
 from litegauge.model.slices import Slice, Slicer
@@ -83,7 +81,7 @@ class SliceRunner:
         config = self.session.config
         if not config.undelegated.has_delegate:
             return _run_undelegated(self.session, piece)
-        with open_session(replace(config, backend=BUILTIN.name, accelerator="cpu")) as session:
+        with open_session(config.with_builtin_kernels) as session:
             return _run_undelegated(session, piece)
 
     def _needs_delegate(self, ops: Sequence[int]) -> bool:

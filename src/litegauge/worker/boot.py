@@ -1,5 +1,7 @@
 """The first code that a worker runs. Its text is sent ahead of the package that it installs."""
 
+from __future__ import annotations
+
 import gc
 import importlib.machinery
 import os

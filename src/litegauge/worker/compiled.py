@@ -1,7 +1,9 @@
 """LiteRT's CompiledModel, the way to a GPU or an NPU."""
 
+from __future__ import annotations
+
 import math
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from ai_edge_litert import compiled_model as api
@@ -23,7 +25,7 @@ class CompiledInterpreter(Interpreter):
         signature = model.get_signature_index(spec.signature) if spec.signature else 0
         self._signature_key = model.get_signature_by_index(signature)["key"]
         self._input_slots, self._output_slots = _buffer_order(model, spec, signature)
-        for slot, shape in zip(self._input_slots, spec.resize, strict=True):
+        for slot, shape in zip(self._input_slots, spec.resize):
             if shape is not None:
                 model.resize_input_tensor(slot, shape, signature, strict=False)
         self._input_buffers = model.create_input_buffers(signature)
@@ -58,7 +60,7 @@ class CompiledInterpreter(Interpreter):
         """A buffer keeps the shape that it got before the run, whatever the output's then is."""
         details = self._model.get_output_tensor_details(self._signature_key)
         shapes = {each["index"]: each["shape"] for each in details.values()}
-        buffers = zip(super().outputs(), self.spec.outputs, strict=True)
+        buffers = zip(super().outputs(), self.spec.outputs)
         return [_written_part(values, shapes[index]) for values, index in buffers]
 
     def partitioning(self) -> dict[str, Any]:
@@ -80,9 +82,18 @@ def _compile(spec: LoadSpec) -> Any:
         hardware_accelerators=api.HardwareAccelerator[spec.accelerator.upper()],
         cpu_options=api.CpuOptions(num_threads=spec.threads, **spec.tuning),
     )
+    if spec.precision == "float32":
+        options.gpu_options.enforce_f32 = True
+    environment = _gpu_environment() if spec.accelerator == "gpu" else None
     if isinstance(spec.model, str):
-        return api.CompiledModel.from_file(spec.model, options=options)
-    return api.CompiledModel.from_buffer(spec.model, options=options)
+        return api.CompiledModel.from_file(spec.model, options=options, environment=environment)
+    return api.CompiledModel.from_buffer(spec.model, options=options, environment=environment)
+
+
+@lru_cache(maxsize=1)
+def _gpu_environment() -> Any:
+    """One environment for all models. With one each, every slice would open the GPU again."""
+    return api.Environment.create()
 
 
 def _buffer_order(model: Any, spec: LoadSpec, signature: int) -> tuple[list[int], list[int]]:

@@ -3,6 +3,8 @@
 Every part has an eight-byte length in front. Nothing is pickled.
 """
 
+from __future__ import annotations
+
 import json
 import struct
 from typing import IO, Any

@@ -1,15 +1,21 @@
 """What every runtime's interpreter offers inside the worker, and the loop that times it."""
 
+from __future__ import annotations
+
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Array = NDArray[Any]
+else:
+    Array = np.ndarray
 
 
 @dataclass
@@ -22,6 +28,7 @@ class LoadSpec:
     delegate: str | None
     delegate_options: dict[str, str]
     accelerator: str
+    precision: str | None
     subgraph: int
     signature: str | None
     inputs: list[int]  # Tensor indices, in the subgraph's order.

@@ -1,13 +1,22 @@
 """LiteRT's interpreter: the xnnpack, builtin and reference backends, and external delegates."""
 
+from __future__ import annotations
+
 import ctypes
 from functools import partial
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
-from ai_edge_litert import interpreter as api
 
 from .interpreter import Array, Interpreter, LoadSpec
+
+# tflite-runtime is LiteRT's package under its former name, and the only one for 32-bit Arm.
+_IS_TFLITE_RUNTIME = not find_spec("ai_edge_litert") and bool(find_spec("tflite_runtime"))
+if _IS_TFLITE_RUNTIME:
+    from tflite_runtime import interpreter as api
+else:
+    from ai_edge_litert import interpreter as api
 
 _RESOLVERS = {
     "xnnpack": api.OpResolverType.AUTO,
@@ -39,7 +48,7 @@ class LiteRTInterpreter(Interpreter):
         native = self._owner._interpreter
         self._native = native
         self._op_count = native.NumNodes()
-        for index, shape in zip(spec.inputs, spec.resize, strict=True):
+        for index, shape in zip(spec.inputs, spec.resize):
             if shape is not None:
                 native.ResizeInputTensor(index, np.array(shape, np.int32), False, spec.subgraph)
         # The delegate is applied after the resize, so that it sees the real shapes, and is
@@ -63,10 +72,15 @@ class LiteRTInterpreter(Interpreter):
     def read(self, position: int) -> Array:
         index = self.spec.outputs[position]
         subgraph = self.spec.subgraph
-        shape = self._native.TensorSize(index, subgraph).tolist()
-        if 0 in shape:  # GetTensor refuses an empty tensor.
-            return np.empty(shape, self._native.TensorType(index, subgraph))
-        return np.asarray(self._native.GetTensor(index, subgraph))
+        try:
+            return np.asarray(self._native.GetTensor(index, subgraph))
+        except ValueError:  # It refuses an empty tensor.
+            # tflite-runtime's calls take no subgraph, and LiteRT's need one.
+            tensor = (index,) if _IS_TFLITE_RUNTIME and not subgraph else (index, subgraph)
+            shape = self._native.TensorSize(*tensor).tolist()
+            if 0 not in shape:
+                raise
+            return np.empty(shape, self._native.TensorType(*tensor))
 
     def partitioning(self) -> dict[str, Any]:
         if self.spec.subgraph:

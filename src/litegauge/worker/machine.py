@@ -1,5 +1,7 @@
 """Facts about the machine and the process that this code runs in."""
 
+from __future__ import annotations
+
 import contextlib
 import os
 import platform
@@ -13,6 +15,8 @@ import numpy as np
 
 def describe() -> dict[str, Any]:
     """The fields of the parent's `Machine` record, but for litegauge's own version."""
+    litert = _version("ai_edge_litert")
+    predecessor = None if litert else sys.modules.get("tflite_runtime")
     return {
         "name": platform.node(),
         "system": f"{platform.system()} {platform.release()}",
@@ -21,8 +25,9 @@ def describe() -> dict[str, Any]:
         "cpu_count": os.cpu_count() or 1,
         "python": platform.python_version(),
         "numpy": np.__version__,
-        "litert": _version("ai_edge_litert"),
+        "litert": litert,
         "micro": _version("tflite_micro"),
+        "tflite_runtime": getattr(predecessor, "__version__", None),
     }
 
 
@@ -30,7 +35,7 @@ def _version(distribution: str) -> str | None:
     # Importing importlib.metadata would add a tenth to the time of a short command.
     for folder in sys.path:
         for path in Path(folder).glob(f"{distribution}-*.dist-info"):
-            return path.stem.removeprefix(f"{distribution}-")
+            return path.stem.partition("-")[2]
     return None
 
 

@@ -1,5 +1,7 @@
 """TFLite Micro's interpreter."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import Any
 

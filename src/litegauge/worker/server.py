@@ -1,5 +1,7 @@
 """Answer the parent's requests, one at a time, until it says to exit or goes away."""
 
+from __future__ import annotations
+
 import gc
 import importlib
 import os
@@ -115,7 +117,7 @@ class Server:
 
     def run(self, slot: int, cases: list[list[Array]], reload: list[bool]) -> Iterator[Any]:
         """Invoke once for each case, after loading the model again where `reload` says so."""
-        for inputs, needs_reload in zip(cases, reload, strict=True):
+        for inputs, needs_reload in zip(cases, reload):
             if needs_reload:
                 self.reload(slot)
             self._slots[slot].inputs = inputs
@@ -132,7 +134,7 @@ class Server:
         self._slots.clear()
 
 
-def _listen(requests: "queue.SimpleQueue[dict[str, Any]]") -> None:
+def _listen(requests: queue.SimpleQueue[dict[str, Any]]) -> None:
     """Read on a thread, so that a parent that goes away is noticed even during an invoke."""
     try:
         while True:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from litegauge.accuracy.diff.jitter import jittered_runs
 from litegauge.accuracy.diff.mode import Setup
 from litegauge.accuracy.diff.op_runner import CaseRun, OpRunner
 from litegauge.accuracy.diff.recorder import FailingCase, Recorder
@@ -10,6 +11,7 @@ from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
 from litegauge.model.slices import Activations
 from litegauge.numerics.check import Check
+from litegauge.numerics.mismatch import describe_difference
 from litegauge.numerics.op_tolerances import for_graph
 from litegauge.numerics.tolerance import Tolerance
 
@@ -28,6 +30,8 @@ class GraphCheck:
         self._entry = runner.model.entry
         # For each output: how far rounding carries the op-by-op run from the base's.
         self._spreads = [Check() for _ in self._entry.outputs]
+        # A GPU fuses an op with the rounding of its result, so any value may round another way.
+        self._may_widen = runner.config.uses_gpu and not setup.user_tolerance
 
     def judge(self, run: CaseRun, base: Activations | None = None) -> None:
         """Judge one case. `base` holds the base's activations, if the runner is compared to it."""
@@ -40,6 +44,9 @@ class GraphCheck:
         for port, whole, op_by_op in zip(ports, run.outputs, expected, strict=True):
             self._spreads[port.position].add(base.get(port.index, whole), op_by_op)
             tolerance = partial(self._tolerance, port, op_by_op)
+            if self._may_widen and describe_difference(op_by_op, whole, tolerance()):
+                for values in jittered_runs(self._runner, run):
+                    self._spreads[port.position].add(op_by_op, values.get(port.index, op_by_op))
             check = self.recorder.graph_checks[port.position]
             problem = check.judge(op_by_op, whole, port.tensor, tolerance)
             if problem:
@@ -60,7 +67,8 @@ class GraphCheck:
             return self._setup.user_tolerance
         may_fuse_ops = self._runner.config.has_delegate
         spread = self._spreads[port.position].max_error if may_fuse_ops else None
-        return for_graph(self._model.all_ops(), port.tensor, op_by_op, spread)
+        on_gpu = self._runner.config.uses_gpu
+        return for_graph(self._model.all_ops(), port.tensor, op_by_op, spread, on_gpu=on_gpu)
 
     def _failing_case(self, run: CaseRun, expected: Sequence[Array]) -> FailingCase:
         entry = self._entry

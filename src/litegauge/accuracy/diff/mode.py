@@ -40,9 +40,13 @@ class Setup:
         """The words " in case 3" for a finding, or none if there is only one case."""
         return f" in case {number + 1:,}" if self.feed.count > 1 else ""
 
-    def tolerance(self, ops: OpGroup, output: int, values: Activations) -> Tolerance:
+    def tolerance(
+        self, ops: OpGroup, output: int, values: Activations, *, in_float16: bool = False
+    ) -> Tolerance:
         """The tolerance for the tensor `output`, which these ops of the model compute."""
-        return self.user_tolerance or self.model.default_tolerance(ops, output, values)
+        return self.user_tolerance or self.model.default_tolerance(
+            ops, output, values, in_float16=in_float16
+        )
 
 
 @dataclass(frozen=True)

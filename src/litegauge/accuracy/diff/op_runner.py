@@ -79,6 +79,8 @@ class OpRunner:
             self.machine = self.session.machine()
             whole = self.session.load(self.model.entry, self.model.shapes)
             self._slice_runner.whole = whole
+            if self.config.uses_gpu:
+                self.machine = self.session.machine()  # Only now does it name the adapter.
         self._case = case
         self._trace = None
         cut_short_before = whole.cut_short

@@ -100,7 +100,7 @@ class Comparison(Record, frozen=True, kw_only=True):
     Attributes:
         label: Names what was compared with the base.
         backend: The backend that ran it. A dump has none.
-        runtime_host: The machine on which that backend ran.
+        runtime_host: The machine on which that backend ran. For a dump, the base's if it is a GPU.
         verdict: 'identical', 'rounding' or 'mismatch'.
         first_mismatch: The earliest op at fault, or None if no single op is.
         finding: Describes the first mismatch.

@@ -66,9 +66,13 @@ class SlicedModel:
         """Whether rounding can grow inside this op, as in a loop over quantized ops."""
         return amplifies(self.slicer.called_ops(index))
 
-    def default_tolerance(self, ops: OpGroup, output: int, values: Activations) -> Tolerance:
+    def default_tolerance(
+        self, ops: OpGroup, output: int, values: Activations, *, in_float16: bool = False
+    ) -> Tolerance:
         """The tolerance for the tensor `output` of the last of these ops, which run in a row."""
-        of_last_op = for_op(self.entry.subgraph, self.ops[ops[-1]], output, values)
+        of_last_op = for_op(
+            self.entry.subgraph, self.ops[ops[-1]], output, values, in_float16=in_float16
+        )
         involved = self.with_called_ops(ops)
         if len(involved) == 1:
             return of_last_op

@@ -69,13 +69,15 @@ def kernels(
         check_folder(reproducer)
 
     with Runners(configs) as runners:
-        runtime_machine = runners.tests[0].session.current().machine()
+        # All are on one machine, but only a session on the GPU knows its adapter.
+        described = max(runners.tests, key=lambda each: each.config.uses_gpu)
+        runtime_machine = described.session.current().machine()
         records, findings = _check_kernels(selection, runners, tolerance, reproducer)
         findings.extend(close_and_find_crashes(runners))
     warnings = [*runners.warnings, *_idle_backend_warnings(records, findings)]
 
     settings = {
-        **RuntimeConfig.of({**options, "backend": configs.tests[0].backend}).settings,
+        **RuntimeConfig.of({**options, "backend": described.config.backend}).settings,
         "backend": [runner.config.backend for runner in runners.tests],
         "base": configs.base.backend,
         "op": selection.ops,

@@ -74,7 +74,7 @@ def _recurs(failure: FailedCase, comparison: BackendPair) -> bool:
 def _write_reproducer(parent: Path, failure: FailedCase, comparison: BackendPair) -> str:
     """Write a failure's files to a folder of their own in `parent`, and return its path."""
     case, outcome = failure
-    built = build(case)
+    built = comparison.at_precision(build(case))
     config = comparison.test.config
     is_base = comparison.test is comparison.base
     summary = f"{case.op} {case.type} on {config.label}: {outcome.message}"

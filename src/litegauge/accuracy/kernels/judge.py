@@ -1,11 +1,12 @@
 """Compare a backend's outputs for a generated case with the base's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from litegauge.accuracy.kernels.case import BuiltCase
 from litegauge.accuracy.kernels.runner import CaseOutcome, Runner
 from litegauge.model.dtypes import Array
+from litegauge.numerics import float16
 from litegauge.numerics.distance import distance
 from litegauge.numerics.mismatch import describe_difference
 from litegauge.numerics.op_tolerances import for_op
@@ -31,10 +32,22 @@ class BackendPair:
 
     def run_against(self, case: BuiltCase, base_outputs: Sequence[Array]) -> CaseOutcome:
         """Run a case on the backend under test alone, and judge its outputs if it gives any."""
+        if self.test.config.is_float16:
+            case = self.at_precision(case)
+            base_outcome = self.base.run(case)
+            if base_outcome.kind != "ran":
+                return CaseOutcome("skipped", f"on the base: {base_outcome.message}")
+            base_outputs = base_outcome.outputs
         outcome = self.test.run(case)
         if outcome.kind != "ran":
             return outcome
         return self._judge(case, base_outputs, outcome.outputs)
+
+    def at_precision(self, case: BuiltCase) -> BuiltCase:
+        """The case with inputs that the test can hold, lest it be blamed for rounding them."""
+        if not self.test.config.is_float16:
+            return case
+        return replace(case, inputs=[float16.rounded(values) for values in case.inputs])
 
     def tolerances(self, case: BuiltCase, base_outputs: Sequence[Array]) -> list[Tolerance]:
         """The tolerance for each of a case's outputs."""
@@ -45,7 +58,11 @@ class BackendPair:
         arrays = (*case.inputs, *base_outputs)
         values = {port.index: array for port, array in zip(ports, arrays, strict=True)}
         (op,) = entry.subgraph.operators
-        return [for_op(entry.subgraph, op, port.index, values) for port in entry.outputs]
+        in_float16 = self.test.config.is_float16
+        return [
+            for_op(entry.subgraph, op, port.index, values, in_float16=in_float16)
+            for port in entry.outputs
+        ]
 
     def _judge(
         self, case: BuiltCase, base_outputs: Sequence[Array], test_outputs: Sequence[Array]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from litegauge.accuracy.kernels.case import BuiltCase
+from litegauge.accuracy.kernels.case import BuiltCase, KernelCase, build
 from litegauge.accuracy.kernels.result import FAULTS, Fault
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
@@ -12,6 +12,8 @@ from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import RestartingSession
 from litegauge.session.protocol import LoadedModel, Session
 from litegauge.session.slice_timing import empty_model
+
+_ANY_GPU_CASE = KernelCase("ABS", "float32", seed=0, number=0)  # A GPU refuses a model with no ops.
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,12 @@ class Runner:
         self.session.kill()
 
     def check_starts(self) -> None:
-        """Raise if the runtime or the delegate cannot start, which no case is to blame for."""
+        """Raise if the runtime, delegate or GPU cannot start, which no case is to blame for."""
         session = self.session.current()
         if self.config.delegate:
             session.load(empty_model()).unload()
+        if self.config.uses_gpu:
+            session.load(build(_ANY_GPU_CASE).entry).unload()
 
     def run(self, case: BuiltCase) -> CaseOutcome:
         """Load a case's model, invoke it once and free it."""

@@ -6,11 +6,9 @@ unchanged model runs too, and the outputs of `run` are always its own.
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 
 import numpy as np
 
-from litegauge.backends import BUILTIN
 from litegauge.errors import BackendError, RunError, reworded
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port
@@ -115,7 +113,7 @@ def open_tensor_reader(
         # A signature's buffers get their sizes before the run. An output that outgrows its buffer
         # is then left unwritten, with no error.
         if has_open_shape and config.capabilities.needs_signature:
-            builtin = replace(config, backend=BUILTIN.name, accelerator="cpu")
+            builtin = config.with_builtin_kernels
             shape_session = stack.enter_context(open_session(builtin))
         yield TensorReader(session, feed, ports, shape_session) if ports else None
 

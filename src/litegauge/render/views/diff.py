@@ -11,7 +11,7 @@ from litegauge.numerics.verdicts import amount
 from litegauge.render.blocks import Block, Fact, Section, Table, Text, concatenate, facts_if_any
 from litegauge.render.views.diff_ops import largest_own_error, mismatching_ops, noisiest_ops
 from litegauge.render.views.tensor_errors import LabelledErrors, error_table, tolerance_advice
-from litegauge.render.words import short_names
+from litegauge.render.words import describe_adapter, short_names
 from litegauge.units import counted, listed
 
 
@@ -167,6 +167,8 @@ def _notes(result: DiffResult) -> Iterator[Fact]:
     for comparison in result.comparisons:
         if comparison.finding and comparison is not in_verdict:
             yield "mismatch", f"{_name(result, comparison)}: {comparison.finding}"
+        if comparison.runtime_host and comparison.runtime_host.adapter:
+            yield "adapter", describe_adapter(comparison.runtime_host.adapter)
         if comparison.equals and result.verdict != "identical":
             yield "same as", f"{listed(comparison.equals)}, bit for bit"
         if result.mode == "models":
@@ -188,7 +190,10 @@ def _unmatched(which_model: str, ops: Sequence[OpDiff | OpRef]) -> Iterator[Fact
 def _advice(result: DiffResult) -> Text:
     if any(map(_suggests_bad_arena, _mismatching(result))):
         return Text(_next_step(result))  # No rounding explains that, so a tolerance would hide it.
-    return Text(f"{tolerance_advice(result.passing_atol)} {_next_step(result)}".strip())
+    sentences = [tolerance_advice(result.passing_atol), _next_step(result)]
+    if result.settings.get("precision") == "float16":
+        sentences.append("--precision float32 shows whether float16 is the cause.")
+    return Text(" ".join(filter(None, sentences)))
 
 
 def _next_step(result: DiffResult) -> str:

@@ -7,7 +7,7 @@ from litegauge.accuracy.evaluate.result import Difference, EvaluateResult, GateC
 from litegauge.render.blocks import Block, Fact, Facts, Section, Table, Text, concatenate
 from litegauge.render.views import evaluate_cases
 from litegauge.render.views.prepared import prepared_lines
-from litegauge.render.words import short_names
+from litegauge.render.words import describe_adapter, short_names
 from litegauge.units import counted
 
 _METRIC_NAMES = {"accuracy": "accuracy", "auc": "ROC AUC", "mae": "mean absolute error"}
@@ -132,6 +132,9 @@ def _notes(result: EvaluateResult) -> Iterator[Fact]:
         yield "changed", f"{changed}: B lost {difference.lost:,} and gained {difference.gained:,}"
     if result.task == "score" and any(score.threshold is None for score in result.models):
         yield "rates", "none, as the scores are not all from 0 to 1; give --threshold"
+    for adapter in dict.fromkeys(score.host.adapter for score in result.models):
+        if adapter:
+            yield "adapter", describe_adapter(adapter)
     yield "labels", result.labels
     if result.mapping:
         yield "classes", result.mapping

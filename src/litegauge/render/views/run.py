@@ -7,6 +7,7 @@ from litegauge.execution.run.result import OutputInfo, RunResult
 from litegauge.render.blocks import Block, Table, Text
 from litegauge.render.views import previews
 from litegauge.render.views.inputs import cases_written, input_table
+from litegauge.render.words import describe_adapter
 from litegauge.units import dims
 
 _PREVIEW_VALUES = 4
@@ -16,6 +17,8 @@ def view(result: RunResult) -> Iterator[Block]:
     """Yield the answer, the tables of inputs, outputs and tensors, and where the values went."""
     name = result.model.name if result.model else "Model"
     yield Text(f"{name} on {result.label}", "heading")
+    if result.runtime_host.adapter:
+        yield Text(describe_adapter(result.runtime_host.adapter), "quiet")
     if result.previews:
         yield from previews.section(result.previews)
     yield input_table(result.inputs)

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, cast
 
+from msgspec import structs
+
 from litegauge.errors import RunError
 from litegauge.model.analysis.state import is_stateful
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
-from litegauge.results.records import Machine
+from litegauge.results.records import Adapter, Machine
 from litegauge.session import failures
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.failures import FREEING, LOADING, RUNNING, Activity
@@ -20,6 +22,7 @@ from litegauge.session.python_worker.connection import Connection
 from litegauge.session.python_worker.load_spec import load_spec
 from litegauge.session.python_worker.process import CHORE_SECONDS
 from litegauge.session.python_worker.relay import LinePrinter
+from litegauge.session.runtime_log import selected_adapter
 
 
 class WorkerSession(Session):
@@ -29,6 +32,7 @@ class WorkerSession(Session):
         super().__init__(config)
         self.connection = Connection(config, relay)
         self._slots = itertools.count()
+        self._adapter = Adapter() if config.uses_gpu else None
 
     @property
     def alive(self) -> bool:
@@ -42,7 +46,7 @@ class WorkerSession(Session):
         self.connection.ready()
 
     def machine(self) -> Machine:
-        return self.connection.machine()
+        return structs.replace(self.connection.machine(), adapter=self._adapter)
 
     def load(
         self,
@@ -75,8 +79,17 @@ class WorkerSession(Session):
         slot = next(self._slots)
         arguments = {"slot": slot, "spec": vars(spec), "measure_memory": measure_memory}
         transfer = transport.transfer_seconds(len(spec.model))
-        reply = self.connection.request("load", arguments, LOADING, entry.model.graph, transfer)
+        try:
+            reply = self.connection.request("load", arguments, LOADING, entry.model.graph, transfer)
+        finally:
+            self._check_adapter()  # A wrong adapter is the news, even if the load failed.
         return _WorkerModel(self, entry, shapes, slot, reply)
+
+    def _check_adapter(self) -> None:
+        """Note the adapter, which only the log of the first load names, and refuse a wrong one."""
+        if self._adapter is not None:
+            self._adapter = selected_adapter(self.connection.log()) or self._adapter
+            failures.check_adapter(self.config, self._adapter)
 
     def close(self) -> None:
         self.connection.close()

@@ -11,12 +11,15 @@ from litegauge.session.config import RuntimeConfig
 from litegauge.session.failures import EXITING, FREEING, STARTING, Activity
 from litegauge.session.machine import local_machine, machine_record
 from litegauge.session.python_worker import process, process_failures, windows
+from litegauge.session.python_worker.old_package import OldPackage, find_old_package
 from litegauge.session.python_worker.process import CHORE_SECONDS
 from litegauge.session.python_worker.relay import LinePrinter, Relay
 from litegauge.session.python_worker.transport import transport_for
 from litegauge.worker import frames
 
 _DESCRIBING = Activity("other", "describing its machine")
+# What Python raises if a package lacks a function, or a function lacks a keyword.
+_MISSING_CALL_ERRORS = ("AttributeError", "TypeError")
 _DYING_SECONDS = 5.0  # For a process that has closed its output to give its exit code.
 
 
@@ -32,6 +35,8 @@ class Connection:
         self.alive = True
         self._relay = Relay(relay) if relay else None
         self._is_started = False
+        self._machine: Machine | None = None  # Of a Python other than ours, once it has started.
+        self._old_package: OldPackage | None = None
         self._requests = 0
         self._last_graph: Graph | None = None  # Its defects may explain a crash.
         command = self.transport.command()
@@ -57,16 +62,21 @@ class Connection:
             log = self._process.log_of(0)
             raise process_failures.no_start(self.transport, exit_code, log) from None
         self._process.set_deadline(None)
+        if not self.transport.is_our_python:
+            self._machine = machine_record(self.request("describe", {}, _DESCRIBING))
+            self._old_package = find_old_package(self.config, self._machine, self.transport.place)
         if "error" in reply:
-            machine = self.machine()
             self.kill()
+            if self._old_package:
+                raise self._old_package.lacks_feature(self.config)
+            machine = self.machine()
             raise process_failures.no_package(self.config, self.transport, reply["error"], machine)
 
     def machine(self) -> Machine:
         """Describe the worker's machine and Python environment."""
-        if self.transport.is_our_python:
-            return local_machine()
-        return machine_record(self.request("describe", {}, _DESCRIBING))
+        if not self.transport.is_our_python:
+            self.ready()
+        return self._machine or local_machine()
 
     def request(
         self,
@@ -95,13 +105,17 @@ class Connection:
             items, reply = self._exchange(method, arguments, limit + extra_seconds)
         except EOFError:
             exit_code = self._await_death(activity, limit)
-            raise self._death(activity, exit_code, self.log()) from None
+            raise self._advised(self._death(activity, exit_code, self.log())) from None
         except BaseException:
             self.kill()  # Interrupted in the middle of a frame, the stream is of no further use.
             raise
         if "error" in reply:
+            if self._old_package and reply["type"] in _MISSING_CALL_ERRORS:
+                raise self._old_package.lacks_feature(self.config)
             exception = reply["error"] or reply["type"]
-            raise failures.refusal(self.config, activity, graph, exception, self.log())
+            raise self._advised(
+                failures.refusal(self.config, activity, graph, exception, self.log())
+            )
         if self._relay:
             self.log()  # This waits for the last line.
             self._relay.pass_output()
@@ -156,6 +170,9 @@ class Connection:
         if exit_code == windows.CTRL_C_EXIT_CODE:
             raise KeyboardInterrupt  # On any thread, so that nothing takes it for a crash.
         return exit_code
+
+    def _advised(self, error: RunError) -> RunError:
+        return self._old_package.add_advice(error) if self._old_package else error
 
     def _death(self, activity: Activity, exit_code: int, log: list[str]) -> RunError:
         return process_failures.death(

@@ -62,7 +62,7 @@ def no_start(transport: Transport, exit_code: int, log: list[str]) -> LitegaugeE
         return RunError(message, hint, kind="unreachable", phase="start")
     where = f" on {transport.address}" if transport.address else ""
     message = f"{transport.python or 'Python'} cannot run the worker{where}: {said}"
-    hint = "It must be Python 3.10 or later, with numpy. Choose another with --python."
+    hint = "It must be Python 3.7 or later, with numpy. Choose another with --python."
     if transport.is_our_python:
         return RunError(message, hint, kind="unreachable", phase="start")
     return UsageError(message, hint)
@@ -72,13 +72,13 @@ def no_package(
     config: RuntimeConfig, transport: Transport, import_error: str, machine: Machine
 ) -> BackendError:
     """Make the error for a worker that could not import its runtime."""
-    where = f"in {transport.python or 'this environment'}"
-    if transport.address:
-        where = f"on {transport.address}"
+    where = transport.place
     system = machine.system.split()[0]
     if config.capabilities.runtime is not TFLITE_MICRO:
         message = f"LiteRT cannot be imported {where}: {import_error}"
         hint = "Run 'pip install ai-edge-litert' there."
+        if not config.capabilities.has_accelerators:
+            hint += " On 32-bit Arm, install tflite-runtime instead."
     elif system != "Linux" or machine.machine != "x86_64":
         message = (
             f"backend micro is not available {where}: the tflite-micro wheel exists only for "

@@ -26,6 +26,13 @@ class Transport(ABC):
         """The command line to start on this machine."""
 
     @property
+    def place(self) -> str:
+        """Where the worker runs, for a message: "on pi@raspberrypi" or "in this environment"."""
+        if self.address:
+            return f"on {self.address}"
+        return f"in {self.python or 'this environment'}"
+
+    @property
     def shares_files(self) -> bool:
         """Whether the worker can open this machine's paths."""
         return self.address is None

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import Tensor
 from litegauge.model.quantize import to_real, to_stored
-from litegauge.numerics.distance import distance
+from litegauge.numerics import float16
+from litegauge.numerics.distance import distance, peak
 from litegauge.numerics.mismatch import find_mismatch
 from litegauge.numerics.output_tolerances import between_models
+from litegauge.numerics.tolerance import Tolerance
 from litegauge.session.protocol import Session
 from litegauge.timing.compare.live_side import LiveSide
 from litegauge.timing.compare.result import Agreement
@@ -46,8 +49,12 @@ def check_outputs(a: LiveSide, b: LiveSide) -> Agreement:
     if _shapes(a_outputs) != _shapes(b_outputs):
         return Agreement(None, note="the outputs differ in number or shape")
     differences: list[_Difference] = []
-    for a_case, b_case in zip(a_outputs, b_outputs, strict=True):
-        differences += _differences(a, b, a_case, b_case)
+    ports = zip(a.feed.entry.outputs, b.feed.entry.outputs, strict=True)
+    for place, (a_port, b_port) in enumerate(ports):
+        extra = _float16_error(a, a_outputs, place) + _float16_error(b, b_outputs, place)
+        for a_case, b_case in zip(a_outputs, b_outputs, strict=True):
+            pair = (a_case[place], b_case[place], a_port.tensor, b_port.tensor)
+            differences.append(_difference(*pair, extra))
     largest = max((difference.largest for difference in differences), default=0.0)
     return Agreement(
         agree=all(difference.is_tolerated for difference in differences),
@@ -110,14 +117,21 @@ def _shapes(cases: list[_Case]) -> list[list[tuple[int, ...]]]:
     return [[values.shape for values in case] for case in cases]
 
 
-def _differences(a: LiveSide, b: LiveSide, a_case: _Case, b_case: _Case) -> Iterator[_Difference]:
-    ports = zip(a.feed.entry.outputs, b.feed.entry.outputs, strict=True)
-    for place, (a_port, b_port) in enumerate(ports):
-        yield _difference(a_case[place], b_case[place], a_port.tensor, b_port.tensor)
+def _float16_error(side: LiveSide, outputs: list[_Case], place: int) -> float:
+    """How far, in real values, the side's precision may have moved one of its outputs."""
+    entry = side.feed.entry
+    tensor = entry.outputs[place].tensor
+    if not side.config.is_float16 or not _holds_reals(tensor):
+        return 0.0
+    if tensor.quantized:
+        extent = tensor.scale * 2.0 ** (dtypes.bits(tensor.type) or 0)
+    else:
+        extent = max(peak(case[place]) for case in outputs)
+    return float16.model_share(entry.subgraph) * extent
 
 
 def _difference(
-    a_values: Array, b_values: Array, a_tensor: Tensor, b_tensor: Tensor
+    a_values: Array, b_values: Array, a_tensor: Tensor, b_tensor: Tensor, extra: float
 ) -> _Difference:
     if object in (a_values.dtype, b_values.dtype):  # Strings are either equal or not.
         is_equal = np.array_equal(a_values, b_values)
@@ -125,5 +139,6 @@ def _difference(
     base = to_real(a_values, a_tensor) if a_tensor.quantized else a_values
     test = to_real(b_values, b_tensor) if b_tensor.quantized else b_values
     distances = distance(base, test)
-    mismatch = find_mismatch(base, test, between_models((a_tensor, b_tensor), base), distances)
+    tolerance = Tolerance(between_models((a_tensor, b_tensor), base).atol + extra)
+    mismatch = find_mismatch(base, test, tolerance, distances)
     return _Difference(float(distances.max(initial=0)), mismatch is None)

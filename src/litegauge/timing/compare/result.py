@@ -63,6 +63,7 @@ class Agreement(Record, frozen=True):
     """Whether A and B gave the same outputs on a few cases.
 
     They agree if they are within one quantization step, or 0.1% of a float output's largest value.
+    A side that computes in float16 is allowed its rounding too.
     `agree` is null if they could not be compared, and `note` says why. `max_error` is in real
     units, and null where that has no meaning.
     """

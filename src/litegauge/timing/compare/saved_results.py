@@ -88,6 +88,7 @@ def _conditions(saved: SavedRow) -> dict[str, Any]:
         "CPU count": row.host.cpu_count,
         "architecture": row.host.machine,
         "system": system_name,
+        "GPU": row.host.adapter.name if row.host.adapter else None,
         "sampling": "several processes" if len(row.processes) > 1 else "one process",
         "warm-up": "some" if row.warmup else "none",
         "delay": f"{result.settings.get('delay_s') or 0} s",
@@ -104,6 +105,7 @@ def _check_conditions(a: SavedRow, b: SavedRow, force: bool) -> Iterator[Notice]
         f"{key} ({a_conditions[key]}, {b_conditions[key]})"
         for key in a_conditions
         if a_conditions[key] != b_conditions[key]
+        and None not in (a_conditions[key], b_conditions[key])
     )
     if not differences:
         return

@@ -59,8 +59,8 @@ def _check_limits(config: RuntimeConfig, op_count: int, runs: int | None) -> Non
     uses_slices = not config.capabilities.has_native_profiler
     if uses_slices and config.accelerator != "cpu":
         raise UsageError(
-            f"ops cannot be timed on the {config.accelerator.upper()}: alone, each would mostly "
-            "measure its own transfers",
+            f"ops cannot be timed with --accelerator {config.accelerator}: alone, each would "
+            "mostly measure its own transfers",
             "Use bench for the whole model, or profile a CPU backend.",
         )
     most_runs = _MAX_SAMPLES // max(op_count, 1)

@@ -13,6 +13,7 @@ from litegauge.accuracy.diff.recorder import FailingCase, Recorder, Recording
 from litegauge.accuracy.diff.sliced_model import Values
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
+from litegauge.numerics import float16
 from litegauge.numerics.check import Check
 from litegauge.numerics.tolerance import Tolerance
 from litegauge.results.records import Notice
@@ -26,8 +27,10 @@ _RANDOM = "it draws random numbers without a seed"
 class BackendCheck:
     """The comparison of the runner's backend with the base, over all cases."""
 
-    def __init__(self, setup: Setup, runner: OpRunner) -> None:
+    def __init__(self, setup: Setup, runner: OpRunner, base: OpRunner) -> None:
         self.runner = runner
+        self._base = base
+        self._tolerance = partial(setup.tolerance, in_float16=runner.config.is_float16)
         self._setup = setup
         self._model = setup.model
         self._recorder = Recorder(setup.model.entry, runner.label)
@@ -108,19 +111,32 @@ class BackendCheck:
         values = runner.input_values()
         for index, op in enumerate(self._model.ops):
             chained = runner.run_op(index, values, base)
+            expected = self._at_precision(index, base)
             if self._model.is_folded(index):
                 # It gives the same in every case, so it is judged in the first.
                 isolated = chained if base_run.number == 0 and index not in runner.refused else None
             elif index not in inseparable:
-                isolated = self._on_base_inputs(index, values, chained, base)
+                isolated = self._on_base_inputs(index, values, chained, expected)
             elif inseparable_outputs is None:
                 isolated = None
             else:
                 isolated = outputs_of(op, inseparable_outputs)
             if isolated is not None and index not in self._not_judged:
-                self._judge_op(index, isolated, chained, base_run)
+                self._judge_op(index, isolated, chained, base_run._replace(activations=expected))
             values |= chained
         return values
+
+    def _at_precision(self, index: int, base: Values) -> Values:
+        """The base's activations to judge an op by: for float16, with inputs that it can hold.
+
+        Otherwise an op such as FLOOR, EXP or LESS would be blamed for the rounding of its inputs.
+        """
+        if not self.runner.config.is_float16 or not self._base.can_isolate(index):
+            return base
+        inputs = {i: float16.rounded(base[i]) for i in self._model.ops[index].inputs if i in base}
+        if self._model.is_folded(index) or have_equal_inputs(self._model.ops[index], inputs, base):
+            return base
+        return inputs | self._base.run_op(index, inputs, base, separate_state=True)
 
     def _on_base_inputs(
         self, index: int, values: Values, chained: Values, base: Values
@@ -144,7 +160,7 @@ class BackendCheck:
                 continue
             totals.inherited.add(isolated[output], chained[output])
             test = _without_non_finite_quirks(base[output], isolated[output], inputs)
-            tolerance = partial(self._setup.tolerance, (index,), output, base)
+            tolerance = partial(self._tolerance, (index,), output, base)
             problem = totals.own.judge(base[output], test, self._model.tensors[output], tolerance)
             if not problem:
                 continue
@@ -185,7 +201,7 @@ class BackendCheck:
             entry=piece.entry,
             inputs=piece.case(base),
             expected=[base[output] for output in piece.outputs],
-            tolerances=[self._setup.tolerance((producers[i],), i, base) for i in piece.outputs],
+            tolerances=[self._tolerance((producers[i],), i, base) for i in piece.outputs],
             config=self.runner.config,
         )
 

@@ -82,7 +82,7 @@ class _Attempt:
         with ExitStack() as stack:
             base = stack.enter_context(OpRunner(self._base, model))
             runners = [stack.enter_context(OpRunner(config, model)) for config in self._configs]
-            checks = [BackendCheck(self._setup, runner) for runner in runners]
+            checks = [BackendCheck(self._setup, runner, base) for runner in runners]
             self._run_cases(base, checks)
 
         recordings = []

@@ -31,6 +31,7 @@ class DumpCheck:
         self._setup = setup
         self._model = setup.model
         self._base = base
+        self._tolerance = partial(setup.tolerance, in_float16=base.config.is_float16)
         self._others = others
         self._recorder = Recorder(setup.model.entry, label)
 
@@ -67,7 +68,8 @@ class DumpCheck:
         equals = self._others.equal_to_dump()
         if all(totals.own.verdict == "identical" for totals in ops):
             equals.insert(0, self._base.label)
-        return self._recorder.finish(equals=equals)
+        machine = self._base.machine if self._base.config.uses_gpu else None
+        return self._recorder.finish(equals=equals, machine=machine)
 
     def _check_tensor(
         self, run: ResyncedRun, index: int, output: int, dumped: Array, number: int
@@ -99,7 +101,7 @@ class DumpCheck:
         """Count a tensor that `ops` compute in `check`, and say what is wrong with it, if any."""
         tensor = self._model.tensors[output]
         computed = base[output]
-        tolerance = partial(self._setup.tolerance, ops, output, base)
+        tolerance = partial(self._tolerance, ops, output, base)
         is_one_op = len(self._model.with_called_ops(ops)) == 1
         if self._setup.user_tolerance or is_one_op or computed.size != dumped.size:
             return check.judge(computed, dumped, tensor, tolerance)
@@ -127,7 +129,7 @@ class DumpCheck:
             entry=piece.entry,
             inputs=piece.case(base),
             expected=[base[output] for output in piece.outputs],
-            tolerances=[self._setup.tolerance(ops, output, base) for output in piece.outputs],
+            tolerances=[self._tolerance(ops, output, base) for output in piece.outputs],
             config=self._base.config,
         )
 

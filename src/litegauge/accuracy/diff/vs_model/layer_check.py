@@ -41,6 +41,7 @@ class LayerCheck:
         user_tolerance: If given, it replaces the defaults and the allowance for noise.
         is_first_precise: Whether the precise model is the first, whose values are the base.
         coarse_amplifies: Whether the coarse model has ops that magnify each other's rounding.
+        in_float16: Whether either model runs on a GPU at that precision.
     """
 
     def __init__(
@@ -52,6 +53,7 @@ class LayerCheck:
         *,
         is_first_precise: bool,
         coarse_amplifies: bool,
+        in_float16: bool,
     ) -> None:
         self.tensors = tensors
         self.noise: QuantizationNoise | None = None  # Once a case has been judged as noise.
@@ -60,6 +62,7 @@ class LayerCheck:
         self._user_tolerance = user_tolerance
         self._is_first_precise = is_first_precise
         self._coarse_amplifies = coarse_amplifies
+        self._in_float16 = in_float16
         self._ops: OpGroup = ()  # The precise model's ops that made the tensor in the latest case.
         self.input_peak = 0.0  # The largest real magnitude that the coarse op has read.
 
@@ -86,7 +89,13 @@ class LayerCheck:
         computed = run.values[precise.index]
         exact = in_units_of(computed, precise.tensor, coarse.tensor)
         stored = coarse_values[coarse.index]
-        default = partial(self._model.default_tolerance, self._ops, precise.index, run.values)
+        default = partial(
+            self._model.default_tolerance,
+            self._ops,
+            precise.index,
+            run.values,
+            in_float16=self._in_float16,
+        )
         if not self.tensors.must_agree and not self._agree(exact, stored, default):
             self._totals.note = "it differs, but so do the ops after it"
             return None

@@ -56,6 +56,7 @@ class ModelCheck:
                 setup.user_tolerance,
                 is_first_precise=pair.is_first_precise,
                 coarse_amplifies=coarse_amplifies,
+                in_float16=first.config.is_float16 or second.config.is_float16,
             )
             for tensors in find_tensor_pairs(pair)
         }
