@@ -13,13 +13,13 @@ from litegauge.compat.op_times import fixed_feed, op_type
 from litegauge.compat.random_numbers import MersenneTwister
 from litegauge.compat.tflm_tables import ProfilerEvent, arena_tables, event_lines, ticks_per_tag
 from litegauge.errors import LitegaugeError, RunError, UsageError
-from litegauge.micro.allocations import Allocations, read_allocations
 from litegauge.micro.streaming import invoke_until_output
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model
 from litegauge.render.blocks import printable
+from litegauge.session.allocations import Allocations, read_allocations
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.limits import ample_arena
 from litegauge.session.opening import open_session

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from litegauge.micro.allocations import Allocation, Allocations
+from litegauge.session.allocations import Allocation, Allocations
 
 # Each category's name in TFLite Micro's log, and the title of its row. Its place is its id.
 _CATEGORIES = {

@@ -18,7 +18,7 @@ from litegauge.model.analysis.defects import find_defects
 from litegauge.model.bound_op import BoundOp
 from litegauge.model.entry import Port, select
 from litegauge.model.file import Model, ModelLike
-from litegauge.model.graph import Graph, Operator, Signature, Subgraph
+from litegauge.model.graph import Operator, Signature, Subgraph
 from litegauge.model.shapes.inference import declared_shape, is_declared
 from litegauge.session.machine import local_machine
 
@@ -71,21 +71,11 @@ def inspect(
         outputs=[_port_info(port, as_run, is_resized=bool(asked)) for port in entry.outputs],
         macs=known_macs if known_macs or macs_complete else None,
         macs_complete=macs_complete,
-        weight_bytes=_total_weight_bytes(graph),
+        weight_bytes=costs.total_weight_bytes(graph),
         operators=operators,
         other_subgraphs=[each for each in subgraphs if each.index != entry.index],
         tflite_metadata=tflite_metadata,
     )
-
-
-def _total_weight_bytes(graph: Graph) -> int:
-    """The size of all constants. Tensors that share a buffer hold one object, counted once."""
-    sizes = {}
-    for subgraph in graph.subgraphs:
-        for tensor in subgraph.tensors:
-            if tensor.data:
-                sizes[id(tensor.data)] = len(tensor.data)
-    return sum(sizes.values())
 
 
 def _signature_info(signature: Signature) -> SignatureInfo:

@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 from litegauge.backends import MICRO
 from litegauge.errors import UsageError
 from litegauge.files import PathLike
-from litegauge.micro.allocations import Allocations, read_allocations
 from litegauge.micro.op_events import OpEvent, SliceProfiler, op_events
 from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, find, select
 from litegauge.model.file import Model, ModelLike
+from litegauge.session.allocations import Allocations, read_allocations
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.limits import MAX_ARENA_BYTES
 from litegauge.session.opening import open_session

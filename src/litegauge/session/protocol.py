@@ -171,6 +171,10 @@ class LoadedModel(ABC):
         """The memory up to now, if it was loaded with `measure_memory` and the system tells."""
         return None
 
+    def resident_model_bytes(self) -> int | None:
+        """How much of the flatbuffer is in memory, if the system tells."""
+        return None
+
     def allocation_log(self) -> list[str]:
         """The lines of TFLite Micro's PrintAllocations, or none if the runtime cannot tell."""
         return []

@@ -82,6 +82,19 @@ def _status_bytes(key: str) -> int | None:
     return int(figure.split()[0]) * 1024 if figure else None
 
 
+def mapped_bytes(path: str) -> int | None:
+    """How much of a file that this process maps is resident, where the system tells."""
+    if sys.platform != "linux":
+        return None
+    try:
+        maps = Path("/proc/self/smaps").read_bytes()
+    except OSError:
+        return None
+    name = re.escape(os.fsencode(os.path.realpath(path)))
+    kib = re.findall(name + rb"\n.*?^Rss:\s*(\d+)", maps, re.DOTALL | re.MULTILINE)
+    return sum(map(int, kib)) * 1024 if kib else None
+
+
 def reset_peak() -> None:
     """Forget the peak that importing the runtime left, where the system allows it."""
     if sys.platform != "linux":

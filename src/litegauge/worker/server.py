@@ -51,6 +51,11 @@ class Server:
         """This process's resident bytes, now and at their peak."""
         return machine.memory()
 
+    def model_bytes(self, slot: int) -> int | None:
+        """The resident bytes of a model's flatbuffer. Of a mapped one, only what was read is."""
+        source = self._slots[slot].spec.model
+        return machine.mapped_bytes(source) if isinstance(source, str) else len(source)
+
     def cpu_time(self) -> int:
         """The nanoseconds of CPU time that this process has had."""
         return time.process_time_ns()

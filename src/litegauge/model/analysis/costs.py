@@ -2,7 +2,7 @@
 
 import math
 
-from litegauge.model.graph import ABSENT, Operator, Subgraph
+from litegauge.model.graph import ABSENT, Graph, Operator, Subgraph
 
 # Ops that multiply, but by an amount that the stored shapes do not settle.
 _UNKNOWN_MACS = ("STABLEHLO_CONVOLUTION", "STABLEHLO_DOT_GENERAL", "STABLEHLO_CUSTOM_CALL")
@@ -42,6 +42,16 @@ def weight_bytes(subgraph: Subgraph, op: Operator) -> int:
     constants = [tensor for tensor in inputs if tensor.constant]
     # A constant in an external buffer has no `data`.
     return sum(len(tensor.data) if tensor.data else tensor.nbytes for tensor in constants)
+
+
+def total_weight_bytes(graph: Graph) -> int:
+    """The size of all constants. Tensors that share a buffer hold one object, counted once."""
+    sizes = {}
+    for subgraph in graph.subgraphs:
+        for tensor in subgraph.tensors:
+            if tensor.data:
+                sizes[id(tensor.data)] = len(tensor.data)
+    return sum(sizes.values())
 
 
 def moved_bytes(subgraph: Subgraph, op: Operator) -> int:

@@ -10,6 +10,7 @@ from litegauge.render.views.prepared import prepared_lines
 from litegauge.render.words import describe_machine, duration_range, short_names
 from litegauge.timing.bench.result import Benchmark, BenchResult
 from litegauge.timing.delegation import Delegation
+from litegauge.timing.memory_parts import MemoryParts
 from litegauge.timing.stats import Histogram
 from litegauge.units import counted, dims, duration, listed, size
 
@@ -65,6 +66,7 @@ def _in_full(benchmark: Benchmark) -> Iterator[Block]:
             ("input", _inputs(benchmark)),
             ("throughput", _throughput(benchmark)),
             ("memory", _memory(benchmark)),
+            *_memory_parts(benchmark.memory_parts),
             ("delegated", _delegation_phrase(benchmark.delegation)),
             ("machine", describe_machine(benchmark.host, benchmark.backend)),
         ]
@@ -123,6 +125,17 @@ def _memory(benchmark: Benchmark) -> str:
     if not memory:
         return "not available on this system"
     return f"+{size(memory.load_bytes)} at load, +{size(memory.peak_bytes)} at peak"
+
+
+def _memory_parts(parts: MemoryParts | None) -> Iterator[Fact]:
+    if parts is None:
+        return
+    phrases = []
+    for name in ("weights", "activations", "other"):
+        key = f"{name}_bytes"
+        if (count := getattr(parts, key)) is not None:
+            phrases.append(f"{name} {'~' if key in parts.estimated else ''}{size(count)}")
+    yield "of the peak", ", ".join(phrases) + (" (~ estimated)" if parts.estimated else "")
 
 
 def _delegation_phrase(delegation: Delegation) -> str:

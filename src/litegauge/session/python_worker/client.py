@@ -24,6 +24,8 @@ from litegauge.session.python_worker.process import CHORE_SECONDS
 from litegauge.session.python_worker.relay import LinePrinter
 from litegauge.session.runtime_log import selected_adapter
 
+_READING_MEMORY = Activity("other", "reading its memory")
+
 
 class WorkerSession(Session):
     """A session with a fresh worker process. A `relay` is given what the runtime prints."""
@@ -174,10 +176,16 @@ class _WorkerModel(LoadedModel):
         if self._resident is None:
             return None
         before, after, old_peak = self._resident
-        now, peak = self._connection.request("memory", {}, Activity("other", "reading its memory"))
+        now, peak = self._connection.request("memory", {}, _READING_MEMORY)
         if peak <= old_peak:  # Only Linux can forget a peak that is not the model's.
             peak = now
         return ResidentMemory(before, after, max(peak, after))
+
+    def resident_model_bytes(self) -> int | None:
+        if self.session.config.capabilities.runtime.uses_arena:
+            return self.entry.model.size_bytes  # Its package reads the file, and maps nothing.
+        count: int | None = self._request("model_bytes", _READING_MEMORY, CHORE_SECONDS)
+        return count
 
     def allocation_log(self) -> list[str]:
         self._request("print_allocations", Activity("other", "printing its allocations"))

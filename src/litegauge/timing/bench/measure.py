@@ -24,6 +24,7 @@ from litegauge.timing.bench.schedule import Schedule
 from litegauge.timing.contention import cpu_ns_since
 from litegauge.timing.delegation import delegation_of
 from litegauge.timing.memory import Memory, median_memory, memory_of
+from litegauge.timing.memory_parts import Part, split, weights_and_activations
 
 _STARTED_TOGETHER = 8  # Sessions. None is timed until all of them are idle.
 _FLOOR_RUNS = 300
@@ -70,12 +71,13 @@ def measure(
                 raise feed.explain(error) from None
             if number == 0:
                 machine = session.machine()
+                parts = weights_and_activations(loaded, feed.shapes)
                 floor_ns = _call_floor_ns(session)
             session.close()
             if sum(process.seconds for process in processes) > schedule.max_time:
                 break
     batched = is_batched(schedule.regular, listeners)
-    return _row(feed, config, processes, machine, floor_ns, batched), processes
+    return _row(feed, config, processes, machine, floor_ns, batched, parts), processes
 
 
 def _idle_sessions(config: RuntimeConfig, count: int, stack: ExitStack) -> Iterator[Session]:
@@ -123,11 +125,13 @@ def _row(
     machine: Machine,
     floor_ns: float | None,
     batched: bool,
+    parts: tuple[Part, Part],
 ) -> Benchmark:
     latency = stats.summarize([process.samples_ns for process in processes])
     warmups = [process.warmup_ns for process in processes if process.warmup_ns.size]
     input_bytes = sum(each.size_bytes for each in feed.inputs)
     mean_seconds = max(latency.mean_ns, 1) / 1e9
+    memory = median_memory([process.memory for process in processes])
     return Benchmark(
         model=feed.entry.model.info,
         label=config.label,
@@ -143,7 +147,8 @@ def _row(
         latency=latency,
         throughput_mib_per_s=input_bytes / 2**20 / mean_seconds,
         call_floor_ns=floor_ns,
-        memory=median_memory([process.memory for process in processes]),
+        memory=memory,
+        memory_parts=split(memory, *parts),
         delegation=delegation_of(processes[0].loaded),
         batched=batched,
         processes=[_raw_samples(process) for process in processes],

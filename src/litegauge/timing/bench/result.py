@@ -7,6 +7,7 @@ from litegauge.results.table import MainTable
 from litegauge.tensors.input_info import InputInfo
 from litegauge.timing.delegation import Delegation
 from litegauge.timing.memory import Memory
+from litegauge.timing.memory_parts import MemoryParts
 from litegauge.timing.stats import Latency, UpstreamStat
 
 _COLUMNS = (
@@ -71,6 +72,7 @@ class Benchmark(Record, frozen=True, kw_only=True):
     throughput_mib_per_s: float
     call_floor_ns: float | None
     memory: Memory | None
+    memory_parts: MemoryParts | None = None
     delegation: Delegation
     batched: bool
     over_budget: bool = False

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from litegauge.errors import RunError
 from litegauge.hardware.struct_sizes import ARENA_ALIGNMENT, align_up
-from litegauge.micro.allocations import read_allocations
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.progress import progress
+from litegauge.session.allocations import read_allocations
 from litegauge.session.limits import ample_arena
 from litegauge.session.opening import RestartingSession
 from litegauge.session.protocol import Session
