@@ -15,7 +15,14 @@ from litegauge.errors import RunError
 from litegauge.model import dtypes
 from litegauge.results.records import Machine
 from litegauge.session.opening import SESSION_TYPES
-from litegauge.session.protocol import LoadedModel, Partitioning, ResidentMemory, Session
+from litegauge.session.protocol import (
+    CpuUse,
+    LoadedModel,
+    Partitioning,
+    ResidentMemory,
+    RunTimes,
+    Session,
+)
 from litegauge.timing import clock
 
 COMPUTER = Backend(name="fake", runtime=LITERT, session_type="fake")
@@ -65,7 +72,8 @@ class FakeRuntime:
     overhead_ns: int = 0
     # The factor on the time of a FakeModel's next invoke.
     slowdown: Callable[["FakeModel"], float] = lambda model: 1.0
-    cpu_share: float = 1.0
+    cpu_share: float = 1.0  # Of each run's time.
+    has_cpu_clock: bool = False  # Whether it tells each run's CPU time.
     cpu_count: int = 4
     # The types of op whose slice fails to load, or ends the session.
     refuses_alone: set[str] = field(default_factory=set)
@@ -153,8 +161,10 @@ class FakeSession(Session):
     def kill(self):
         self._alive = False
 
-    def cpu_ns(self):
-        return None if self.is_device else round(self.busy_ns * self.runtime.cpu_share)
+    def cpu_use(self):
+        if self.is_device:
+            return None
+        return CpuUse(round(self.busy_ns * self.runtime.cpu_share), self.busy_ns)
 
     def pin_cpus(self, count):
         assert not self.is_device
@@ -194,6 +204,12 @@ class FakeModel(LoadedModel):
             if self._runtime.clock.ns >= deadline_ns:
                 break
         return np.array(samples, np.int64)
+
+    def time_runs(self, runs, seconds=0.0):
+        wall_ns = self.time(runs, seconds)
+        if self._runtime.has_cpu_clock and self.session.config.works_on_one_thread:
+            return RunTimes(wall_ns, np.rint(wall_ns * self._runtime.cpu_share).astype(np.int64))
+        return RunTimes(wall_ns)
 
     def profile(self):
         assert self._runtime.backend.has_native_profiler

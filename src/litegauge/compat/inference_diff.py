@@ -152,7 +152,7 @@ def _cases(feed: Feed) -> Iterator[list[Array]]:
 
 def _time_case(loaded: LoadedModel, case: list[Array]) -> list[int]:
     loaded.set_inputs(case)
-    samples_ns: list[int] = run_phase(loaded, _RUNS_OF_A_CASE, ListenerGroup()).tolist()
+    samples_ns: list[int] = run_phase(loaded, _RUNS_OF_A_CASE, ListenerGroup()).wall_ns.tolist()
     return samples_ns
 
 

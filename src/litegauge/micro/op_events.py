@@ -55,9 +55,9 @@ class SliceProfiler:
         elif self._has_old_inputs:
             self._timer.set_inputs(inputs)
         self._has_old_inputs = False
-        *slice_samples, empty_samples = self._timer.time(_RUNS, _SECONDS, with_whole=False)
-        call_floor = int(empty_samples[-1])
+        *slice_times, empty_times = self._timer.time(_RUNS, _SECONDS, with_whole=False)
+        call_floor = int(empty_times.own_ns[-1])
         return {
-            piece.indices[0]: max(int(samples[-1]) - call_floor, 0)
-            for piece, samples in zip(self._timer.slices, slice_samples, strict=True)
+            piece.indices[0]: max(int(times.own_ns[-1]) - call_floor, 0)
+            for piece, times in zip(self._timer.slices, slice_times, strict=True)
         }

@@ -174,6 +174,11 @@ class RuntimeConfig:
         return bool(self.delegate) or self.accelerator != "cpu"
 
     @property
+    def works_on_one_thread(self) -> bool:
+        """Whether the thread that invokes does all the work, and waits for nothing but a CPU."""
+        return self.threads == 1 and not self.may_wait
+
+    @property
     def undelegated(self) -> "RuntimeConfig":
         """The config of the kernels that run whatever no delegate takes."""
         backend = self.capabilities.fallback or self.backend

@@ -11,11 +11,42 @@ from functools import cached_property
 from types import TracebackType
 from typing import NamedTuple
 
+import numpy as np
+
 from litegauge.errors import UsageError
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.results.records import Machine
 from litegauge.session.config import RuntimeConfig
+
+
+class RunTimes(NamedTuple):
+    """The nanoseconds of some runs, by the wall clock and less each one's wait for a CPU.
+
+    `cpu_ns` is None unless one thread does all the work, and the system has a fine CPU clock.
+    """
+
+    wall_ns: Array
+    cpu_ns: Array | None = None
+
+    @property
+    def own_ns(self) -> Array:
+        """The times with as little of other programs' in them as can be had."""
+        return self.wall_ns if self.cpu_ns is None else self.cpu_ns
+
+    @classmethod
+    def joined(cls, parts: Sequence["RunTimes"]) -> "RunTimes":
+        """The runs of all parts, in order. There may be none."""
+        wall_ns = np.concatenate([np.empty(0, np.int64), *(part.wall_ns for part in parts)])
+        cpu_ns = [part.cpu_ns for part in parts if part.cpu_ns is not None]
+        return cls(wall_ns, np.concatenate(cpu_ns) if cpu_ns else None)
+
+
+class CpuUse(NamedTuple):
+    """The CPU time that a runtime had, and the wall time in which it had work to do."""
+
+    cpu_ns: int
+    wall_ns: int
 
 
 class Session(ABC):
@@ -77,8 +108,8 @@ class Session(ABC):
     def kill(self) -> None:
         """End the session at once. This never raises, and can be repeated."""
 
-    def cpu_ns(self) -> int | None:
-        """The CPU time that the runtime has had so far, or None if it shares no CPU."""
+    def cpu_use(self) -> CpuUse | None:
+        """The runtime's use of a CPU so far, or None if it shares no CPU."""
         return None
 
     def pin_cpus(self, count: int) -> None:  # noqa: B027
@@ -86,9 +117,9 @@ class Session(ABC):
 
     def time_in_turn(
         self, models: Sequence["LoadedModel"], runs: int, seconds: float
-    ) -> list[Array]:
-        """Call `time(runs, seconds)` on each model, with as little as possible in between."""
-        return [model.time(runs, seconds) for model in models]
+    ) -> list[RunTimes]:
+        """Call `time_runs` on each model, with as little as possible in between."""
+        return [model.time_runs(runs, seconds) for model in models]
 
     def __enter__(self) -> "Session":
         return self
@@ -159,6 +190,10 @@ class LoadedModel(ABC):
     @abstractmethod
     def unload(self) -> None:
         """Free the model."""
+
+    def time_runs(self, runs: int, seconds: float = 0.0) -> RunTimes:
+        """Like `time`, but with the runs' CPU times too, if the runtime can tell them."""
+        return RunTimes(self.time(runs, seconds))
 
     def profile(self) -> tuple[int, Array]:
         """Invoke once, and return the time of the whole invoke and of each op of the subgraph.

@@ -14,7 +14,7 @@ from litegauge.model.file import Model
 from litegauge.model.graph import Graph, Subgraph, Tensor
 from litegauge.model.slices import Activations, Slice, Slicer
 from litegauge.progress import progress
-from litegauge.session.protocol import LoadedModel, Session
+from litegauge.session.protocol import LoadedModel, RunTimes, Session
 from litegauge.session.slice_runner import MAX_OPERATORS, SliceRunner
 
 _UNPACKING_OPS = ("DEQUANTIZE", "DENSIFY")  # They turn stored weights into plain ones.
@@ -89,8 +89,10 @@ class SliceTimer:
         for each in self.slices:
             each.loaded.set_inputs(each.slice.case(values))
 
-    def time(self, runs: int, seconds: float, *, with_whole: bool, rounds: int = 1) -> list[Array]:
-        """Return the samples of each slice, of the empty model and, if asked, of the whole one.
+    def time(
+        self, runs: int, seconds: float, *, with_whole: bool, rounds: int = 1
+    ) -> list[RunTimes]:
+        """Return the times of each slice, of the empty model and, if asked, of the whole one.
 
         Each gets `runs` runs, or fewer if `seconds` pass. Further rounds follow in the same list.
         """

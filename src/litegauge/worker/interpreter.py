@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .waits import WaitMeter
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
@@ -75,22 +77,39 @@ class Interpreter(ABC):
         """Read every output."""
         return [self.read(position) for position in range(len(self.spec.outputs))]
 
-    def time(self, runs: int, seconds: float) -> NDArray[np.int64]:
-        """Nanoseconds of each invoke: at least one, until `runs` are done or `seconds` pass."""
+    def time(self, runs: int, seconds: float, with_cpu: bool) -> tuple[Array, Array | None]:
+        """Time invokes: at least one, until `runs` are done or `seconds` pass.
+
+        This returns each one's nanoseconds by the wall clock, and those less its wait for a CPU.
+        The second array is None unless it is asked for and the system can tell.
+        """
         # Local names keep attribute lookups out of the timed span.
         clock = time.perf_counter_ns
         invoke = self.invoke
         samples = []
+        waits = {}  # By the run's number.
+        meter = WaitMeter(with_cpu)
         deadline = clock() + int(seconds * 1e9)
-        for _ in range(runs):
+        for number in range(runs):
             self.write_inputs()
+            if clock() >= meter.due_ns:
+                meter.restart()
             # Nothing but the invoke may stand between these two clock reads.
             start = clock()
             status = invoke()
             end = clock()
+            if end >= meter.due_ns:
+                waits[number] = meter.read(end)
             if status:
                 self.check(status)
             samples.append(end - start)
             if end >= deadline:
                 break
-        return np.array(samples, np.int64)
+        wall_ns = np.array(samples, np.int64)
+        if not meter.is_on:
+            return wall_ns, None
+        cpu_ns = wall_ns.copy()
+        for number, wait_ns in waits.items():
+            if wait_ns < wall_ns[number]:  # Otherwise it fell just before the run began.
+                cpu_ns[number] -= wait_ns
+        return wall_ns, cpu_ns

@@ -13,6 +13,8 @@ import time
 from collections.abc import Iterator
 from typing import IO, Any
 
+import numpy as np
+
 from . import frames, machine
 from .interpreter import Array, Interpreter, LoadSpec
 
@@ -36,6 +38,7 @@ class Server:
     def __init__(self) -> None:
         self._interpreter_class: Any = None
         self._slots: dict[int, Interpreter] = {}
+        self.serving_ns = 0  # The wall time of the requests so far.
 
     def start(self, backend: str) -> None:
         """Import the backend's runtime."""
@@ -56,9 +59,9 @@ class Server:
         source = self._slots[slot].spec.model
         return machine.mapped_bytes(source) if isinstance(source, str) else len(source)
 
-    def cpu_time(self) -> int:
-        """The nanoseconds of CPU time that this process has had."""
-        return time.process_time_ns()
+    def cpu_use(self) -> tuple[int, int]:
+        """This process's nanoseconds of CPU time, and of wall time in which it had work."""
+        return time.process_time_ns(), self.serving_ns
 
     def pin(self, count: int) -> list[int] | None:
         """Keep this process on `count` CPUs."""
@@ -105,20 +108,30 @@ class Server:
         self._slots[slot].inputs = inputs
         self._slots[slot].write_inputs()
 
-    def time(self, slot: int, runs: int, seconds: float) -> dict[str, Any]:
+    def time(self, slot: int, runs: int, seconds: float, with_cpu: bool) -> dict[str, Any]:
         """Time invokes, and count those that a streaming op ended early."""
         interpreter = self._slots[slot]
         interpreter.cut_short = 0
-        samples = interpreter.time(runs, seconds)
-        return {"samples": samples, "cut_short": interpreter.cut_short}
+        wall_ns, cpu_ns = interpreter.time(runs, seconds, with_cpu)
+        return {"wall_ns": wall_ns, "cpu_ns": cpu_ns, "cut_short": interpreter.cut_short}
 
     def outputs(self, slot: int) -> list[Array]:
         """The outputs of the last invoke."""
         return self._slots[slot].outputs()
 
-    def time_in_turn(self, slots: list[int], runs: int, seconds: float) -> list[Array]:
+    def time_in_turn(
+        self, slots: list[int], runs: int, seconds: float, with_cpu: bool
+    ) -> dict[str, Any]:
         """Time each model in turn, with no message between them to disturb the caches."""
-        return [self._slots[slot].time(runs, seconds) for slot in slots]
+        turns = [self._slots[slot].time(runs, seconds, with_cpu) for slot in slots]
+        # Thousands of small arrays would take longer to send than their runs took.
+        wall_ns = [wall for wall, _ in turns]
+        cpu_ns = [cpu for _, cpu in turns if cpu is not None]
+        return {
+            "counts": [len(each) for each in wall_ns],
+            "wall_ns": np.concatenate(wall_ns),
+            "cpu_ns": np.concatenate(cpu_ns) if cpu_ns else None,
+        }
 
     def run(self, slot: int, cases: list[list[Array]], reload: list[bool]) -> Iterator[Any]:
         """Invoke once for each case, after loading the model again where `reload` says so."""
@@ -126,7 +139,7 @@ class Server:
             if needs_reload:
                 self.reload(slot)
             self._slots[slot].inputs = inputs
-            cut_short = self.time(slot, 1, 0)["cut_short"]
+            cut_short = self.time(slot, 1, 0, with_cpu=False)["cut_short"]
             yield {"outputs": self.outputs(slot), "cut_short": cut_short}
 
     def print_allocations(self, slot: int) -> None:
@@ -169,6 +182,7 @@ def serve(replies: IO[bytes], log_mark: str) -> None:
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     while True:
         request = requests.get()
+        start_ns = time.perf_counter_ns()
         try:
             _alarm(request["timeout"])
             value = getattr(server, request["method"])(**request["arguments"])
@@ -183,5 +197,6 @@ def serve(replies: IO[bytes], log_mark: str) -> None:
         _alarm(0)
         os.write(2, f"{log_mark}\n".encode())
         frames.send(replies, reply)
+        server.serving_ns += time.perf_counter_ns() - start_ns
         if request["method"] == "exit":
             return

@@ -132,8 +132,8 @@ def measure(
 ) -> Measurement:
     """Run both phases on a model whose `inputs` are already set. `listeners` hear of each run."""
     try:
-        warmup_ns = run_phase(loaded, phases.warmup, listeners)
-        regular_ns = run_phase(loaded, phases.regular, listeners)
+        warmup_ns = run_phase(loaded, phases.warmup, listeners).wall_ns
+        regular_ns = run_phase(loaded, phases.regular, listeners).wall_ns
     except RunError as error:
         raise _with_upstream_hint(error, loaded.entry) from None
     memory = memory_of(loaded)

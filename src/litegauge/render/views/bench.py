@@ -22,6 +22,7 @@ _ALIGNMENTS = {
     "backend": "w",
     "median": "r",
     "+/-": "r",
+    "CPU time": "r",
     "speed-up": "r",
     "startup": "r",
     "peak": "r",
@@ -87,14 +88,24 @@ def _latency_facts(benchmark: Benchmark) -> Facts:
         f"min {duration(latency.min_ns)}, p90 {duration(latency.p90_ns)}, "
         f"p99 {duration(latency.p99_ns)}, max {duration(latency.max_ns)}"
     )
+    medians = [("median", median)]
+    if cpu_median := _cpu_median(benchmark):
+        medians.append(("CPU time", f"{cpu_median}  (the median without waiting for a CPU)"))
     return Facts(
         [
-            ("median", median),
+            *medians,
             ("mean", f"{duration(latency.mean_ns)}, deviation {duration(latency.std_ns)}"),
             ("spread", spread),
             ("runs", f"{latency.count:,} in {counted(processes, 'process', 'processes')}"),
         ]
     )
+
+
+def _cpu_median(benchmark: Benchmark) -> str:
+    """The median by CPU time. It is empty unless the CPU was shared."""
+    if benchmark.cpu_share is None or benchmark.cpu_latency is None:
+        return ""
+    return duration(benchmark.cpu_latency.median_ns)
 
 
 def _histogram(histogram: Histogram) -> Bars:
@@ -162,8 +173,9 @@ def _table(result: BenchResult) -> Iterator[Block]:
         rows += [{"model": short_name, **row} for row in rows_by_model[model]]
 
     columns = dict(_ALIGNMENTS)
-    if not any(benchmark.speedup for benchmark in result.benchmarks):
-        del columns["speed-up"]
+    for optional in ("CPU time", "speed-up"):
+        if not any(row.get(optional) for row in rows):
+            del columns[optional]
     if len(models) == 1:
         del columns["model"]
         yield Text(models[0], "heading")
@@ -180,6 +192,7 @@ def _row(benchmark: Benchmark) -> dict[str, str]:
         "backend": benchmark.label,
         "median": duration(latency.median_ns),
         "+/-": uncertainty,
+        "CPU time": _cpu_median(benchmark),
         "speed-up": speedup(benchmark),
         "startup": duration(benchmark.startup_ns),
         "peak": peak_memory(benchmark),

@@ -17,7 +17,14 @@ from litegauge.session.config import RuntimeConfig
 from litegauge.session.failures import FREEING, LOADING, RUNNING, Activity
 from litegauge.session.limits import check_loadable
 from litegauge.session.model_failures import with_all_missing_ops, with_shape_advice
-from litegauge.session.protocol import LoadedModel, Partitioning, ResidentMemory, Session
+from litegauge.session.protocol import (
+    CpuUse,
+    LoadedModel,
+    Partitioning,
+    ResidentMemory,
+    RunTimes,
+    Session,
+)
 from litegauge.session.python_worker.connection import Connection
 from litegauge.session.python_worker.load_spec import load_spec
 from litegauge.session.python_worker.process import CHORE_SECONDS
@@ -99,22 +106,31 @@ class WorkerSession(Session):
     def kill(self) -> None:
         self.connection.kill()
 
-    def cpu_ns(self) -> int:
-        return int(self.connection.request("cpu_time", {}, Activity("other", "reading its clock")))
+    def cpu_use(self) -> CpuUse:
+        return CpuUse(
+            *self.connection.request("cpu_use", {}, Activity("other", "reading its clock"))
+        )
 
     def pin_cpus(self, count: int) -> None:
         self.connection.request("pin", {"count": count}, Activity("other", "choosing its CPUs"))
 
-    def time_in_turn(self, models: Sequence[LoadedModel], runs: int, seconds: float) -> list[Array]:
+    def time_in_turn(
+        self, models: Sequence[LoadedModel], runs: int, seconds: float
+    ) -> list[RunTimes]:
         slots = [cast(_WorkerModel, model).slot for model in models]
-        arguments = {"slots": slots, "runs": runs, "seconds": seconds}
+        with_cpu = self.config.works_on_one_thread
+        arguments = {"slots": slots, "runs": runs, "seconds": seconds, "with_cpu": with_cpu}
         # The models are the slices of one, so a round of them takes about as long as a few invokes.
         extra_seconds = 3 * self.config.timeout + seconds * len(slots)
         activity = Activity("invoke", "timing the ops")
         graph = models[-1].entry.model.graph
-        return list(
-            self.connection.request("time_in_turn", arguments, activity, graph, extra_seconds)
-        )
+        reply = self.connection.request("time_in_turn", arguments, activity, graph, extra_seconds)
+        wall_ns = reply["wall_ns"]
+        cpu_ns = reply["cpu_ns"]
+        return [
+            RunTimes(wall_ns[start:end], None if cpu_ns is None else cpu_ns[start:end])
+            for start, end in itertools.pairwise(itertools.accumulate(reply["counts"], initial=0))
+        ]
 
 
 class _WorkerModel(LoadedModel):
@@ -151,14 +167,20 @@ class _WorkerModel(LoadedModel):
         self._request("set_inputs", activity, CHORE_SECONDS, inputs=list(inputs))
 
     def time(self, runs: int, seconds: float = 0.0) -> Array:
+        return self.time_runs(runs, seconds).wall_ns
+
+    def time_runs(self, runs: int, seconds: float = 0.0) -> RunTimes:
         self._has_run = True
-        reply = self._request("time", RUNNING, seconds, runs=runs, seconds=seconds)
-        samples: Array = reply["samples"]
         config = self.session.config
-        if samples.max() > config.timeout * 1e9:
+        with_cpu = config.works_on_one_thread
+        reply = self._request(
+            "time", RUNNING, seconds, runs=runs, seconds=seconds, with_cpu=with_cpu
+        )
+        times = RunTimes(reply["wall_ns"], reply["cpu_ns"])
+        if times.wall_ns.max() > config.timeout * 1e9:
             raise failures.timeout(config, RUNNING, config.timeout)
         self.cut_short += reply["cut_short"]
-        return samples
+        return times
 
     def outputs(self) -> list[Array]:
         return list(

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from litegauge.model.dtypes import Array
-from litegauge.session.protocol import LoadedModel
+from litegauge.session.protocol import LoadedModel, RunTimes
 from litegauge.timing import clock
 from litegauge.timing.bench.listeners import ListenerGroup, RunType
 
@@ -56,7 +55,7 @@ def run_phase(
     phase: Phase,
     listeners: ListenerGroup,
     report: Callable[[float], None] = lambda share: None,
-) -> Array:
+) -> RunTimes:
     """Make a phase's runs, and return the nanoseconds of each, as the session timed them.
 
     `report` is called between requests, with the share of the phase that is done.
@@ -66,8 +65,8 @@ def run_phase(
     return _run_singly(loaded, phase, listeners, report)
 
 
-def _run_in_batches(loaded: LoadedModel, phase: Phase, report: Callable[[float], None]) -> Array:
-    batches = [np.empty(0, np.int64)]
+def _run_in_batches(loaded: LoadedModel, phase: Phase, report: Callable[[float], None]) -> RunTimes:
+    batches = []
     runs = 0
     elapsed = 0.0
     start = clock.now()
@@ -75,12 +74,12 @@ def _run_in_batches(loaded: LoadedModel, phase: Phase, report: Callable[[float],
         report(phase.share_done(runs, elapsed))
         batch = _run_batch(loaded, phase, runs, elapsed)
         batches.append(batch)
-        runs += len(batch)
+        runs += len(batch.wall_ns)
         elapsed = clock.now() - start
-    return np.concatenate(batches)
+    return RunTimes.joined(batches)
 
 
-def _run_batch(loaded: LoadedModel, phase: Phase, runs: int, elapsed: float) -> Array:
+def _run_batch(loaded: LoadedModel, phase: Phase, runs: int, elapsed: float) -> RunTimes:
     # No batch may pass a point at which `continues` would change its answer.
     if runs < phase.min_runs:
         last_run = phase.min_runs
@@ -88,23 +87,28 @@ def _run_batch(loaded: LoadedModel, phase: Phase, runs: int, elapsed: float) -> 
     else:
         last_run = phase.max_runs
         deadline = min(phase.min_time, phase.max_time)
-    return loaded.time(min(last_run - runs, _BATCH_RUNS), min(deadline - elapsed, _BATCH_SECONDS))
+    count = min(last_run - runs, _BATCH_RUNS)
+    return loaded.time_runs(count, min(deadline - elapsed, _BATCH_SECONDS))
 
 
 def _run_singly(
     loaded: LoadedModel, phase: Phase, listeners: ListenerGroup, report: Callable[[float], None]
-) -> Array:
+) -> RunTimes:
     samples: list[int] = []
+    cpu_samples: list[int] = []
     elapsed = 0.0
     start = clock.now()
     while phase.continues(len(samples), elapsed):
         report(phase.share_done(len(samples), elapsed))
         listeners.notify("on_single_run_start", phase.run_type)
-        samples.append(int(loaded.time(1)[0]))
+        wall_ns, cpu_ns = loaded.time_runs(1)
+        samples += wall_ns.tolist()
+        if cpu_ns is not None:
+            cpu_samples += cpu_ns.tolist()
         listeners.notify("on_single_run_end")
         _pause(phase, len(samples), clock.now() - start)
         elapsed = clock.now() - start
-    return np.array(samples, np.int64)
+    return RunTimes(np.array(samples, np.int64), np.array(cpu_samples) if cpu_samples else None)
 
 
 def _pause(phase: Phase, runs: int, elapsed: float) -> None:

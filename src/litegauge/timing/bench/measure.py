@@ -12,7 +12,7 @@ from litegauge.progress import progress
 from litegauge.results.records import Machine
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
-from litegauge.session.protocol import LoadedModel, Session
+from litegauge.session.protocol import CpuUse, LoadedModel, Session
 from litegauge.session.slice_timing import load_empty
 from litegauge.tensors.feed import Feed
 from litegauge.timing import clock, stats
@@ -21,7 +21,7 @@ from litegauge.timing.bench.loop import is_batched, run_phase
 from litegauge.timing.bench.params import Params
 from litegauge.timing.bench.result import Benchmark, ProcessSamples
 from litegauge.timing.bench.schedule import Schedule
-from litegauge.timing.contention import cpu_ns_since
+from litegauge.timing.contention import cpu_use_since, short_cpu_share, short_share
 from litegauge.timing.delegation import delegation_of
 from litegauge.timing.memory import Memory, median_memory, memory_of
 from litegauge.timing.memory_parts import Part, split, weights_and_activations
@@ -38,8 +38,9 @@ class ProcessRuns:
     loaded: LoadedModel
     warmup_ns: Array
     samples_ns: Array  # Of the regular runs.
+    cpu_samples_ns: Array | None  # The same, less each one's wait for a CPU.
     seconds: float  # The wall-clock time of the regular runs.
-    cpu_ns: int | None  # The runtime's CPU time during them, if it shares a CPU.
+    cpu_use: CpuUse | None  # During them.
     memory: Memory | None
 
     @property
@@ -98,15 +99,16 @@ def _run_process(
     report: Callable[[float], None],
 ) -> ProcessRuns:
     """Run both phases in process `number`. `report` takes how many processes are done."""
-    warmup_ns = run_phase(loaded, schedule.warmup, listeners, lambda _: report(number))
-    cpu_before_ns = loaded.session.cpu_ns()
+    warmup_ns = run_phase(loaded, schedule.warmup, listeners, lambda _: report(number)).wall_ns
+    use_before = loaded.session.cpu_use()
     start = clock.now()
-    samples_ns = run_phase(
+    samples_ns, cpu_samples_ns = run_phase(
         loaded, schedule.regular, listeners, lambda share: report(number + share)
     )
     seconds = clock.now() - start
-    cpu_ns = cpu_ns_since(loaded.session, cpu_before_ns)
-    return ProcessRuns(loaded, warmup_ns, samples_ns, seconds, cpu_ns, memory_of(loaded))
+    use = cpu_use_since(loaded.session, use_before)
+    memory = memory_of(loaded)
+    return ProcessRuns(loaded, warmup_ns, samples_ns, cpu_samples_ns, seconds, use, memory)
 
 
 def _call_floor_ns(session: Session) -> float | None:
@@ -128,6 +130,8 @@ def _row(
     parts: tuple[Part, Part],
 ) -> Benchmark:
     latency = stats.summarize([process.samples_ns for process in processes])
+    cpu_samples = [each.cpu_samples_ns for each in processes if each.cpu_samples_ns is not None]
+    cpu_latency = stats.summarize(cpu_samples) if cpu_samples else None
     warmups = [process.warmup_ns for process in processes if process.warmup_ns.size]
     input_bytes = sum(each.size_bytes for each in feed.inputs)
     mean_seconds = max(latency.mean_ns, 1) / 1e9
@@ -145,6 +149,8 @@ def _row(
         first_inference_ns=median_low(process.first_inference_ns for process in processes),
         warmup=stats.summarize(warmups) if warmups else None,
         latency=latency,
+        cpu_latency=cpu_latency,
+        cpu_share=_cpu_share(processes, latency, cpu_latency),
         throughput_mib_per_s=input_bytes / 2**20 / mean_seconds,
         call_floor_ns=floor_ns,
         memory=memory,
@@ -153,6 +159,16 @@ def _row(
         batched=batched,
         processes=[_raw_samples(process) for process in processes],
     )
+
+
+def _cpu_share(
+    processes: list[ProcessRuns], latency: stats.Latency, cpu_latency: stats.Latency | None
+) -> float | None:
+    """The share of the time for which the runtime had a CPU, if it had to share one."""
+    share = short_cpu_share([process.cpu_use for process in processes])
+    if share is None and cpu_latency:  # However brief the benchmark, its median may be spoilt.
+        return short_share(cpu_latency.median_ns, latency.median_ns)
+    return share
 
 
 def _raw_samples(process: ProcessRuns) -> ProcessSamples:

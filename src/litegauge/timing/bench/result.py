@@ -25,6 +25,7 @@ _COLUMNS = (
     "row.latency.p99_ns",
     "row.latency.max_ns",
     "row.latency.count as runs",
+    "row.cpu_latency.median_ns as cpu_median_ns",
     "row.speedup",
     "row.startup_ns",
     "row.first_inference_ns",
@@ -49,6 +50,11 @@ class ProcessSamples(Record, frozen=True):
 class Benchmark(Record, frozen=True, kw_only=True):
     """The measurements of one model on one backend with its settings.
 
+    `latency` is by the wall clock. `cpu_latency` is of the same runs, less each one's wait for a
+    CPU; it is null unless one thread does all the work and the system has a fine CPU clock.
+    `cpu_share` is the share of the time for which the runtime had a CPU, and null unless it was
+    found to share one.
+
     `host` is the machine that ran the model. `startup_ns` and `first_inference_ns` are medians
     over the processes. `call_floor_ns` is the median latency of a model with no ops, which is what
     a call from Python costs. `batched` is false if the runs went one at a time, for a listener or
@@ -69,6 +75,8 @@ class Benchmark(Record, frozen=True, kw_only=True):
     first_inference_ns: int
     warmup: Latency | None
     latency: Latency
+    cpu_latency: Latency | None = None
+    cpu_share: float | None = None
     throughput_mib_per_s: float
     call_floor_ns: float | None
     memory: Memory | None

@@ -12,7 +12,7 @@ from litegauge.timing import stats
 from litegauge.timing.bench.measure import ProcessRuns
 from litegauge.timing.bench.result import Benchmark
 from litegauge.timing.bench.schedule import Schedule
-from litegauge.timing.contention import contention_warnings
+from litegauge.timing.contention import IN_THE_FIGURES, contention_warnings
 from litegauge.timing.delegation import has_idle_delegate
 from litegauge.timing.stats import Latency
 from litegauge.units import counted, duration, listed
@@ -30,13 +30,19 @@ def benchmark_warnings(
 ) -> Iterator[Notice]:
     """Yield all the warnings about how one row was measured."""
     samples = [process.samples_ns for process in processes]
-    timed_ns = sum(int(each.sum()) for each in samples)
-    yield from contention_warnings(config, [process.cpu_ns for process in processes], timed_ns)
+    yield from contention_warnings(row.cpu_share, _without_waiting(row))
     yield from noise_warnings(row.latency, samples, config.capabilities)
     yield from drift_warnings(samples, config.capabilities)
     yield from _call_floor_warnings(row)
     yield from _runtime_warnings(row, processes)
     yield from _schedule_warnings(row, processes, schedule)
+
+
+def _without_waiting(row: Benchmark) -> str:
+    if row.cpu_latency is None:
+        return IN_THE_FIGURES
+    median = duration(row.cpu_latency.median_ns)
+    return f"The median by CPU time, which leaves out the waiting, is {median}."
 
 
 def noise_warnings(

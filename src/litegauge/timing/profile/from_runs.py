@@ -9,6 +9,7 @@ from litegauge.results.records import Notice
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.feeds import feed_for, first_case_warnings, model_warnings
 from litegauge.session.machine import local_machine
+from litegauge.timing.contention import IN_THE_FIGURES, LEFT_OUT, contention_warnings
 from litegauge.timing.profile.op_timing import DEFAULT_MIN_SECONDS, time_operators
 from litegauge.timing.profile.result import RUNS_ONCE, ProfileResult
 from litegauge.timing.profile.rows import Cost, operator_rows, type_rows
@@ -54,13 +55,15 @@ def profile_from_runs(
         sum_ns=sum_ns,
         runs=len(timings.whole_ns),
         call_floor_ns=timings.floor_ns,
+        is_cpu_time=timings.is_cpu_time,
         operators=rows,
         types=type_rows(rows),
     )
 
 
 def _timing_warnings(timings: Timings, config: RuntimeConfig, sum_ns: float) -> Iterator[Notice]:
-    yield from timings.contention
+    consequence = LEFT_OUT if timings.is_cpu_time else IN_THE_FIGURES
+    yield from contention_warnings(timings.cpu_share, consequence)
     if timings.refused:
         first_reason = next(iter(timings.refused.values()))
         yield Notice(
@@ -93,7 +96,7 @@ def _cause_of_gap(timings: Timings, config: RuntimeConfig, is_sum_higher: bool) 
     """The likeliest reason why the rows do not add up to the whole model's time."""
     if config.capabilities.has_native_profiler:
         return "The runtime's profiler leaves out what happens between the ops."
-    if timings.contention:
+    if timings.cpu_share is not None and not timings.is_cpu_time:
         return "Long runs are interrupted more often than short ones."
     if timings.cut_short:
         return "A streaming op ends some invokes early, but the rows count every op."

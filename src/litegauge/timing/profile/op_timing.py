@@ -10,11 +10,11 @@ from litegauge.model.dtypes import Array
 from litegauge.results.records import Machine
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
-from litegauge.session.protocol import LoadedModel
+from litegauge.session.protocol import CpuUse, LoadedModel
 from litegauge.session.slice_timing import SliceTimer
 from litegauge.tensors.feed import Feed
 from litegauge.timing import clock, stats
-from litegauge.timing.contention import contention_warnings, cpu_ns_since
+from litegauge.timing.contention import cpu_use_since, short_cpu_share
 from litegauge.timing.delegation import delegation_of
 from litegauge.timing.profile.rounds import (
     NativeRounds,
@@ -52,7 +52,7 @@ def time_operators(
         if sum(process.seconds for process in processes) >= min_time:
             break
         processes.append(sampler.sample())
-    return _timings(processes, config, sampler.refused)
+    return _timings(processes, sampler.refused)
 
 
 def _check_limits(config: RuntimeConfig, op_count: int, runs: int | None) -> None:
@@ -82,7 +82,7 @@ class _ProcessRounds:
     timer: RoundTimer
     rounds: Rounds
     seconds: float  # How much of `min_time` this process accounts for.
-    cpu_ns: int | None
+    cpu_use: CpuUse | None
     machine: Machine
 
     @cached_property
@@ -130,12 +130,12 @@ class _ProcessSampler:
             whole = session.load(self._feed.entry, self._feed.shapes)
             timer = self._prepare(whole)
             share = self._share_of_time(setup_seconds=clock.now() - opened)
-            cpu_before_ns = session.cpu_ns()
+            use_before = session.cpu_use()
             start = clock.now()
             rounds = time_rounds(timer, self._runs, share)
             seconds = max(clock.now() - start, share)
-            cpu_ns = cpu_ns_since(session, cpu_before_ns)
-            return _ProcessRounds(whole, timer, rounds, seconds, cpu_ns, session.machine())
+            use = cpu_use_since(session, use_before)
+            return _ProcessRounds(whole, timer, rounds, seconds, use, session.machine())
 
     def _prepare(self, whole: LoadedModel) -> RoundTimer:
         """Warm up the whole model, and load its slices if the backend needs them."""
@@ -170,13 +170,9 @@ def _group_times(processes: list[_ProcessRounds], round_count: int) -> list[Grou
     return sorted(groups, key=lambda group: group.indices)
 
 
-def _timings(
-    processes: list[_ProcessRounds], config: RuntimeConfig, refused: dict[int, str]
-) -> Timings:
+def _timings(processes: list[_ProcessRounds], refused: dict[int, str]) -> Timings:
     whole_ns = np.concatenate([process.rounds.whole_ns for process in processes])
     floors_ns = [process.floor_ns for process in processes if process.floor_ns is not None]
-    cpu_times_ns = [process.cpu_ns for process in processes]
-    timed_ns = sum(process.rounds.timed_ns for process in processes)
     first = processes[0]
     return Timings(
         groups=_group_times(processes, len(whole_ns)),
@@ -187,5 +183,6 @@ def _timings(
         delegation=delegation_of(first.whole),
         machine=first.machine,
         cut_short=first.whole.cut_short > 0,
-        contention=list(contention_warnings(config, cpu_times_ns, timed_ns)),
+        is_cpu_time=first.rounds.is_cpu_time,
+        cpu_share=short_cpu_share([process.cpu_use for process in processes]),
     )

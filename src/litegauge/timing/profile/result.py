@@ -54,7 +54,8 @@ class ProfileResult(Result, frozen=True, kw_only=True):
 
     `total_ns` is the whole model's median, and `sum_ns` the sum of the rows. `call_floor_ns` is
     what a call from Python costs: it is subtracted from each row, but not from `total_ns`.
-    `runtime_host` is the machine that ran the model.
+    `is_cpu_time` says that the times leave out any wait for a CPU, which changes nothing on an
+    idle machine. `runtime_host` is the machine that ran the model.
 
     From a device log there is no `runtime_host`, and without a tick rate there are no times. The
     same holds for an `estimate`, which needs a clock.
@@ -66,6 +67,7 @@ class ProfileResult(Result, frozen=True, kw_only=True):
     sum_ns: float | None
     runs: int
     call_floor_ns: float | None = None
+    is_cpu_time: bool = False
     total_ticks: float | None = None
     tick_rate_hz: float | None = None
     operators: list[OperatorTime]

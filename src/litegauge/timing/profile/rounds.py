@@ -51,7 +51,7 @@ class Rounds(NamedTuple):
     groups_ns: Array  # A column for each op group.
     whole_ns: Array
     empty_ns: Array | None  # Of the model with no ops, if the times include a call from Python.
-    timed_ns: int  # The sum of all the runs, those that do not count included.
+    is_cpu_time: bool = False  # Whether the times leave out any wait for a CPU.
 
 
 class RoundTimer(Protocol):
@@ -80,12 +80,12 @@ class SliceRounds:
         turns = self._slices.time(
             self._turn.runs, self._turn.seconds, with_whole=True, rounds=count
         )
-        table = np.array([_later_half(turn) for turn in turns], float).reshape(count, -1)
+        table = np.array([_later_half(turn.own_ns) for turn in turns], float).reshape(count, -1)
         return Rounds(
             groups_ns=table[:, :-2],
             empty_ns=table[:, -2] if self._has_call_floor else None,
             whole_ns=table[:, -1],
-            timed_ns=int(np.concatenate(turns).sum()),
+            is_cpu_time=turns[0].cpu_ns is not None,
         )
 
 
@@ -111,7 +111,7 @@ class NativeRounds:
         groups_ns = np.empty((count, len(self.groups)))
         for number in range(count):
             whole_ns[number], groups_ns[number] = self._whole.profile()
-        return Rounds(groups_ns, whole_ns, empty_ns=None, timed_ns=int(whole_ns.sum()))
+        return Rounds(groups_ns, whole_ns, empty_ns=None)
 
 
 def time_rounds(timer: RoundTimer, count: int | None, seconds: float) -> Rounds:
@@ -141,5 +141,5 @@ def _joined(batches: Sequence[Rounds]) -> Rounds:
         groups_ns=np.concatenate([batch.groups_ns for batch in batches]),
         whole_ns=np.concatenate([batch.whole_ns for batch in batches]),
         empty_ns=np.concatenate(empties) if empties else None,
-        timed_ns=sum(batch.timed_ns for batch in batches),
+        is_cpu_time=batches[0].is_cpu_time,
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import Subgraph
-from litegauge.results.records import Machine, Notice
+from litegauge.results.records import Machine
 from litegauge.timing import stats
 from litegauge.timing.delegation import Delegation
 
@@ -33,7 +33,8 @@ class Timings:
     delegation: Delegation
     machine: Machine
     cut_short: bool  # Whether a streaming op ended an invoke early.
-    contention: list[Notice]  # The warning that the CPU was shared, if it was.
+    is_cpu_time: bool  # Whether the times leave out any wait for a CPU.
+    cpu_share: float | None  # Of the time, if the CPU was shared.
 
     @cached_property
     def total_ns(self) -> float:
