@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from litegauge.backends import MICRO
 from litegauge.cli import options
 from litegauge.cli.messages import print_error, print_warning
 from litegauge.cli.parameters import FILE, named_files
@@ -93,7 +94,9 @@ def _early_worker(keywords: Mapping[str, Any]) -> contextlib.AbstractContextMana
         return contextlib.nullcontext()
     from litegauge.session.python_worker.process import head_start
 
-    return head_start()
+    backend = keywords["backend"]
+    backends = backend if isinstance(backend, list | tuple) else [backend]
+    return head_start(expects_litert=MICRO.name not in backends)
 
 
 def _print_json(result: "Result") -> None:

@@ -2,36 +2,17 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from functools import cache
-
-import numpy as np
 
 from litegauge.backends import LITERT
 from litegauge.errors import UsageError
 from litegauge.model.dtypes import Array
-from litegauge.model.entry import Entry, select
-from litegauge.model.file import Model
-from litegauge.model.graph import Graph, Subgraph, Tensor
 from litegauge.model.slices import Activations, Slice, Slicer
 from litegauge.progress import progress
-from litegauge.session.protocol import LoadedModel, RunTimes, Session
+from litegauge.session.call_floor import load_empty
+from litegauge.session.protocol import LoadedModel, RunTimes
 from litegauge.session.slice_runner import MAX_OPERATORS, SliceRunner
 
 _UNPACKING_OPS = ("DEQUANTIZE", "DENSIFY")  # They turn stored weights into plain ones.
-
-
-@cache
-def empty_model() -> Entry:
-    """A model with no ops, whose one input is its output."""
-    subgraph = Subgraph((Tensor("x", "float32", (1,)),), operators=(), inputs=(0,), outputs=(0,))
-    return select(Model.from_graph(Graph((subgraph,)), "a model with no ops"))
-
-
-def load_empty(session: Session) -> LoadedModel:
-    """Load the model with no ops. Its time is the call floor: what a call from Python costs."""
-    loaded = session.load(empty_model(), delegated=False)
-    loaded.set_inputs([np.zeros(1, np.float32)])
-    return loaded
 
 
 @dataclass(frozen=True)

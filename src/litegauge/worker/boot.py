@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import importlib.machinery
 import os
@@ -39,7 +40,7 @@ class _SourceImporter:
         exec(compile(self.sources[module.__name__], module.__name__, "exec"), vars(module))
 
 
-def boot(sources: dict[str, str]) -> None:
+def boot(sources: dict[str, str], expects_litert: bool) -> None:
     """Prepare the process, then serve. `sources` has the text of each module, by its name."""
     # The runtimes print to descriptor 1, so the protocol moves off it before they load.
     replies = os.fdopen(os.dup(1), "wb")
@@ -63,4 +64,8 @@ def boot(sources: dict[str, str]) -> None:
     # No collection may land inside a timed invoke. The requests make no cycles.
     gc.disable()
     sys.meta_path.insert(0, _SourceImporter(sources))
-    importlib.import_module(f"{PACKAGE}.server").serve(replies, LOG_MARK)
+    server = importlib.import_module(f"{PACKAGE}.server")
+    if expects_litert:
+        with contextlib.suppress(Exception):  # The first request will meet it again, and report it.
+            importlib.import_module(f"{PACKAGE}.litert")
+    server.serve(replies, LOG_MARK)

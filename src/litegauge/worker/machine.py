@@ -34,8 +34,10 @@ def describe() -> dict[str, Any]:
 def _version(distribution: str) -> str | None:
     # Importing importlib.metadata would add a tenth to the time of a short command.
     for folder in sys.path:
-        for path in Path(folder).glob(f"{distribution}-*.dist-info"):
-            return path.stem.partition("-")[2]
+        with contextlib.suppress(OSError):
+            for name in os.listdir(folder or "."):  # noqa: PTH208  Path.glob is far slower.
+                if name.startswith(f"{distribution}-") and name.endswith(".dist-info"):
+                    return Path(name).stem.partition("-")[2]
     return None
 
 

@@ -103,7 +103,7 @@ def test_a_killed_parent_leaves_no_worker():
     stand_in = "import time; print(flush=True); time.sleep(600)"
     program = (
         "import sys, time; from litegauge.session.python_worker import process; "
-        "process._program = bytes; "
+        "process._program = lambda _: b''; "
         f"worker = process.Process([sys.executable, '-c', {stand_in!r}]); "
         "worker.stdout.readline(); print(worker.pid, flush=True); time.sleep(600)"
     )

@@ -8,10 +8,10 @@ from litegauge.accuracy.kernels.case import BuiltCase, KernelCase, build
 from litegauge.accuracy.kernels.result import FAULTS, Fault
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
+from litegauge.session.call_floor import empty_model
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import RestartingSession
 from litegauge.session.protocol import LoadedModel, Session
-from litegauge.session.slice_timing import empty_model
 
 _ANY_GPU_CASE = KernelCase("ABS", "float32", seed=0, number=0)  # A GPU refuses a model with no ops.
 

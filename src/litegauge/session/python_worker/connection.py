@@ -3,6 +3,7 @@
 import contextlib
 from typing import Any
 
+from litegauge.backends import LITERT
 from litegauge.errors import RunError, UsageError
 from litegauge.model.graph import Graph
 from litegauge.results.records import Machine
@@ -40,8 +41,9 @@ class Connection:
         self._requests = 0
         self._last_graph: Graph | None = None  # Its defects may explain a crash.
         command = self.transport.command()
+        is_litert = config.capabilities.runtime is LITERT
         try:
-            self._process = process.start(command, self._relay)
+            self._process = process.start(command, self._relay, is_litert=is_litert)
         except (OSError, ValueError) as error:
             message = f"cannot start {command[0]}: {getattr(error, 'strerror', error)}"
             raise UsageError(message, self.transport.missing_program_hint) from None

@@ -32,21 +32,24 @@ log = logging.getLogger("litegauge.runtime")
 
 
 @cache
-def _program() -> bytes:
+def _program(expects_litert: bool) -> bytes:
     """The source of the `worker` package, as one line of Python that installs and runs it."""
     folder = Path(boot.__file__).parent
     sources = {path.stem: path.read_text("utf-8") for path in folder.glob("[a-z]*.py")}
-    return f"exec({sources.pop('boot')!a}); boot({sources!a})\n".encode()
+    return f"exec({sources.pop('boot')!a}); boot({sources!a}, {expects_litert})\n".encode()
 
 
 class Process:
     """A running worker. No read or write blocks past its deadline, because it is killed then."""
 
-    def __init__(self, command: list[str], relay: Relay | None = None) -> None:
+    def __init__(
+        self, command: list[str], relay: Relay | None = None, *, expects_litert: bool = False
+    ) -> None:
         self._abandoned = abandoned.get() or threading.Event()
         if self._abandoned.is_set():
             raise CancelledError
         self._relay = relay
+        self.expects_litert = expects_litert  # Then it imports that before it is asked to.
         self.timed_out = False
         self._deadline: float | None = None
         # The newest lines of the log, each with the number of the request that it came in.
@@ -66,7 +69,7 @@ class Process:
         threading.Thread(target=self._watch, daemon=True).start()
         self.set_deadline(CHORE_SECONDS)
         with contextlib.suppress(OSError):  # If it is dead already, `await_ready` says so.
-            self.stdin.write(_program())
+            self.stdin.write(_program(expects_litert))
             self.stdin.flush()
         self.set_deadline(None)
 
@@ -168,10 +171,10 @@ _early: list[Process] = []  # The worker that `head_start` started, until a sess
 
 
 @contextlib.contextmanager
-def head_start() -> Iterator[None]:
-    """Let a local worker import numpy on another core while this process imports its own."""
+def head_start(*, expects_litert: bool) -> Iterator[None]:
+    """Let a local worker do its imports on another core while this process does its own."""
     with contextlib.suppress(OSError):  # `start` will meet the same error, and report it.
-        _early.append(Process([sys.executable, *BOOT_ARGUMENTS]))
+        _early.append(Process([sys.executable, *BOOT_ARGUMENTS], expects_litert=expects_litert))
     try:
         yield
     finally:
@@ -179,10 +182,11 @@ def head_start() -> Iterator[None]:
             _early.pop().kill()
 
 
-def start(command: list[str], relay: Relay | None = None) -> Process:
+def start(command: list[str], relay: Relay | None, *, is_litert: bool) -> Process:
     """Start a worker, or hand over the one that got a head start."""
     is_plain = relay is None and command == [sys.executable, *BOOT_ARGUMENTS]
+    has_match = bool(_early) and (is_litert or not _early[0].expects_litert)
     # The early worker would not end with a thread that is abandoned.
-    if _early and is_plain and abandoned.get() is None:
+    if has_match and is_plain and abandoned.get() is None:
         return _early.pop()
     return Process(command, relay)

@@ -10,10 +10,10 @@ from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
 from litegauge.progress import progress
 from litegauge.results.records import Machine
+from litegauge.session.call_floor import load_empty
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
 from litegauge.session.protocol import CpuUse, LoadedModel, Session
-from litegauge.session.slice_timing import load_empty
 from litegauge.tensors.feed import Feed
 from litegauge.timing import clock, stats
 from litegauge.timing.bench.listeners import ListenerGroup
