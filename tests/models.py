@@ -17,6 +17,12 @@ def dense(width=8, layers=1, batch=1):
     return b.build(x)
 
 
+def any_length():
+    """A model with a dynamic dimension that is not its batch, which earns a warning."""
+    b = Builder()
+    return b.build(b.input((1, -1), name="x") + 1.0)
+
+
 def conv_int8():
     b = Builder()
     x = b.input((1, 8, 8, 3), "int8", scale=0.05, name="image")

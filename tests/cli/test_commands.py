@@ -13,7 +13,7 @@ from litegauge.catalog.kinds import KINDS
 from litegauge.cli.main import cli as group
 
 COMMANDS = group.list_commands(click.Context(group))
-OUTPUT_FLAGS = {"csv", "markdown", "as_json", "save", "verbose"}
+OUTPUT_FLAGS = {"csv", "markdown", "as_json", "save", "verbose", "details", "top"}
 ONLY_KEYWORDS = {"run": {"keep_arrays"}, "bench": {"listeners", "params"}, "check": {"executor"}}
 
 

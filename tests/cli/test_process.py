@@ -16,7 +16,7 @@ BENCH = ("bench", "--runs", "2", "--save", "result.json", "--max-median")
 
 @pytest.fixture
 def model(saved):
-    return saved(models.dense(batch=-1))
+    return saved(models.any_length())
 
 
 @pytest.mark.parametrize(("budget", "code"), [("10s", 0), ("1ns", 1)])

@@ -19,7 +19,7 @@ def test_a_code_with_two_meanings_is_said_in_both(tmp_path):
     builder = Builder()
     other = builder.subgraph("other")
     other.output(other.input((2,)) * 2.0, signature="second")
-    model = builder.build(builder.input((-1, 4)) + 1.0, signature="first")
+    model = builder.build(builder.input((4, -1)) + 1.0, signature="first")
     results = [litegauge.inspect(model), litegauge.fit(model, no_run=True)]
 
     report = litegauge.report(results, tmp_path / "r.html")
@@ -34,7 +34,7 @@ def test_a_code_with_two_meanings_is_said_in_both(tmp_path):
 
 @pytest.fixture(scope="module")
 def dynamic_model():
-    return litegauge.Model(models.dense(batch=-1), name="folder/a.tflite")
+    return litegauge.Model(models.any_length(), name="folder/a.tflite")
 
 
 @pytest.fixture(scope="module")

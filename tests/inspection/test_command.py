@@ -45,7 +45,7 @@ def dilated():
 
 def test_macs_follow_from_the_inputs_and_not_from_stored_shapes():
     result = litegauge.inspect(dilated())
-    assert (result.macs, codes(result)) == (2 * 8 * 4 * 12, ["dynamic-shape"])
+    assert (result.macs, codes(result)) == (2 * 8 * 4 * 12, [])
     assert result.operators[2].output_shapes == [[2, 1, 8, 4]]
     assert result.inputs[0].shape_signature == [-1, 16, 4]
 
@@ -93,7 +93,7 @@ def test_a_name_cannot_steer_the_terminal(cli, saved):
 @pytest.mark.parametrize(
     ("name", "macs", "warning"),
     [
-        ("pretrainedResnet_quant.tflite", 12_501_632, "dynamic-shape"),
+        ("pretrainedResnet_quant.tflite", 12_501_632, None),
         ("person_detect.tflite", 7_157_888, "quantized-dimension"),
         ("add_quantized_int8.bin", 0, "type-mismatch"),
         ("micro_speech_quantized.tflite", 336_000, None),

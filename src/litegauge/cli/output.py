@@ -12,11 +12,14 @@ from litegauge.backends import MICRO
 from litegauge.cli import options
 from litegauge.cli.messages import print_error, print_warning
 from litegauge.cli.parameters import FILE, named_files
+from litegauge.errors import UsageError
 
 if TYPE_CHECKING:
     from litegauge.results.records import Result
 
 _OUTPUT_FLAGS = options.combined(
+    click.option("--details", is_flag=True, help="Also show long breakdowns, and every row."),
+    click.option("--top", type=int, metavar="N", help="Show N rows of each long table."),
     click.option("--json", "as_json", is_flag=True, help="Print the result as JSON only."),
     click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request."),
     click.option("--save", type=FILE, metavar="FILE", help="Also save it as JSON."),
@@ -34,6 +37,8 @@ def prints_result(function: Callable[..., "Result"]) -> Callable[..., int]:
     @functools.wraps(function)
     def command(
         *,
+        details: bool,
+        top: int | None,
         as_json: bool,
         markdown: bool,
         save: str | None,
@@ -43,7 +48,8 @@ def prints_result(function: Callable[..., "Result"]) -> Callable[..., int]:
     ) -> int:
         from litegauge.cli.activity import showing_activity
 
-        printer = _printer(as_json=as_json, markdown=markdown)
+        if top is not None and top < 1:
+            raise UsageError(f"--top must be at least 1, not {top}")
         with (
             _reserving("save", save),
             _reserving("csv", csv),
@@ -57,25 +63,14 @@ def prints_result(function: Callable[..., "Result"]) -> Callable[..., int]:
             if csv is not None:
                 result._table().write_csv(csv)
         finally:
-            printer(result)
+            if as_json:  # Even with --markdown: programs depend on that.
+                _print_json(result)
+            else:
+                _print_view(result, markdown=markdown, details=details, top=top)
             _print_warnings_and_failures(result)
         return result.exit_code
 
     return _OUTPUT_FLAGS(command)
-
-
-def _printer(*, as_json: bool, markdown: bool) -> Callable[["Result"], None]:
-    if as_json:  # Even with --markdown: programs depend on that.
-        return _print_json
-    return _print_markdown if markdown else show
-
-
-def show(result: "Result") -> None:
-    """Print a result's view for the terminal."""
-    from litegauge.render import terminal
-    from litegauge.render.views import view
-
-    terminal.show(view(result), sys.stdout)
 
 
 def _reserving(name: str, path: str | None) -> contextlib.AbstractContextManager[None]:
@@ -107,12 +102,19 @@ def _print_json(result: "Result") -> None:
     sys.stdout.buffer.flush()
 
 
-def _print_markdown(result: "Result") -> None:
-    from litegauge.render import markdown
-    from litegauge.render.views import view
+def _print_view(result: "Result", *, markdown: bool, details: bool, top: int | None) -> None:
+    from litegauge.render.views import brief_view
 
-    # It is a document, so it is UTF-8 even where the code page is another.
-    click.echo(markdown.text(view(result)).encode(errors="replace"), nl=False)
+    blocks = brief_view(result, details=details, top=top)
+    if markdown:
+        from litegauge.render.markdown import text
+
+        # It is a document, so it is UTF-8 even where the code page is another.
+        click.echo(text(blocks).encode(errors="replace"), nl=False)
+    else:
+        from litegauge.render import terminal
+
+        terminal.show(blocks, sys.stdout)
 
 
 def _save(result: "Result", path: str | None) -> None:

@@ -15,7 +15,6 @@ _SORTS = click.Choice(("index", "time", "macs", "bytes"), case_sensitive=False)
 @click.command("profile")
 @options.model
 @click.option("--sort", type=_SORTS, help="Order of the rows (default: index).")
-@click.option("--top", type=int, metavar="N", help="Show only the N slowest ops.")
 @click.option("--trace", type=FILE, metavar="FILE", help="Write a trace for Perfetto.")
 @click.option("--runs", type=int, metavar="N", help="Time each op exactly N times.")
 @click.option("--min-time", metavar="SECONDS", help="Time at least this long (default: 1).")
@@ -31,6 +30,8 @@ _SORTS = click.Choice(("index", "time", "macs", "bytes"), case_sensitive=False)
 def command(model: str, **keywords: Any) -> Any:
     """Show the time of each op.
 
+    The 20 slowest ops are listed. --top N lists the N slowest, from the slowest down.
+
     \b
     Examples:
       litegauge profile model.tflite --top 5 --trace trace.json
@@ -38,4 +39,6 @@ def command(model: str, **keywords: Any) -> Any:
       litegauge profile model.tflite --board nano33ble
       litegauge profile model.tflite --device-log serial.txt --tick-rate 64e6
     """
-    return litegauge.profile(model, **keywords)
+    # The result records --top, as it also sets the order of the rows.
+    top = click.get_current_context().params["top"]
+    return litegauge.profile(model, top=top, **keywords)

@@ -30,7 +30,7 @@ def check_answers(checks: Sequence[CheckResult]) -> Iterator[Answer]:
     verdict = check.verdict(result)
     passed = sum(row.outcome == "passed" for row in rows)
     headline = f"{passed:,} of {len(rows):,} passed"
-    tone = "plain" if verdict.tone == "heading" else verdict.tone
+    tone = verdict.tone if verdict.tone in ("good", "bad") else "plain"
     yield Answer("check", "Do they pass?", headline, verdict.text, tone)
     if counts := check.change_counts(result):
         sentence = f"Against the baseline: {counts}."

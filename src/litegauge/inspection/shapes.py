@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from litegauge.model.entry import Entry
-from litegauge.model.graph import op_label, placeholder_shape
+from litegauge.model.graph import needs_shape, op_label, placeholder_shape
 from litegauge.model.shapes import Shape
 from litegauge.model.shapes.inference import Inferred, declared_shape, infer_shapes, unknown_shape
 from litegauge.results.records import Notice
@@ -54,7 +54,9 @@ def shape_warnings(
     entry: Entry, asked: Mapping[int, Shape], inferred: Inferred
 ) -> Iterator[Notice]:
     """Warn of a dynamic input whose shape was not set, and of an op that the shapes do not fit."""
-    unset = [port for port in entry.inputs if port.tensor.dynamic and port.position not in asked]
+    unset = [
+        port for port in entry.inputs if needs_shape(port.tensor) and port.position not in asked
+    ]
     if unset:
         shapes = listed(
             f"'{port.name}' as {dims(placeholder_shape(port.tensor))}" for port in unset

@@ -229,6 +229,14 @@ def squeezed(shape: Iterable[int]) -> tuple[int, ...]:
     return tuple(size for size in shape if size != 1)
 
 
+def needs_shape(tensor: Tensor) -> bool:
+    """Whether a dimension is open, other than a batch that runs as 1, as most models' does."""
+    is_open = [size < 0 for size in tensor.shape_signature or tensor.shape]
+    if len(is_open) > 1 and placeholder_shape(tensor)[:1] == (1,):
+        return any(is_open[1:])
+    return any(is_open)
+
+
 def placeholder_shape(tensor: Tensor) -> tuple[int, ...]:
     """The shape that an input runs with unless the user sets another."""
     return tuple(1 if size < 0 else size for size in tensor.shape)

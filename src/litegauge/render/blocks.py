@@ -3,17 +3,38 @@
 Their text is plain. Each format does its own escaping.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 
 @dataclass(frozen=True)
 class Text:
-    """A paragraph or a heading. The tones 'good' and 'bad' are for verdicts."""
+    """A paragraph or a heading. A view's answer has the tone 'good' or 'bad', or else 'lead'."""
 
     text: str
-    tone: Literal["plain", "heading", "good", "bad", "quiet"] = "plain"
+    tone: Literal["plain", "heading", "lead", "good", "bad", "quiet"] = "plain"
+
+
+@dataclass(frozen=True)
+class Cut:
+    """How to choose among the rows of a block that can be long. --top sets their number.
+
+    Attributes:
+        noun: What a row is, such as "op".
+        top: How many rows are shown by default.
+        weights: One for each row, of which the heaviest are shown. Without them, the first are.
+        names: What a warning would call each row: an op's index, or any other name.
+        summary: Sums up the rows that are left out, given their positions.
+        plural: That of `noun`, unless it only adds an s.
+    """
+
+    noun: str
+    top: int = 20
+    weights: Sequence[float] = ()
+    names: Sequence[int | str] = ()
+    summary: Callable[[Sequence[int]], str] | None = None
+    plural: str = ""
 
 
 Fact: TypeAlias = tuple[str, str]  # A label and its value.
@@ -24,6 +45,7 @@ class Facts:
     """Labelled values, one to a line."""
 
     rows: Sequence[Fact]
+    cut: Cut | None = None
 
 
 @dataclass(frozen=True)
@@ -31,12 +53,13 @@ class Table:
     """Rows of cells under a row of headers.
 
     `align` has a letter for each column: r for figures, l for short words that must not break,
-    and w for text that may wrap.
+    w for text that may wrap, and n for names, which lose their middle if a terminal is too narrow.
     """
 
     headers: Sequence[str]
     align: str
     rows: Sequence[Sequence[str]]
+    cut: Cut | None = None
 
 
 class Bar(NamedTuple):
@@ -52,6 +75,7 @@ class Bars:
     """A chart of horizontal bars."""
 
     rows: Sequence[Bar]
+    cut: Cut | None = None
 
     @property
     def full_scale(self) -> float:
@@ -64,15 +88,26 @@ Block: TypeAlias = Text | Facts | Table | Bars
 Section: TypeAlias = list[Block]
 
 
+@dataclass(frozen=True)
+class Details:
+    """Blocks that a command shows only with --details. `subject` ends "--details adds ..."."""
+
+    subject: str
+    blocks: Sequence[Block]
+
+
+Part: TypeAlias = Block | Details
+
+
 def concatenate(sections: Iterable[Section]) -> list[Block]:
     """Join a view's sections, in their order."""
     return [block for section in sections for block in section]
 
 
-def facts_if_any(rows: Iterable[Fact]) -> Section:
+def facts_if_any(rows: Iterable[Fact], cut: Cut | None = None) -> Section:
     """Make a `Facts` block, or no block if there are no rows."""
     facts = list(rows)
-    return [Facts(facts)] if facts else []
+    return [Facts(facts, cut)] if facts else []
 
 
 def printable(text: str) -> str:

@@ -13,6 +13,7 @@ _CELL_STYLES = {
     "r": "text-align:right;white-space:nowrap",
     "l": "text-align:left;white-space:nowrap",
     "w": "text-align:left",
+    "n": "text-align:left",
 }
 
 
@@ -41,7 +42,7 @@ def _block(block: Block) -> str:
     match block:
         case Text(words, "heading"):
             return f"<h4>{escaped(words)}</h4>"
-        case Text(words, "good" | "bad" as tone):
+        case Text(words, "lead" | "good" | "bad" as tone):
             return f'<p class="{tone}"><b>{escaped(words)}</b></p>'
         case Text(words, tone):
             return f'<p class="{tone}">{escaped(words)}</p>'

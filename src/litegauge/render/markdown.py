@@ -27,7 +27,7 @@ def text(blocks: Iterable[Block]) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Text(words, "heading" | "good" | "bad"):
+        case Text(words, "heading" | "lead" | "good" | "bad"):
             return f"**{_escaped(words)}**"
         case Text(words):
             return _escaped_line(words)

@@ -4,15 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import IO
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text as StyledText
 
 from litegauge.render.blocks import Bars, Block, Facts, Table, Text, printable
+from litegauge.render.wrapping import width_of, wrapped
 
 _TONE_STYLES = {
     "plain": "",
     "heading": "bold",
+    "lead": "bold",
     "good": "bold green",
     "bad": "bold red",
     "quiet": "dim",
@@ -25,13 +27,14 @@ _COLUMN_GAP = 2
 _INDENT = 2
 _BAR_LENGTH = 32
 _NARROWEST_COLUMN = 8
+_NARROW_TEXT = 12  # Text is wrapped to this before any word or name is broken.
+_GAP_MARK = ".."
 
 
 def show(blocks: Iterable[Block], file: IO[str]) -> None:
-    """Write blocks to a file: in colour and at its own width if it is a terminal."""
+    """Write blocks to a file: in colour if it is a terminal, and at its width if it has one."""
     console = Console(file=file, highlight=False, markup=False, emoji=False)
-    if not file.isatty():
-        console.width = _PIPE_WIDTH
+    console.width = width_of(file) or _PIPE_WIDTH
     lines = list(_spaced_lines(blocks, console))
     for line in lines:
         line.rstrip()  # In place, unlike a string's.
@@ -56,14 +59,15 @@ def _spaced_lines(blocks: Iterable[Block], console: Console) -> Iterator[StyledT
 def _lines(block: Block, console: Console) -> Iterable[StyledText]:
     match block:
         case Text(text, tone):
-            return StyledText(printable(text), _TONE_STYLES[tone]).wrap(console, console.width)
+            lines = wrapped(printable(text), console.width)
+            return [StyledText(line, _TONE_STYLES[tone]) for line in lines]
         case Facts(rows):
-            return _grid(rows, "lw", console, indent=_INDENT)
+            return _grid(rows, "lw", console.width, indent=_INDENT)
         case Table(headers, align, rows):
-            return _grid([headers, *rows], align, console, has_header=True)
+            return _grid([headers, *rows], align, console.width, has_header=True)
         case Bars():
             rows_with_bars = _bar_rows(block, ascii_only=console.options.ascii_only)
-            return _grid(rows_with_bars, "wrl", console, indent=_INDENT)
+            return _grid(rows_with_bars, "wrl", console.width, indent=_INDENT)
 
 
 def _bar_rows(chart: Bars, *, ascii_only: bool) -> Iterator[Sequence[str]]:
@@ -80,7 +84,7 @@ def _bar_rows(chart: Bars, *, ascii_only: bool) -> Iterator[Sequence[str]]:
 def _grid(
     rows: Iterable[Iterable[str]],
     align: str,
-    console: Console,
+    line_width: int,
     *,
     has_header: bool = False,
     indent: int = 0,
@@ -90,50 +94,68 @@ def _grid(
     rich's own Table cuts figures short when space is tight, and takes a millisecond a row.
     """
     printable_rows = [list(map(printable, row)) for row in rows]
-    widths = _column_widths(printable_rows, align, console.width, indent)
-    for number, row in enumerate(printable_rows):
+    columns = [[row[column] for row in printable_rows] for column in range(len(align))]
+    widths = _column_widths(columns, align, line_width - indent)
+    for position, letter in enumerate(align):
+        if letter == "n":
+            columns[position] = _shortened(columns[position], widths[position])
+    for number, row in enumerate(zip(*columns, strict=True)):
         style = _HEADER_STYLE if has_header and number == 0 else ""
-        for line in _row_lines(row, widths, align, console):
+        for line in _row_lines(row, widths, align):
             yield StyledText(" " * indent + line, style)
 
 
-def _column_widths(
-    rows: Sequence[Sequence[str]], align: str, line_width: int, indent: int
-) -> list[int]:
-    """Give each column room for its widest cell, then narrow those that may wrap until all fit."""
-    widths = []
-    wrapping = []
-    for column, letter in enumerate(align):
-        width = max((cell_len(row[column]) for row in rows), default=0)
-        if letter == "w":
-            wrapping.append(column)
-            width = min(width, line_width)
-        widths.append(width)
+def _column_widths(columns: Sequence[Sequence[str]], align: str, room: int) -> list[int]:
+    """Give each column room for its widest cell, then narrow those that allow it until all fit.
 
-    excess = indent + sum(widths) + _COLUMN_GAP * (len(widths) - 1) - line_width
-    while wrapping and excess > 0:
-        widest = max(wrapping, key=lambda column: widths[column])
-        if widths[widest] <= _NARROWEST_COLUMN:
-            break
-        widths[widest] -= 1
-        excess -= 1
+    Text is first wrapped between its words. Only if that is not enough are words broken.
+    """
+    widths = []
+    word_widths = {}
+    for position, (column, letter) in enumerate(zip(columns, align, strict=True)):
+        width = max(map(cell_len, column), default=0)
+        widths.append(min(width, room) if letter in "wn" else width)
+        if letter == "w":
+            words = {word for cell in column for word in cell.split()}
+            word_widths[position] = max([_NARROW_TEXT, *map(cell_len, words)])
+    flexible = [position for position, letter in enumerate(align) if letter in "wn"]
+
+    excess = sum(widths) + _COLUMN_GAP * (len(widths) - 1) - room
+    for floors in (word_widths, dict.fromkeys(flexible, _NARROWEST_COLUMN)):
+        while excess > 0:
+            wide = [position for position, floor in floors.items() if widths[position] > floor]
+            if not wide:
+                break
+            widths[max(wide, key=lambda position: widths[position])] -= 1
+            excess -= 1
     return widths
 
 
-def _row_lines(
-    row: Sequence[str], widths: Sequence[int], align: str, console: Console
-) -> Iterator[str]:
+def _shortened(names: list[str], width: int) -> list[str]:
+    """Take the middle out of the names that are too long, unless two would then look alike."""
+    end = (width - len(_GAP_MARK)) // 2
+    start = width - len(_GAP_MARK) - end
+    short = [
+        name if len(name) <= width else f"{name[:start]}{_GAP_MARK}{name[-end:]}" for name in names
+    ]
+    return short if len(set(short)) == len(set(names)) else names
+
+
+def _row_lines(row: Sequence[str], widths: Sequence[int], align: str) -> Iterator[str]:
     """Yield one row as lines of text: several if a cell has to wrap."""
-    cell_lines = [_wrapped(cell, width, console) for cell, width in zip(row, widths, strict=True)]
+    cell_lines = [_folded(cell, width) for cell, width in zip(row[:-1], widths, strict=False)]
+    # In the last column, a long path can run over the edge and stay in one piece.
+    cell_lines.append(wrapped(row[-1], widths[-1]))
     for side_by_side in zip_longest(*cell_lines, fillvalue=""):
         padded = map(_padded, side_by_side, widths, align)
         yield (" " * _COLUMN_GAP).join(padded)
 
 
-def _wrapped(cell: str, width: int, console: Console) -> list[str]:
+def _folded(cell: str, width: int) -> list[str]:
+    """Wrap a cell, and break whatever is still too long."""
     if cell_len(cell) <= width:
         return [cell]
-    return [line.plain.rstrip() for line in StyledText(cell).wrap(console, width)]
+    return [piece for line in wrapped(cell, width) for piece in chop_cells(line, width)]
 
 
 def _padded(text: str, width: int, align: str) -> str:

@@ -4,13 +4,9 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from litegauge.backends import LITERT, Runtime, recorded_backend
-from litegauge.results.records import Adapter, Machine
+from litegauge.results.records import Adapter, Machine, Result
+from litegauge.tensors.input_info import InputInfo
 from litegauge.units import counted, duration
-
-# A longer name keeps its start and its end, with two dots between them.
-_MAX_NAME_LENGTH = 22
-_NAME_START = 12
-_NAME_END = 8
 
 _ADAPTER_KINDS = {
     "discrete": "a discrete GPU",
@@ -50,14 +46,20 @@ def short_names(paths: Sequence[str]) -> list[str]:
     """Give the shortest form of these models' paths that still tells them apart."""
     file_names = [PurePath(path).name for path in paths]
     stems = [name.removesuffix(".tflite") for name in file_names]
-    abridged = [_abridged(stem) for stem in stems]
-    for names in (abridged, stems, file_names):
+    for names in (stems, file_names):
         if len(set(names)) == len(set(paths)):
             return names
     return list(paths)
 
 
-def _abridged(name: str) -> str:
-    if len(name) <= _MAX_NAME_LENGTH:
-        return name
-    return f"{name[:_NAME_START]}..{name[-_NAME_END:]}"
+def file_name(result: Result) -> str:
+    """Name a result's model without its folder."""
+    return PurePath(result.model.name).name if result.model else "the model"
+
+
+def cases_with_origin(count: int, inputs: Sequence[InputInfo]) -> str:
+    """Count cases, and say if their values are made up, such as "20 generated cases"."""
+    generated = [each.source != "given" for each in inputs]
+    if not any(generated):
+        return counted(count, "case")
+    return counted(count, "generated case" if all(generated) else "partly generated case")

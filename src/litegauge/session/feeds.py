@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from litegauge.model.analysis.defects import find_defects
+from litegauge.model.analysis.defects import find_defects, with_brief_repairs
 from litegauge.model.file import Model, ModelLike
 from litegauge.options.values import input_options
 from litegauge.results.records import Notice
@@ -33,7 +33,7 @@ def feed_for(
 
 def model_warnings(feed: Feed) -> list[Notice]:
     """The warnings that any command gives for this model and these inputs."""
-    return [*find_defects(feed.entry.model.graph), *feed.warnings]
+    return [*with_brief_repairs(find_defects(feed.entry.model.graph)), *feed.warnings]
 
 
 def first_case_warnings(feed: Feed) -> list[Notice]:

@@ -34,7 +34,7 @@ def partial_run_warnings(cut_short: int, cases: int, stateful: bool) -> Iterator
 
 def lost_state_warnings(feed: Feed, stateful: bool) -> Iterator[Notice]:
     """Yield a warning if a model's state was reset between several cases."""
-    if stateful or feed.is_audio or feed.count == 1 or not _carries_state(feed.entry):
+    if stateful or feed.is_audio or feed.count == 1 or not carries_state(feed.entry):
         return
     message = (
         f"The model keeps state, and each of the {feed.count:,} cases started afresh. "
@@ -45,10 +45,10 @@ def lost_state_warnings(feed: Feed, stateful: bool) -> Iterator[Notice]:
 
 def is_audio_stream(feed: Feed) -> bool:
     """Whether the model keeps state from one frame of a WAV file to the next, as if --stateful."""
-    return feed.is_audio and _carries_state(feed.entry)
+    return feed.is_audio and carries_state(feed.entry)
 
 
-def _carries_state(entry: Entry) -> bool:
+def carries_state(entry: Entry) -> bool:
     """Whether each invoke leaves values for the next. What is only set up once does not count."""
     graph = entry.model.graph
     repeated_ops = tuple(op for op in entry.subgraph.operators if op.name != "CALL_ONCE")

@@ -8,7 +8,7 @@ import numpy as np
 
 from litegauge.errors import UsageError
 from litegauge.model.entry import Port
-from litegauge.model.graph import placeholder_shape
+from litegauge.model.graph import needs_shape, placeholder_shape
 from litegauge.results.records import Notice
 from litegauge.tensors.formats.layout import Shape
 from litegauge.tensors.formats.read import Item
@@ -51,7 +51,7 @@ def choose_shapes(
             shape = _common_shape(port, given[port.position])
         if shape is None:
             shape = placeholder_shape(port.tensor)
-            if -1 in open_shape(port):
+            if needs_shape(port.tensor):
                 warnings.append(_dynamic_shape_warning(port, shape))
         shapes.append(shape)
     return shapes, warnings

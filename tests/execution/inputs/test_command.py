@@ -22,12 +22,11 @@ def test_the_command_says_what_it_inferred(cli, saved, lookup, tmp_path, monkeyp
     outcome = cli("inputs", saved(lookup).name, "-o", "x.npz", "--seed", 3)
     assert (outcome.code, outcome.err) == (0, "")
     assert outcome.out == (
-        "Inputs for model.tflite\n"
+        "Wrote 1 case (uniform, seed 3) to x.npz.\n"
+        "\n"
         "input  shape  type     values\n"
         "gain   1x3    float32  -1 to 1\n"
         "ids    5      int32    0 to 6: indices into 7 entries in op 0 (EMBEDDING_LOOKUP)\n"
-        "\n"
-        "Wrote 1 case (uniform, seed 3) to x.npz.\n"
     )
     with np.load("x.npz") as archive:
         found = [(name, each.shape, each.dtype.name) for name, each in archive.items()]

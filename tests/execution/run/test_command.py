@@ -124,15 +124,14 @@ def test_quantize_dequantize_and_the_view(cli, saved, tmp_path, monkeypatch):
     (tmp_path / "x.csv").write_text("-1,0.5,2\n7.5,0,0\n")
     flags = ("--inputs", "x.csv", "--quantize", "--dequantize", "-o", "y.txt", "--save", "r.json")
     assert cli("run", "model.tflite", *flags).out == (
-        "model.tflite on xnnpack\n"
+        "Wrote 2 cases to y.txt, from xnnpack.\n"
+        "\n"
         "input  shape  type  values\n"
         "x      3      int8  from x.csv\n"
         "\n"
         "output  shape   type     min  max  first case\n"
         "y       3       float32    0  7.5  0 0.5 2\n"
         "top     scalar  int32      0    2  2\n"
-        "\n"
-        "Wrote 2 cases to y.txt.\n"
     )
     assert (tmp_path / "y.txt").read_text() == "y:0,0.5,2\ntop:2\ny:7.5,0,0\ntop:0\n"
     assert litegauge.load("r.json").outputs[0].max == 7.5

@@ -63,7 +63,8 @@ def test_many_cases_are_counted_and_cut(run_on, monkeypatch):
     cases = np.int8([[0, -64, -128]] * 39 + [[-128, 127, -128]])
     words = run_on(labelled("cat\ndog\nemu"), {"a": cases}).words
     assert "best score cat 39 0.500 dog 1 0.996" in words
-    assert "The first 12 of 40; --json has 30." in words
+    assert words.startswith("The commonest top class is 'cat' (39 of 40 times), in 40 cases")
+    assert "20 more rows. --top 30 shows all. Only the first 30 of 40 rows are kept" in words
 
 
 def test_a_lone_score_gives_its_peak(run_on):

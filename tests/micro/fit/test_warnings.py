@@ -21,7 +21,7 @@ from litegauge.model.graph import Signature
 
 def test_a_warning_does_not_block():
     for model, code in (
-        (single("ABS", (-1, 4)), "dynamic-shape"),
+        (single("ABS", (4, -1)), "dynamic-shape"),
         (planned(single("ABS", (8,)), 0, 16), "plan-overlap"),
         (networks.with_old_codes(models.endless()), "unplanned-subgraph"),
     ):

@@ -115,11 +115,11 @@ def test_the_gate(cli, saved, limit, code, words):
     assert (outcome.code, words in outcome.out) == (code, True)
 
 
-def test_a_dynamic_dimension_is_never_silent():
-    model = models.dense(batch=-1)
+def test_a_dynamic_length_is_never_silent():
+    model = models.any_length()
     default = litegauge.bench(model, runs=1)
-    assert "runs as 1x8. Set another with --shape x=1x8" in default.warnings[0].message
-    chosen = litegauge.bench(model, runs=1, shape={"x": (16, 8)})
+    assert "runs as 1x1. Set another with --shape x=1x1" in default.warnings[0].message
+    chosen = litegauge.bench(model, runs=1, shape={"x": (1, 128)})
     assert chosen.benchmarks[0].input_bytes == 512
     assert "dynamic-shape" not in codes(chosen)
 

@@ -9,13 +9,13 @@ from litegauge.accuracy.diff.recorder import Recording
 from litegauge.accuracy.diff.result import Comparison, DiffResult
 from litegauge.accuracy.reproducer import write_reproducer
 from litegauge.files import PathLike, path_text
-from litegauge.model.analysis.defects import find_defects
-from litegauge.model.analysis.state import has_variable_tensors, resource_variables
+from litegauge.model.analysis.defects import find_defects, with_brief_repairs
 from litegauge.model.file import Model
 from litegauge.numerics.verdicts import worst
 from litegauge.results.records import Notice
 from litegauge.session.feeds import model_warnings
 from litegauge.session.machine import local_machine
+from litegauge.session.state_warnings import carries_state
 
 
 def summarize(
@@ -104,11 +104,9 @@ def _why_no_reproducer(outcome: Outcome, mismatches: Sequence[Recording]) -> str
 def _setup_warnings(outcome: Outcome, setup: Setup, other: Model | None) -> Iterator[Notice]:
     """The second model's defects, and the choices that make the comparison a weak one."""
     if other is not None:
-        for defect in find_defects(other.graph):
+        for defect in with_brief_repairs(find_defects(other.graph)):
             yield Notice(defect.code, f"{other.name}: {defect.message}")
-    graph = setup.model.file.graph
-    keeps_state = has_variable_tensors(graph) or resource_variables(graph) > 0
-    if keeps_state and not setup.model.stateful:
+    if carries_state(setup.feed.entry) and not setup.model.stateful:
         message = (
             "The model keeps state, and each case started afresh. "
             "Add --stateful to check how it carries state from case to case."

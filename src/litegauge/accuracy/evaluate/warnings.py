@@ -29,7 +29,7 @@ def run_warnings(side: Side, outcome: Outcome, own_files: Sequence[object]) -> I
     feed = side.feed
     silent = set()
     if all(-1 not in open_shape(port)[1:] for port in feed.entry.inputs):
-        silent.add("dynamic-shape")  # Only the batch is open, and each case runs alone.
+        silent.add("dynamic-shape")  # Only the first dimension is open, and each case runs alone.
     known = {os.path.realpath(path) for path in own_files if isinstance(path, str | os.PathLike)}
     if known.issuperset(map(os.path.realpath, feed.skipped)):
         silent.add("skipped-files")

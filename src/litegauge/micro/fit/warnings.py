@@ -10,7 +10,7 @@ from litegauge.micro.arena.planner import Occupancy
 from litegauge.micro.fit.assertions import failing_assertions
 from litegauge.micro.fit.esp_faults import harmless_overruns
 from litegauge.model.analysis.defects import find_defects
-from litegauge.model.graph import Graph
+from litegauge.model.graph import Graph, needs_shape
 from litegauge.results.records import Notice
 from litegauge.units import dims, listed
 
@@ -18,10 +18,8 @@ from litegauge.units import dims, listed
 def find_warnings(allocator: Allocator, targets: Sequence[Target]) -> list[Notice]:
     """List the warnings that follow from the model alone, for some of the allocator's targets."""
     graph = allocator.graph
-    # Only LiteRT checks a tensor's quantized dimension.
-    defects = [defect for defect in find_defects(graph) if defect.code != "quantized-dimension"]
     return [
-        *defects,
+        *find_defects(graph),
         *_dynamic_shapes(graph),
         *_other_signatures(graph),
         *_unplanned_subgraphs(allocator),
@@ -39,6 +37,7 @@ def _dynamic_shapes(graph: Graph) -> Iterator[Notice]:
     dynamic = [tensor for tensor in main.present(main.inputs) if tensor.dynamic]
     if not dynamic:
         dynamic = [tensor for each in graph.subgraphs for tensor in each.tensors if tensor.dynamic]
+    dynamic = [tensor for tensor in dynamic if needs_shape(tensor)]
     if dynamic:
         shapes = listed((f"'{tensor.name}' as {dims(tensor.shape)}" for tensor in dynamic), 3)
         yield Notice(

@@ -17,6 +17,7 @@ from litegauge.micro.shrink.result import ShrinkResult
 from litegauge.micro.shrink.savings import savings, trade_offs
 from litegauge.micro.shrink.verification import find_difference
 from litegauge.micro.shrink.version import Goal, Version
+from litegauge.model.analysis.defects import with_brief_repairs
 from litegauge.model.file import Model, ModelLike
 from litegauge.options.keywords import InputOptions
 from litegauge.options.signature import shared_options
@@ -101,7 +102,7 @@ def shrink(
         model=original.info,
         settings=settings,
         host=local_machine(),
-        warnings=[*notices, *analysis.warnings],
+        warnings=[*notices, *with_brief_repairs(analysis.warnings)],
         written=None,
         changed=False,
         identical=None,

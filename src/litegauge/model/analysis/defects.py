@@ -3,7 +3,7 @@
 import math
 import struct
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from litegauge.model import dtypes, schema, shapes
@@ -19,8 +19,9 @@ _EFFECTS = {
     "schema-version": "LiteRT loads only version 3.",
     "subgraph-cycle": "A runtime follows the calls as it loads the model, and may crash whatever "
     "the inputs. Export the model without recursion.",
-    "quantized-dimension": "LiteRT refuses the file as it is. A rank-1 tensor has only axis 0, so "
-    "litegauge repairs this in memory, which changes no result. Export again before you ship.",
+    "quantized-dimension": "LiteRT refuses the file as it is, though TFLite Micro runs it. "
+    "litegauge repairs a copy in memory, which changes no result. Export the model again before "
+    "you ship it on LiteRT.",
     "bad-quantization": "A runtime will refuse the model or compute nonsense. Quantize it again.",
     "buffer-size": "LiteRT refuses this, and TFLite Micro reads past a short buffer.",
     "unwritten-tensor": "The op computes on whatever is in memory.",
@@ -29,6 +30,7 @@ _EFFECTS = {
     "stale-shape": "LiteRT computes shapes afresh, but TFLite Micro trusts the stored ones and "
     "can abort or be silently wrong. Export the model again with fixed shapes.",
 }
+DEFECT_CODES = frozenset(_EFFECTS)
 # Ops whose output has the type of their data input.
 _OPS_THAT_KEEP_TYPE = frozenset(
     """ADD SUB MUL DIV MAXIMUM MINIMUM SQUARED_DIFFERENCE ADD_N AVERAGE_POOL_2D MAX_POOL_2D
@@ -36,6 +38,9 @@ _OPS_THAT_KEEP_TYPE = frozenset(
     SPLIT SPLIT_V PACK UNPACK GATHER GATHER_ND TILE MEAN SUM REDUCE_MAX REDUCE_MIN RELU RELU6
     LEAKY_RELU PRELU LOGISTIC TANH HARD_SWISH ABS NEG CONV_2D DEPTHWISE_CONV_2D RESIZE_BILINEAR
     RESIZE_NEAREST_NEIGHBOR SPACE_TO_DEPTH DEPTH_TO_SPACE""".split()  # noqa: SIM905
+)
+_REPAIRED = Notice(
+    "quantized-dimension", "Repaired a bad quantized_dimension in memory; see 'litegauge inspect'."
 )
 _MAX_QUOTED_DEFECTS = 2
 _QUANTIZED_DIMENSION_ENTRY = 16  # Its place in the vtable of QuantizationParameters.
@@ -54,6 +59,11 @@ def find_defects(graph: Graph) -> list[Notice]:
     for defect in _graph_defects(graph):
         phrases[defect.code].append(defect.phrase)
     return [_warning(code, found) for code, found in phrases.items()]
+
+
+def with_brief_repairs(warnings: Iterable[Notice]) -> list[Notice]:
+    """Cut the warning of a repaired defect to one line. inspect, fit and export give the advice."""
+    return [_REPAIRED if warning.code == _REPAIRED.code else warning for warning in warnings]
 
 
 def repaired(model: Model) -> memoryview | None:

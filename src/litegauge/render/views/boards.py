@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from litegauge.hardware.boards import Board
 from litegauge.micro.boards.result import BoardsResult
-from litegauge.render.blocks import Block, Facts, Table, Text
-from litegauge.units import megahertz, size
+from litegauge.render.blocks import Block, Cut, Facts, Table, Text
+from litegauge.units import counted, megahertz, size
 
+_TOP_BOARDS = 50
 _CEILING = (
     "RAM is the largest internal block. RAM and flash are ceilings: the application needs some of "
     "each."
@@ -18,8 +19,11 @@ def view(result: BoardsResult) -> Iterator[Block]:
     if len(result.boards) == 1:
         yield from _one_board(result.boards[0])
     else:
+        count = counted(len(result.boards), "board")
+        yield Text(f"Found {count}; give a name from the first column to --board.", "lead")
         headers = ("board", "chip", "MHz", "RAM", "PSRAM", "flash", "target")
-        yield Table(headers, "llrrrrl", [_row(board) for board in result.boards])
+        rows = [_row(board) for board in result.boards]
+        yield Table(headers, "llrrrrl", rows, Cut("board", _TOP_BOARDS))
     yield Text(_CEILING, "quiet")
 
 
@@ -37,7 +41,10 @@ def _short_size(count: int | None) -> str:
 
 
 def _one_board(board: Board) -> Iterator[Block]:
-    yield Text(f"{board.name}: {board.title}", "heading")
+    flash = f" and {size(board.flash_bytes)} of flash" if board.flash_bytes else ""
+    memory = f"{size(board.ram_bytes)} of RAM{flash}"
+    clock = megahertz(board.clock_hz)
+    yield Text(f"{board.name} is the {board.title}, with {memory} at {clock}.", "lead")
     rows = [
         ("chip", f"{board.chip} ({board.core})"),
         ("target", f"{board.target}, {board.build} build"),

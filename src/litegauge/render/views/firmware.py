@@ -14,7 +14,7 @@ _MAX_OPS = 12
 def view(result: FirmwareResult) -> Iterator[Block]:
     """Yield what was written, then the ways to build it, then a first command to try."""
     written = counted(len(result.files) - len(result.kept), "file")
-    yield Text(f"Wrote the runner into {result.folder}: {written}", "heading")
+    yield Text(f"Wrote the runner into {result.folder}: {written}.", "good")
     facts = [("model", _model(result)), ("ops", _ops(result)), ("RAM", _ram(result))]
     if result.kept:
         facts.append(("kept as you edited", ", ".join(result.kept)))

@@ -4,17 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from litegauge.execution.inputs.result import InputsResult
 from litegauge.execution.run.result import RunResult
-from litegauge.render.blocks import Block, Table, Text
+from litegauge.render.blocks import Block, Cut, Table, Text
 from litegauge.tensors.input_info import InputInfo
 from litegauge.units import counted, dims
 
 
 def view(result: InputsResult) -> Iterator[Block]:
-    """Yield the table of inputs, and say where they were written."""
-    name = result.model.name if result.model else "the model"
-    yield Text(f"Inputs for {name}", "heading")
+    """Say where the inputs were written, and yield their table."""
+    written = cases_written(result)
+    yield written if result.file else Text(f"Made {written.text}", "lead")
     yield input_table(result.inputs)
-    yield cases_written(result)
 
 
 def input_table(inputs: Sequence[InputInfo]) -> Block:
@@ -22,7 +21,8 @@ def input_table(inputs: Sequence[InputInfo]) -> Block:
     if not inputs:
         return Text("No inputs.")
     rows = [(each.name, dims(each.shape), each.type, each.origin) for each in inputs]
-    return Table(("input", "shape", "type", "values"), "wllw", rows)
+    cut = Cut("input", names=[each.name for each in inputs])
+    return Table(("input", "shape", "type", "values"), "wllw", rows, cut)
 
 
 def cases_written(result: InputsResult | RunResult) -> Text:

@@ -1,28 +1,30 @@
 """The view of `inspect`: a model's size and signatures, its ports, and its ops."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from litegauge.inspection.result import InspectResult, OperatorInfo, PortInfo
-from litegauge.render.blocks import Block, Facts, Table, Text
+from litegauge.model.analysis.defects import DEFECT_CODES
+from litegauge.render.blocks import Block, Cut, Details, Facts, Part, Table, Text
 from litegauge.render.views import metadata
-from litegauge.units import counted, dims, listed, size
+from litegauge.units import counted, dims, listed, magnitude, size
 
 _MAX_SIGNATURES = 50
-_MAX_UNBROKEN_NAME = 20
 _MAX_SHAPES = 2  # Of one op's inputs, and of its outputs.
 # The third input is mostly a bias, so leaving out its shape is not worth a mark.
 _USUAL_INPUTS = 3
 
 
-def view(result: InspectResult) -> Iterator[Block]:
-    """Yield the entry's facts, ports, metadata and ops, and then the ops of the other subgraphs."""
+def view(result: InspectResult) -> Iterator[Part]:
+    """Yield the summary, facts, ports, metadata and ops, and then the other subgraphs' ops."""
     assert result.model
-    yield Text(result.model.name, "heading")
+    yield Text(_sentence(result), "lead")
     facts = {
+        "model": result.model.name,
         "size": f"{result.model.size_bytes:,} bytes, with {size(result.weight_bytes)} of weights",
         "sha256": result.model.sha256,
-        "ops": f"{len(result.operators):,}",
+        "ops": _op_types(result.operators),
         "hybrid": _hybrid_ops(result),
         "MACs": _total_macs(result),
         "signatures": _signatures(result),
@@ -33,9 +35,38 @@ def view(result: InspectResult) -> Iterator[Block]:
     yield _port_table(result)
     yield from metadata.section(result.tflite_metadata)
     yield _op_table(result.operators)
+    others: list[Block] = []
     for subgraph in result.other_subgraphs:
-        yield Text(f"Subgraph {subgraph.index} {subgraph.name}".strip(), "heading")
-        yield _op_table(subgraph.operators)
+        others.append(Text(f"Subgraph {subgraph.index} {subgraph.name}".strip(), "heading"))
+        others.append(_op_table(subgraph.operators))
+    if any("subgraph" in warning.message for warning in result.warnings):
+        yield from others
+    else:
+        yield Details(f"the ops of {counted(len(others) // 2, 'other subgraph')}", others)
+
+
+def _sentence(result: InspectResult) -> str:
+    assert result.model
+    work = counted(len(result.operators), "op")
+    if result.macs:
+        bound = "at least " if any(op.macs is None for op in result.operators) else ""
+        work += f" and {bound}{magnitude(result.macs)} multiply-accumulates (MACs)"
+    ports = f"takes {_ports(result.inputs, 'input')} and gives {_ports(result.outputs, 'output')}"
+    is_defective = any(warning.code in DEFECT_CODES for warning in result.warnings)
+    defect = ", but it has a defect" if is_defective else ""
+    return f"The model {ports}, with {work} in {size(result.model.size_bytes)}{defect}."
+
+
+def _ports(ports: Sequence[PortInfo], noun: str) -> str:
+    if len(ports) != 1:
+        return counted(len(ports), noun)
+    _, type_name, shape = port_cells(ports[0])
+    return f"{type_name} {shape}"
+
+
+def _op_types(operators: Sequence[OperatorInfo]) -> str:
+    counts = Counter(op.name for op in operators).most_common()
+    return listed(f"{name} x{count:,}" if count > 1 else name for name, count in counts) or "none"
 
 
 def port_cells(port: PortInfo) -> tuple[str, ...]:
@@ -77,7 +108,12 @@ def _port_table(result: InspectResult) -> Table:
     for role, ports in (("input", result.inputs), ("output", result.outputs)):
         for position, port in enumerate(ports):
             rows.append((f"{role} {position}", *port_cells(port), *_scale_and_zero_point(port)))
-    return Table(("tensor", "name", "type", "shape", "scale", "zero point"), "lwllrr", rows)
+    # Inputs and outputs take turns, so that many of one do not crowd out the other.
+    weights = [
+        -position for ports in (result.inputs, result.outputs) for position in range(len(ports))
+    ]
+    cut = Cut("tensor", weights=weights, names=[row[1] for row in rows])
+    return Table(("tensor", "name", "type", "shape", "scale", "zero point"), "lwllrr", rows, cut)
 
 
 def _scale_and_zero_point(port: PortInfo) -> tuple[str, str]:
@@ -93,9 +129,14 @@ def _scale_and_zero_point(port: PortInfo) -> tuple[str, str]:
 def _op_table(operators: Sequence[OperatorInfo]) -> Table:
     headers = ("#", "op", "type", "inputs", "output", "MACs", "weight B")
     rows = [_op_row(op) for op in operators]
-    # Shapes wrap between themselves, whereas an op's name would break in the middle.
-    has_long_name = any(len(row[1]) > _MAX_UNBROKEN_NAME for row in rows)
-    return Table(headers, "rwlwwrr" if has_long_name else "rllwwrr", rows)
+    macs = [op.macs or 0 for op in operators]
+
+    def share(left_out: Sequence[int]) -> str:
+        return f"{sum(macs[row] for row in left_out) / sum(macs):.1%} of the MACs"
+
+    indices = [op.index for op in operators]
+    cut = Cut("op", weights=macs, names=indices, summary=share if any(macs) else None)
+    return Table(headers, "rwlwwrr", rows, cut)
 
 
 def _op_row(op: OperatorInfo) -> tuple[str, ...]:

@@ -1,21 +1,23 @@
 """The section of `run` that gives its answer: each output's top classes, or its real values."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
-from litegauge.execution.run.result import ClassScore, Preview, PreviewRow
-from litegauge.render.blocks import Block, Table, Text
+from litegauge.execution.run.result import ClassScore, ClassTotal, Preview, PreviewRow
+from litegauge.render.blocks import Block, Cut, Table, Text
+from litegauge.units import counted
 
-_MAX_ROWS = 24  # Of all outputs together.
+_TOP_ROWS = 20  # Of all outputs together.
 _MIN_ROWS = 4  # Of each.
-_MAX_TOTALS = 12
+_TOP_TOTALS = 12
 _RUNNERS_UP = 2
 _VALUES_OF_CUT_ROW = 8
 
 
 def section(previews: Sequence[Preview]) -> Iterator[Block]:
     """Yield tables for the outputs with classes or several cases, then one for the others."""
-    max_rows = max(_MAX_ROWS // len(previews), _MIN_ROWS)
+    max_rows = max(_TOP_ROWS // len(previews), _MIN_ROWS)
     plain = []
     for preview in previews:
         title = Text(f"Output {preview.name}", "heading")
@@ -26,7 +28,30 @@ def section(previews: Sequence[Preview]) -> Iterator[Block]:
             yield from _output_blocks(preview, max_rows)
     if plain:
         rows = [(each.name, _values(each.rows[0]), _highest(each.rows[0])) for each in plain]
-        yield _table(("output", "real values", "highest"), "wwl", rows)
+        cut = Cut("output", names=[each.name for each in plain])
+        yield _table(("output", "real values", "highest"), "wwl", rows, cut)
+
+
+def finding(preview: Preview) -> str:
+    """Sum up an output in the words that open a sentence."""
+    if preview.totals and preview.row_count > 1:
+        commonest = preview.totals[0]
+        times = f"{commonest.wins:,} of {preview.row_count:,} times"
+        return f"The commonest top class is '{commonest.name}' ({times})"
+    first = preview.rows[0] if preview.rows else None
+    if first and first.top and preview.row_count == 1:
+        top = first.top[0]
+        if top.name:
+            return f"The top class is '{top.name}', with a score of {_score(top.score)}"
+        if first.value_count > 1:
+            return f"The highest value of output '{preview.name}' is {_highest(first)}"
+    if preview.min is None:
+        start = _values(first) if first else "none"
+        return f"The first values of output '{preview.name}' are {start}"
+    if preview.min == preview.max:
+        return f"Output '{preview.name}' is {value_text(preview.max)}"
+    span = f"{value_text(preview.min)} to {value_text(preview.max)}"
+    return f"Output '{preview.name}' ranges from {span}"
 
 
 def value_text(value: float | str | None) -> str:
@@ -44,29 +69,34 @@ def values_text(first: Sequence[float | str], count: int, shown_if_cut: int) -> 
 
 def _output_blocks(preview: Preview, max_rows: int) -> Iterator[Block]:
     if preview.row_count == 1:
-        top = [(each.name or "", _score(each.score)) for each in preview.rows[0].top]
-        yield Table(("class", "score"), "wr", top)
+        scores = [(each.name or "", _score(each.score)) for each in preview.rows[0].top]
+        yield Table(("class", "score"), "wr", scores)
         return
-    is_cut = preview.row_count > max_rows
-    rows = preview.rows[: max(max_rows // 2, _MIN_ROWS)] if is_cut else preview.rows
+    rows = preview.rows
+    is_long = preview.row_count > max_rows
     has_classes = any(row.top and row.top[0].name for row in rows)
-    if is_cut and has_classes and any(len(row.top) > 1 for row in rows):
-        yield from _totals(preview)
-    elif is_cut and preview.max_case is not None:
+    if is_long and has_classes and any(len(row.top) > 1 for row in rows):
+        yield _totals(preview.totals)
+    elif is_long and preview.max_case is not None:
         yield Text(_peak(preview, preview.max_case))
-    yield _class_table(rows) if has_classes else _value_table(rows)
-    if is_cut:
-        kept = "all" if len(preview.rows) == preview.row_count else f"{len(preview.rows):,}"
-        yield Text(f"The first {len(rows)} of {preview.row_count:,}; --json has {kept}.", "quiet")
+    table = _class_table(rows) if has_classes else _value_table(rows)
+    top = max(max_rows // 2, _MIN_ROWS) if is_long else max_rows
+    # The case with the highest value is named above the table.
+    weights = [is_long and not has_classes and row.case == preview.max_case for row in rows]
+    yield replace(table, cut=Cut("row", top, weights))
+    if len(rows) < preview.row_count:
+        kept = f"Only the first {len(rows):,} of {preview.row_count:,} rows are kept"
+        yield Text(f"{kept}; -o FILE writes all.", "quiet")
 
 
-def _totals(preview: Preview) -> Iterator[Block]:
-    totals = preview.totals
-    rows = [(each.name, f"{each.wins:,}", _score(each.best_score)) for each in totals[:_MAX_TOTALS]]
-    if len(totals) > _MAX_TOTALS:
-        other_wins = sum(each.wins for each in totals[_MAX_TOTALS:])
-        rows.append((f"{len(totals) - _MAX_TOTALS:,} more", f"{other_wins:,}", ""))
-    yield Table(("class", "times on top", "best score"), "wrr", rows)
+def _totals(totals: Sequence[ClassTotal]) -> Table:
+    rows = [(each.name, f"{each.wins:,}", _score(each.best_score)) for each in totals]
+
+    def wins(left_out: Sequence[int]) -> str:
+        return f"on top {counted(sum(totals[row].wins for row in left_out), 'time')}"
+
+    cut = Cut("class", _TOP_TOTALS, summary=wins, plural="classes")
+    return Table(("class", "times on top", "best score"), "wrr", rows, cut)
 
 
 def _peak(preview: Preview, max_case: int) -> str:
@@ -82,7 +112,7 @@ def _class_table(rows: Sequence[PreviewRow]) -> Table:
             cells.append((*place, row.top[0].name, _score(row.top[0].score), others))
         else:
             cells.append((*place, "", "", _values(row)))
-    return _table(("case", "file", "class", "score", "then"), "rwwrw", cells)
+    return _table(("case", "file", "class", "score", "runners-up"), "rwwrw", cells)
 
 
 def _value_table(rows: Sequence[PreviewRow]) -> Table:
@@ -108,13 +138,16 @@ def _without_shared_folders(files: set[str]) -> dict[str, str]:
     return {file: str(PurePath(*parts[shared:])) for file, parts in steps.items()}
 
 
-def _table(headers: Sequence[str], align: str, rows: Sequence[Sequence[str]]) -> Table:
+def _table(
+    headers: Sequence[str], align: str, rows: Sequence[Sequence[str]], cut: Cut | None = None
+) -> Table:
     """Make a table without its empty columns."""
     used = [column for column in range(len(headers)) if any(row[column] for row in rows)]
     return Table(
         [headers[column] for column in used],
         "".join(align[column] for column in used),
         [[row[column] for column in used] for row in rows],
+        cut,
     )
 
 

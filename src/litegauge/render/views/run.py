@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from litegauge.execution.run.result import OutputInfo, RunResult
-from litegauge.render.blocks import Block, Table, Text
+from litegauge.render.blocks import Block, Cut, Table, Text
 from litegauge.render.views import previews
 from litegauge.render.views.inputs import cases_written, input_table
-from litegauge.render.words import describe_adapter
+from litegauge.render.words import cases_with_origin, describe_adapter
 from litegauge.units import dims
 
 _PREVIEW_VALUES = 4
@@ -15,8 +15,7 @@ _PREVIEW_VALUES = 4
 
 def view(result: RunResult) -> Iterator[Block]:
     """Yield the answer, the tables of inputs, outputs and tensors, and where the values went."""
-    name = result.model.name if result.model else "Model"
-    yield Text(f"{name} on {result.label}", "heading")
+    yield Text(_sentence(result), "lead")
     if result.runtime_host.adapter:
         yield Text(describe_adapter(result.runtime_host.adapter), "quiet")
     if result.previews:
@@ -29,7 +28,19 @@ def view(result: RunResult) -> Iterator[Block]:
     if result.tensors:
         # These were asked for to be read, so they show all the values that the result holds.
         yield _table("tensor", result.tensors, result.cases, None)
-    yield cases_written(result)
+    if result.previews or not result.file:
+        yield cases_written(result)
+
+
+def _sentence(result: RunResult) -> str:
+    if result.file and not result.previews:
+        return f"{cases_written(result).text.removesuffix('.')}, from {result.label}."
+    cases = cases_with_origin(result.cases, result.inputs)
+    if not result.previews:
+        return f"Ran {cases} on {result.label}."
+    # Of several outputs, one with named classes says the most.
+    preview = max(result.previews, key=lambda each: bool(each.totals))
+    return f"{previews.finding(preview)}, in {cases} on {result.label}."
 
 
 def _real_ranges(result: RunResult) -> Table:
@@ -37,7 +48,8 @@ def _real_ranges(result: RunResult) -> Table:
     for output, preview in zip(result.outputs, result.previews, strict=True):
         extremes = map(previews.value_text, (preview.min, preview.max))
         rows.append((output.name, dims(output.shape), output.type, *extremes))
-    return Table(("output", "shape", "type", "real min", "real max"), "wllrr", rows)
+    cut = Cut("output", names=[output.name for output in result.outputs])
+    return Table(("output", "shape", "type", "real min", "real max"), "wllrr", rows, cut)
 
 
 def _table(role: str, infos: Sequence[OutputInfo], cases: int, shown_if_cut: int | None) -> Table:
@@ -49,4 +61,4 @@ def _table(role: str, infos: Sequence[OutputInfo], cases: int, shown_if_cut: int
         values = previews.values_text(info.first_values, math.prod(info.shape), shown)
         extremes = map(previews.value_text, (info.min, info.max))
         rows.append((info.name, dims(info.shape), info.type, *extremes, values))
-    return Table(headers, "wllrrw", rows)
+    return Table(headers, "wllrrw", rows, Cut(role, names=[info.name for info in infos]))
