@@ -30,13 +30,14 @@ def command(model: str, other: str | None, **keywords: Any) -> Any:
     """Find out whether B is really faster or slower than A.
 
     A and B are two models, or two results saved by bench. An option that is given twice applies
-    to A, then to B; "none" leaves out a delegate, Python or host.
+    to A, then to B; "none" leaves out a delegate, Python, host or port.
 
     \b
     Examples:
       litegauge compare old.tflite new.tflite --fail-if-slower 2%
       litegauge compare model.tflite --backend builtin --backend xnnpack --by-op
       litegauge compare old.tflite new.tflite --board nano33ble
+      litegauge compare old.tflite new.tflite --port /dev/ttyACM0
       litegauge compare m.tflite --python old/bin/python --python new/bin/python
     """
     return litegauge.compare(model, other, **keywords)

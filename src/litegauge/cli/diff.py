@@ -36,6 +36,7 @@ def command(model: str, other: str | None, **keywords: Any) -> Any:
     Examples:
       litegauge diff model.tflite
       litegauge diff model.tflite --backend micro --reproducer bug
+      litegauge diff model.tflite --port /dev/ttyACM0
       litegauge diff float.tflite int8.tflite --inputs real.npy
       litegauge diff model.tflite --inputs in.npz --expected board.txt
     """

@@ -20,6 +20,8 @@ from litegauge.cli.output import prints_result
 @click.option("--max-latency", metavar="100ms", help="Exit with 1 unless it is surely this fast.")
 @options.external_variables
 @click.option("--no-run", is_flag=True, help="Answer from the model alone, without running it.")
+@click.option("--port", metavar="PORT", help="Also measure the arena on the board at this port.")
+@options.baud
 @options.timeout
 @prints_result
 def command(model: str, **keywords: Any) -> Any:
@@ -32,5 +34,6 @@ def command(model: str, **keywords: Any) -> Any:
     Examples:
       litegauge fit model.tflite --board nano33ble
       litegauge fit model.tflite --target cortex-m4-cmsis --max-arena 64KiB
+      litegauge fit model.tflite --port /dev/ttyACM0
     """
     return litegauge.fit(model, **keywords)

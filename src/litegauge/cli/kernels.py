@@ -13,7 +13,9 @@ from litegauge.cli.parameters import FILE
 @click.command("kernels")
 @click.option("--op", multiple=True, metavar="NAME", help="Only this op. Repeatable.")
 @click.option("--type", multiple=True, metavar="TYPE", help="float32, int8 or int16. Repeatable.")
-@click.option("--cases", type=int, metavar="N", help="For each op and type (default: 20).")
+@click.option(
+    "--cases", type=int, metavar="N", help="For each op and type (default: 20; board: 5)."
+)
 @click.option("--seed", type=int, metavar="N", help="Seed of the cases (default: 0).")
 @options.base
 @options.runtime(repeatable=["backend"], default_backends="all but compiled")
@@ -30,6 +32,7 @@ def command(**keywords: Any) -> Any:
     Examples:
       litegauge kernels
       litegauge kernels --backend micro --op conv_2d --type int8 --cases 500
+      litegauge kernels --port /dev/ttyACM0 --type int8
       litegauge kernels --delegate ./libmine.so --reproducer failures
     """
     return litegauge.kernels(**keywords)

@@ -164,6 +164,7 @@ model: FlagDecorator = click.argument("model", type=FILE)
 inputs = combined(*(_flag(option) for option in INPUT_OPTIONS))
 signature = _flag(OPTIONS["signature"])
 timeout = _flag(OPTIONS["timeout"])
+baud = _flag(OPTIONS["baud"])
 tensor_output: FlagDecorator = click.option(
     "-o",
     "--output",

@@ -87,6 +87,8 @@ def _early_worker(keywords: Mapping[str, Any]) -> contextlib.AbstractContextMana
     """Start a worker while the library is imported, if the command will need one in this Python."""
     if "backend" not in keywords or keywords.get("python") or keywords.get("host"):
         return contextlib.nullcontext()
+    if keywords.get("port") and "base" not in keywords:  # A base runs here, whatever the port.
+        return contextlib.nullcontext()
     from litegauge.session.python_worker.process import head_start
 
     backend = keywords["backend"]

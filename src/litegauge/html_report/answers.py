@@ -110,6 +110,8 @@ def _title(benchmark: Benchmark) -> str:
 def _is_it_right(result: DiffResult) -> _Reply:
     if result.verdict == "mismatch":
         return _Reply("Mismatch", diff.sentence(result), "bad")
+    if result.is_undecided:
+        return _Reply("Undecided", diff.sentence(result), "bad")
     headline = "Identical" if result.verdict == "identical" else "Only rounding"
     agreement = diff.agreement(result)
     return _Reply(headline, agreement[:1].upper() + agreement[1:], "good")
@@ -131,6 +133,8 @@ def _will_it_fit(result: FitResult) -> _Reply:
     if result.exit_code:
         return _Reply(fit_verdict.failure(result), sentence, "bad")
     arenas = {result.targets[name].min_arena_bytes or 0 for name in result.judged}
+    if result.on_board:
+        arenas = {result.on_board.min_arena_bytes or 0}
     bound = "Up to " if len(arenas) > 1 else ""
     has_budget = result.settings.get("max_arena_bytes") is not None
     return _Reply(f"{bound}{size(max(arenas))} arena", sentence, "good" if has_budget else "plain")

@@ -46,8 +46,8 @@ def report(
 
     Given a model, this runs each of `inspect`, `bench`, `profile`, `diff` and `fit` for which no
     result is given. If one of them fails, the page says why in its place. `backend` may be a list;
-    without it, xnnpack, builtin and micro are timed. Given only results, it measures nothing, and
-    takes no options.
+    without it, xnnpack, builtin and micro are timed, or the board at `port`. Given only results, it
+    measures nothing, and takes no options.
 
     Args:
         model: A model, a result, the path of a saved result, or any iterable of these. All must

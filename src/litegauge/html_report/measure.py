@@ -52,6 +52,7 @@ def measure_remaining(
         config = _first_that_ran(configs, [*given, *results])
         return {**options, **config.options}
 
+    for_fit: dict[str, Any] = {name: options.get(name) for name in ("port", "baud", "timeout")}
     commands: dict[str, Callable[[], ReportedResult]] = {
         "inspect": lambda: inspect(
             model, signature=options.get("signature"), shape=options.get("shape")
@@ -59,7 +60,7 @@ def measure_remaining(
         "bench": lambda: bench(model, **bench_options),
         "profile": lambda: profile(model, **profile_options()),
         "diff": lambda: diff(model, **options),
-        "fit": lambda: fit(model, timeout=options.get("timeout"), **fit_options),
+        "fit": lambda: fit(model, **for_fit, **fit_options),
     }
     given_kinds = {result.kind for result in given}
     for kind in MEASURED_KINDS:
@@ -74,7 +75,7 @@ def measure_remaining(
 
 def _with_default_backends(options: Mapping[str, Any]) -> dict[str, Any]:
     """Copy the options, and add the backends to time unless they choose or imply one."""
-    if options.get("backend") or options.get("delegate") or options.get("accelerator"):
+    if any(options.get(name) for name in ("backend", "delegate", "accelerator", "port")):
         return dict(options)
     return {**options, "backend": _DEFAULT_BACKENDS}
 

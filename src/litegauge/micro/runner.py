@@ -16,7 +16,7 @@ from litegauge.model import dtypes
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Port, find, select
 from litegauge.model.file import Model, ModelLike
-from litegauge.session.allocations import Allocations, read_allocations
+from litegauge.session.allocations import Allocations, read_allocations, used_arena_bytes
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.limits import MAX_ARENA_BYTES
 from litegauge.session.opening import open_session
@@ -30,7 +30,7 @@ _RAND_TYPES = ("int8", "uint8", "int16", "uint16")  # What MicroBenchmarkRunner 
 
 
 class MicroRunner:
-    """A model loaded in TFLite Micro, in a process of its own.
+    """A model loaded in TFLite Micro, in a process of its own or on a board.
 
         with MicroRunner("model.tflite", "64KiB") as runner:
             runner.set_random_input(seed=1)
@@ -45,9 +45,12 @@ class MicroRunner:
         profiler: A function that is called after each run, once for each op, with an event that
             has the op's `index`, `name` and `duration_ns`. The tflite-micro package has no hook
             for that, so each op is timed as a slice on the same inputs, outside the run's time.
+            On a board, the events are those of TFLite Micro's own profiler hook.
         registerers: The names of C functions in the tflite-micro package that add custom ops.
         python: The Python interpreter whose tflite-micro package runs the model.
         host: The ssh address of another machine to run on.
+        port: The serial port of a board to run on, which has the runner that `firmware` writes.
+        baud: The port's speed (default: 115200).
         timeout: The limit for one load or one invoke, in seconds or as text like "500ms".
 
     Raises:
@@ -64,12 +67,18 @@ class MicroRunner:
         registerers: Sequence[str] = (),
         python: PathLike | None = None,
         host: str | None = None,
+        port: str | None = None,
+        baud: int | None = None,
         timeout: float | str | None = None,
     ) -> None:
         self._entry = select(Model(model))
         arena_size = None if arena_bytes is None else _arena_size(arena_bytes)
-        options = {"backend": MICRO.name, "python": python, "host": host, "timeout": timeout}
-        config = replace(RuntimeConfig.of(options), tuning={"registerers": list(registerers)})
+        place = {"python": python, "host": host, "port": port, "baud": baud}
+        config = RuntimeConfig.of({"backend": MICRO.name, "timeout": timeout, **place})
+        if config.port and registerers:
+            hint = "Add custom ops to litegauge_ops.h in the firmware."
+            raise UsageError("registerers do not apply to the board at a port", hint)
+        config = replace(config, tuning={"registerers": list(registerers)})
         self._session = open_session(config)
         weakref.finalize(self, self._session.kill)
         try:
@@ -95,6 +104,11 @@ class MicroRunner:
     def num_outputs(self) -> int:
         """The number of the model's outputs."""
         return len(self._entry.outputs)
+
+    @property
+    def arena_used_bytes(self) -> int:
+        """How much of the arena TFLite Micro says it uses. An arena may have to be larger."""
+        return used_arena_bytes(self._loaded)
 
     def set_input(self, data: ArrayLike | bytes, index: int | str = 0) -> None:
         """Set one input for the runs that follow.
@@ -193,11 +207,17 @@ class MicroRunner:
         self._has_outputs = False
 
     def allocations(self) -> Allocations:
-        """Return the arena's bytes in use. `str()` of them is the text of PrintAllocations."""
+        """Return the arena's bytes in use. `str()` of them is the text of PrintAllocations.
+
+        Raises:
+            UsageError: The model is on a board, which tells only `arena_used_bytes`.
+        """
+        if self._session.config.port:
+            raise UsageError("a board does not record its allocations", "Read arena_used_bytes.")
         return read_allocations(self._loaded)
 
     def close(self) -> None:
-        """End the process.
+        """End the process, or give up the port.
 
         Raises:
             RunError: The process turns out to have corrupted its memory.

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from litegauge.backends import LITERT, Runtime, recorded_backend
-from litegauge.results.records import Adapter, Machine, Result
+from litegauge.results.records import Adapter, ConnectedBoard, Machine, ModelInfo, Result
 from litegauge.tensors.input_info import InputInfo
-from litegauge.units import counted, duration
+from litegauge.units import counted, duration, megahertz, size
 
 _ADAPTER_KINDS = {
     "discrete": "a discrete GPU",
@@ -18,6 +18,8 @@ _ADAPTER_KINDS = {
 
 def describe_machine(machine: Machine, *backends: str | None) -> str:
     """Name a machine's CPU, its versions of the runtimes behind these backends, and any GPU."""
+    if machine.board:
+        return describe_board(machine.board)
     runtimes = dict.fromkeys(recorded_backend(name).runtime for name in backends)
     versions = [_version(machine, runtime) for runtime in runtimes]
     words = ", ".join([machine.cpu, counted(machine.cpu_count, "CPU"), *versions])
@@ -35,6 +37,23 @@ def describe_adapter(adapter: Adapter) -> str:
     if adapter.name is None:
         return "an unknown GPU adapter, which may be software"
     return f"{adapter.name} through {adapter.api}, {_ADAPTER_KINDS[adapter.type]}"
+
+
+def machine_noun(machine: Machine) -> str:
+    """What to call a machine, as the label of a fact."""
+    return "board" if machine.board else "machine"
+
+
+def describe_board(board: ConnectedBoard) -> str:
+    """Word what a board says of itself."""
+    clock = f" at {megahertz(board.clock_hz)}" if board.clock_hz else ""
+    runner = f"{size(board.ram_bytes)} of RAM for models, {counted(len(board.ops), 'op')}"
+    return f"{board.name}{clock}, {runner}, TFLite Micro {board.build}"
+
+
+def model_place(board: ConnectedBoard, model: ModelInfo) -> str:
+    """Name the memory from which a board reads a model's weights."""
+    return "flash" if board.has_in_flash(model) else "RAM"
 
 
 def duration_range(low_ns: float, high_ns: float) -> str:

@@ -45,9 +45,13 @@ class ConnectedBoard(Record, frozen=True):
     tick_hz: int  # Of the counter that times models.
     tick_bits: int
     ram_bytes: int  # What the firmware sets aside for models, their inputs and the arena.
-    ops: list[str]
+    ops: tuple[str, ...]
     build: str
     flash_model_sha256: str | None
+
+    def has_in_flash(self, model: ModelInfo) -> bool:
+        """Whether the model is the firmware's own. Any other is sent into RAM."""
+        return model.sha256 == self.flash_model_sha256
 
 
 class Adapter(Record, frozen=True):

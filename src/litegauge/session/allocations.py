@@ -48,3 +48,8 @@ def read_allocations(loaded: LoadedModel) -> Allocations:
         for name, used, requested, count in _CATEGORY.findall(text)
     ]
     return Allocations(sections["total"], sections["head"], sections["tail"], categories, text)
+
+
+def used_arena_bytes(loaded: LoadedModel) -> int:
+    """The bytes in use: from the load if that tells them, and else from the log."""
+    return loaded.used_bytes or read_allocations(loaded).total_bytes

@@ -9,10 +9,11 @@ from typing import Any
 
 from litegauge.backends import BACKENDS, BOARD, BUILTIN, COMPILED, MICRO, XNNPACK, Backend
 from litegauge.errors import UsageError, choices
-from litegauge.options.table import ACCELERATORS, DEFAULT_TIMEOUT, GPUS, PRECISIONS, RUNTIME_OPTIONS
+from litegauge.options.table import ACCELERATORS, DEFAULT_BAUD, DEFAULT_TIMEOUT, GPUS, PRECISIONS, RUNTIME_OPTIONS
 from litegauge.units import parse_seconds
 
 MAX_THREADS = 1024
+BITS_PER_BYTE = 10  # On a serial line, with the start and stop bits.
 _MIN_BAUD = 9600
 _PORT_EXAMPLE = "Name the board's port, as in --port /dev/ttyACM0 or --port COM3."
 _WITHOUT = (None, "none", "")
@@ -177,6 +178,11 @@ class RuntimeConfig:
     def works_on_one_thread(self) -> bool:
         """Whether the thread that invokes does all the work, and waits for nothing but a CPU."""
         return self.threads == 1 and not self.may_wait
+
+    @property
+    def line_bytes_per_s(self) -> float | None:
+        """The rate of the serial line to the runtime, if there is one."""
+        return (self.baud or DEFAULT_BAUD) / BITS_PER_BYTE if self.port else None
 
     @property
     def undelegated(self) -> "RuntimeConfig":

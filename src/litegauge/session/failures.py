@@ -17,6 +17,7 @@ from litegauge.session.runtime_log import Diagnosis, diagnose
 from litegauge.units import listed
 
 SEE_THE_LOG = "--verbose shows the runtime's log."
+PRINTED = "; it printed: "  # In a message, before the last words of a board that failed.
 _QUANTIZE_TO_INT8 = "Quantize the model to int8, or use a LiteRT backend such as --backend xnnpack."
 _NO_HYBRID = "Quantize the activations too, or keep the weights as floats."
 _MAX_REASON = 400

@@ -154,6 +154,10 @@ class ResidentMemory(NamedTuple):
 class LoadedModel(ABC):
     """A model in a session. All times are nanoseconds by the runtime's clock."""
 
+    # If the load tells them: the size of the arena, and how much of it the runtime says it uses.
+    arena_bytes: int | None = None
+    used_bytes: int | None = None
+
     def __init__(
         self, session: Session, entry: Entry, startup_ns: int, partitioning: Partitioning
     ) -> None:

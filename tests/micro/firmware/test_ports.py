@@ -61,7 +61,7 @@ def test_a_port_says_what_it_is_and_keeps_time(port):
     (benchmark,) = litegauge.bench(models.dense(), port=port, runs=5).benchmarks
     board = benchmark.host.board
     assert board.flash_model_sha256 == models.dense().sha256
-    assert board.ops == ["FULLY_CONNECTED"]
+    assert board.ops == ("FULLY_CONNECTED",)
     assert 4096 - 32 < board.ram_bytes <= 4096  # Less what aligning it takes.
     if board.name.startswith("QEMU"):
         assert board.clock_hz == 1e9 / 64

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from litegauge.accuracy.backend_choice import base_config, named_configs
+from litegauge.accuracy.backend_choice import base_config, named_configs, runtime_settings
+from litegauge.accuracy.diff.case_count import default_case_count
 from litegauge.accuracy.diff.mode import BackendRequest, Outcome, Setup
 from litegauge.accuracy.diff.result import DiffResult
 from litegauge.accuracy.diff.sliced_model import SlicedModel
@@ -19,14 +20,12 @@ from litegauge.accuracy.diff.vs_model.model_pair import ModelPair
 from litegauge.accuracy.reproducer import check_folder
 from litegauge.errors import UsageError
 from litegauge.files import PathLike, path_text
-from litegauge.model.analysis.costs import macs
 from litegauge.model.entry import Entry, select
 from litegauge.model.file import Model, ModelLike
 from litegauge.numerics.tolerance import tolerance_settings, user_tolerance
 from litegauge.options.keywords import ManyRunOptions
 from litegauge.options.signature import shared_options
 from litegauge.options.values import input_options
-from litegauge.session.config import RuntimeConfig
 from litegauge.session.slice_runner import MAX_OPERATORS
 from litegauge.session.state_warnings import is_audio_stream
 from litegauge.tensors.feed import Feed
@@ -34,11 +33,6 @@ from litegauge.tensors.input_shapes import open_shape
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-# The default number of cases. A large model gets fewer: as many as add up to the budget.
-_MOST_CASES = 20
-_FEWEST_CASES = 4
-_MAC_BUDGET = 10**9
 
 
 @shared_options(ManyRunOptions)
@@ -66,7 +60,7 @@ def diff(
         other: A second model, such as the quantized one, to compare on the same inputs.
         base: The trusted backend, which runs on this machine and on one thread. By default it is
             "reference", or the next that takes the model. With `other` or `expected`, the first
-            backend under test is the default base, if one is named.
+            backend under test is the default base, if one is named and it is no board.
         expected: The outputs and any other tensors that a device computed: a file, a mapping from
             names to arrays, or the outputs' arrays in order.
         cases: The number of cases. By default, all that are given, or up to 20 generated ones.
@@ -87,6 +81,9 @@ def diff(
     """
     if other is not None and expected is not None:
         raise UsageError("a second model and --expected are two comparisons", "Run each alone.")
+    named = named_configs(options)
+    if expected is not None and any(config.port for config in named):
+        raise UsageError("--port and --expected are two comparisons", "Run each alone.")
     tolerance = user_tolerance(strict, atol, rtol)
     chosen_base = base_config(base, options)
     signature = options.get("signature")
@@ -97,11 +94,13 @@ def diff(
     if pair:
         _check_op_count(pair.second.entry)
     dump = None if expected is None else Dump(entry, expected, cases, options.get("quantize"))
-    feed = _feed(entry, pair, dump, cases, options)
+    # A dump sets the count itself, but only once the first case has shown its tensors' shapes.
+    default_cases = 1 if dump else default_case_count(entry, named)
+    feed = _feed(entry, pair, cases, default_cases, options)
     if reproducer is not None:
         check_folder(reproducer, model, other, expected, *feed.files)
 
-    request = BackendRequest(options, chosen_base if base else None, named_configs(options))
+    request = BackendRequest(options, chosen_base if base else None, named)
     stateful = stateful or is_audio_stream(feed)
     setup = Setup(SlicedModel(entry, feed.shapes, stateful), feed, tolerance)
     # A damaged scale or a wild input gives NaNs and infinities, which the result reports itself.
@@ -131,15 +130,13 @@ def _check_op_count(entry: Entry) -> None:
 def _feed(
     entry: Entry,
     pair: ModelPair | None,
-    dump: Dump | None,
     cases: int | None,
+    default_cases: int,
     options: ManyRunOptions,
 ) -> Feed:
     feed_options = input_options(options)
     if pair:
         feed_options["range"] = pair.input_ranges(feed_options)
-    # A dump sets the count itself, but only once the first case has shown its tensors' shapes.
-    default_cases = 1 if dump else _default_case_count(entry)
     # TFLite Micro cannot resize, so rows given for an open batch dimension are cases.
     resizable = any(-1 in open_shape(port)[1:] for port in entry.inputs)
     return Feed(
@@ -152,20 +149,11 @@ def _feed(
     )
 
 
-def _default_case_count(entry: Entry) -> int:
-    if not entry.inputs:
-        return 1
-    subgraph = entry.subgraph
-    macs_per_case = sum(macs(subgraph, op) or 0 for op in subgraph.operators)
-    affordable = _MAC_BUDGET // max(macs_per_case, 1)
-    return max(_FEWEST_CASES, min(_MOST_CASES, affordable))
-
-
 def _settings(
     options: Mapping[str, Any], setup: Setup, outcome: Outcome, expected: DumpLike | None
 ) -> dict[str, Any]:
     return {
-        **RuntimeConfig.of({**options, "backend": None}).settings,
+        **runtime_settings(options),
         **setup.feed.settings,
         "base": outcome.base.backend,
         "backend": list(dict.fromkeys(config.backend for config in outcome.configs)),

@@ -72,6 +72,13 @@ class OpRunner:
         """Whether the runtime has accepted the unchanged model."""
         return self._slice_runner.whole is not None
 
+    def restart(self) -> None:
+        """Replace a session that has ended, to go on with slices."""
+        self.session.kill()
+        self.session = open_session(self.config)
+        self._slice_runner.session = self.session
+        self._loaded.clear()
+
     def run_model(self, case: Sequence[Array]) -> list[Array]:
         """Begin a case, and return the outputs of the unchanged model."""
         whole = self._slice_runner.whole

@@ -131,7 +131,10 @@ class Comparison(Record, frozen=True, kw_only=True):
 
 
 class Skipped(Record, frozen=True):
-    """A backend that cannot run the model. It is `required` if it was asked for by name."""
+    """A backend that cannot run the model. It is `required` if it was asked for by name.
+
+    A board is also listed if its outputs differ by more than the ops that it could run explain.
+    """
 
     label: str
     reason: str
@@ -168,6 +171,12 @@ class DiffResult(Result, frozen=True, kw_only=True):
     comparisons: list[Comparison]
     skipped: list[Skipped]
     reproducer: str | None
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether no op is at fault, but one that went unchecked may be."""
+        compared = {comparison.label for comparison in self.comparisons}
+        return self.verdict != "mismatch" and any(each.label in compared for each in self.skipped)
 
     @property
     def exit_code(self) -> int:

@@ -23,9 +23,13 @@ def diff_command(
 ) -> str | None:
     """Write the command, or return None if a model or an input cannot be typed."""
     a, b = configs
+    if len(models) == 1 and a.port:  # A board cannot be diff's base.
+        if b.port:
+            return None
+        a, b = b, a
     try:
         words = ["litegauge", "diff", *map(_text, models)]
-        if len(models) == 1 or a.backend != b.backend:
+        if not a.port and (len(models) == 1 or a.backend != b.backend):
             words += ["--base", a.backend]
         words += ["--backend", b.backend]
         for option in RUNTIME_OPTIONS:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from litegauge.accuracy.backend_choice import runtime_settings
 from litegauge.accuracy.kernels.backends import Runners, choose_configs
 from litegauge.accuracy.kernels.case import KernelCase
 from litegauge.accuracy.kernels.findings import close_and_find_crashes, findings_of
 from litegauge.accuracy.kernels.result import Finding, KernelCounts, KernelsResult
-from litegauge.accuracy.kernels.selection import Selection
+from litegauge.accuracy.kernels.selection import DEFAULT_BOARD_CASES, Selection
 from litegauge.accuracy.kernels.sweep import sweep
 from litegauge.accuracy.reproducer import check_folder
 from litegauge.errors import RunError
@@ -17,7 +18,6 @@ from litegauge.options.keywords import ManyBackendOptions
 from litegauge.options.signature import shared_options
 from litegauge.progress import progress
 from litegauge.results.records import Notice
-from litegauge.session.config import RuntimeConfig
 from litegauge.session.machine import local_machine
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def kernels(
     Args:
         op: The op or ops to check, such as "conv_2d" (default: all that have cases).
         type: "float32", "int8" or "int16", or several of them (default: all).
-        cases: How many models to generate for each op and type (default: 20).
+        cases: How many models to generate for each op and type (default: 20, or 5 on a board).
         seed: The seed of the cases (default: 0).
         base: The backend to trust (default: reference).
         strict: Call any difference a mismatch.
@@ -62,9 +62,11 @@ def kernels(
         UsageError: An option is bad, or a backend that was asked for is not installed.
         RunError: A runtime or a delegate cannot start, or no backend ran any case.
     """
+    configs = choose_configs(base, options)
+    if cases is None and any(config.port for config in configs.tests):
+        cases = DEFAULT_BOARD_CASES
     selection = Selection(op, type, cases, seed)
     tolerance = user_tolerance(strict, atol, rtol)
-    configs = choose_configs(base, options)
     if reproducer is not None:
         check_folder(reproducer)
 
@@ -74,10 +76,14 @@ def kernels(
         runtime_machine = described.session.current().machine()
         records, findings = _check_kernels(selection, runners, tolerance, reproducer)
         findings.extend(close_and_find_crashes(runners))
-    warnings = [*runners.warnings, *_idle_backend_warnings(records, findings)]
+    warnings = [
+        *runners.warnings,
+        *_lost_warnings(runners),
+        *_idle_backend_warnings(records, findings),
+    ]
 
     settings = {
-        **RuntimeConfig.of({**options, "backend": described.config.backend}).settings,
+        **runtime_settings(options),
         "backend": [runner.config.backend for runner in runners.tests],
         "base": configs.base.backend,
         "op": selection.ops,
@@ -123,6 +129,16 @@ def _cases_with_progress(selection: Selection, position: int) -> Iterator[Kernel
         done = position + case.number / selection.cases_per_kernel
         progress(f"{op} {type}", done, len(selection.kernels))
         yield case
+
+
+def _lost_warnings(runners: Runners) -> Iterator[Notice]:
+    for runner in runners.tests:
+        if runner.lost:
+            yield Notice(
+                "backend-lost",
+                f"{runner.config.label} did not come back after a case, so the later ones were "
+                f"skipped: {runner.lost.message}.",
+            )
 
 
 def _idle_backend_warnings(

@@ -29,8 +29,10 @@ def findings_of(counts: OutcomeCounts, reproducers: PathLike | None) -> Iterator
         smallest = minimize(first, comparison)
         message = smallest.outcome.message
         # To repeat a hang would cost another timeout.
-        if smallest is first and fault != "timeout" and not _recurs(first, comparison):
-            message += "; it did not recur, so an earlier case may have damaged the worker"
+        can_repeat = fault != "timeout" and not comparison.test.lost
+        if smallest is first and can_repeat and not _recurs(first, comparison):
+            victim = "board's memory" if comparison.test.config.port else "worker"
+            message += f"; it did not recur, so an earlier case may have damaged the {victim}"
         reproducer = None
         if reproducers is not None:
             reproducer = _write_reproducer(Path(reproducers), smallest, comparison)

@@ -10,6 +10,8 @@ from litegauge.accuracy.kernels.runner import CaseOutcome
 
 # How many more cases may be run. Each that crashes costs a new worker, and a hang the timeout.
 _MAX_ATTEMPTS = {"mismatch": 1000, "error": 300, "crash": 120, "timeout": 0}
+# On a board each case crosses the line, and a crash costs a reset.
+_MAX_BOARD_ATTEMPTS = {"mismatch": 100, "error": 50, "crash": 20, "timeout": 0}
 # Smaller tensors hold other values, of which only some may mismatch, so each is drawn a few times.
 _DRAWS_FOR_MISMATCH = 4
 
@@ -34,7 +36,8 @@ class _Search:
         self._fault = failure.outcome.kind
         self._simplest = failure
         self._choices = build(failure.case).choices  # Those of the simplest failure.
-        self._attempts_left = _MAX_ATTEMPTS[self._fault]
+        attempts = _MAX_BOARD_ATTEMPTS if comparison.test.config.port else _MAX_ATTEMPTS
+        self._attempts_left = attempts[self._fault]
         self._tried: set[tuple[tuple[str, int], ...]] = set()
 
     def run(self) -> FailedCase:

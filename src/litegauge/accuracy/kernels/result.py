@@ -7,14 +7,15 @@ from litegauge.results.table import MainTable
 
 Fault: TypeAlias = Literal["mismatch", "error", "crash", "timeout"]
 FAULTS: tuple[Fault, ...] = get_args(Fault)
+ON_THE_BASE = "on the base: "  # The start of a `reason`.
 
 
 class KernelCounts(Record, frozen=True, kw_only=True):
     """How the cases of one op and type went on one backend. Each is in one of the five counts.
 
-    A case is `unsupported` if the backend refused it, and `skipped` if the base gave no outputs or
-    the kernel had crashed too often. `reason` is the first reason for either. `max_error` is the
-    largest finite difference from the base, in stored values.
+    A case is `unsupported` if the backend refused it, and `skipped` if the base gave no outputs,
+    the kernel had crashed too often, or a board had no room. `reason` is the first reason for
+    either. `max_error` is the largest finite difference from the base, in stored values.
     """
 
     op: str

@@ -6,7 +6,7 @@ from typing import Literal
 
 from litegauge.accuracy.kernels.case import BuiltCase, KernelCase, build
 from litegauge.accuracy.kernels.result import FAULTS, Fault
-from litegauge.errors import RunError
+from litegauge.errors import LitegaugeError, RunError
 from litegauge.model.dtypes import Array
 from litegauge.session.call_floor import empty_model
 from litegauge.session.config import RuntimeConfig
@@ -41,6 +41,7 @@ class Runner:
     def __init__(self, config: RuntimeConfig) -> None:
         self.config = config
         self.session = RestartingSession(config)
+        self.lost: LitegaugeError | None = None  # Why a board did not answer after a fatal case.
 
     def __enter__(self) -> "Runner":
         return self
@@ -58,7 +59,9 @@ class Runner:
 
     def run(self, case: BuiltCase) -> CaseOutcome:
         """Load a case's model, invoke it once and free it."""
-        session = self.session.current()
+        session = self._current_session()
+        if session is None:
+            return CaseOutcome("skipped", "the board did not come back after an earlier case")
         try:
             loaded = session.load(case.entry)
         except RunError as error:
@@ -70,6 +73,18 @@ class Runner:
             except RunError as error:
                 return self._failure(session, error, is_refusal=False)
         return outcome
+
+    def _current_session(self) -> Session | None:
+        """A board may stay down after a hang, and that must not cost the findings so far."""
+        if self.lost:
+            return None
+        try:
+            return self.session.current()
+        except LitegaugeError as error:
+            if not self.config.port:
+                raise
+            self.lost = error
+            return None
 
     def _invoke(self, loaded: LoadedModel, inputs: Sequence[Array]) -> CaseOutcome:
         if self.config.delegate and not loaded.partitioning.external:
@@ -87,6 +102,10 @@ class Runner:
         return error.kind in ("unsupported", "values")
 
     def _failure(self, session: Session, error: RunError, *, is_refusal: bool) -> CaseOutcome:
+        if error.kind == "unreachable":  # The line is at fault, and not the kernel.
+            raise error
+        if error.kind == "memory":
+            return CaseOutcome("skipped", error.reason)
         # A finding names its backend separately.
         message = error.message.removeprefix(f"{self.config.label} ")
         if not session.alive:

@@ -8,6 +8,7 @@ from litegauge.accuracy.kernels.recipes import RECIPES, TYPES
 from litegauge.errors import UsageError, choices
 
 DEFAULT_CASES = 20
+DEFAULT_BOARD_CASES = 5  # Each case has to cross a serial line.
 MAX_CASES = 1_000_000
 MAX_SEED = 2**64 - 1
 

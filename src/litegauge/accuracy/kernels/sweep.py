@@ -9,7 +9,7 @@ from litegauge.accuracy.kernels.backends import Runners
 from litegauge.accuracy.kernels.case import KernelCase, build
 from litegauge.accuracy.kernels.judge import BackendPair
 from litegauge.accuracy.kernels.minimize import FailedCase
-from litegauge.accuracy.kernels.result import FAULTS, KernelCounts
+from litegauge.accuracy.kernels.result import FAULTS, ON_THE_BASE, KernelCounts
 from litegauge.accuracy.kernels.runner import CaseOutcome
 from litegauge.numerics.tolerance import Tolerance
 
@@ -82,7 +82,7 @@ def sweep(
 
 def _test_outcome(test: OutcomeCounts, case: KernelCase, base_outcome: CaseOutcome) -> CaseOutcome:
     if base_outcome.kind != "ran":
-        return CaseOutcome("skipped", f"on the base: {base_outcome.message}")
+        return CaseOutcome("skipped", ON_THE_BASE + base_outcome.message)
     if test.gave_up:
         return _GAVE_UP
     return test.comparison.run_against(build(case), base_outcome.outputs)

@@ -4,6 +4,7 @@ from litegauge.hardware.choice import choose_targets
 from litegauge.micro.fit.analysis import MARGIN_PERCENT, analyze, micro_config
 from litegauge.micro.fit.budgets import choose_budgets, judged_fit
 from litegauge.micro.fit.layout import planning_steps
+from litegauge.micro.fit.on_board import board_config, board_warnings, run_on_board
 from litegauge.micro.fit.result import FitResult
 from litegauge.micro.resolver import registrations
 from litegauge.model.analysis.state import resource_variables
@@ -23,6 +24,8 @@ def fit(
     max_latency: float | str | None = None,
     external_variables: bool = False,
     no_run: bool = False,
+    port: str | None = None,
+    baud: int | None = None,
     timeout: float | str | None = None,
 ) -> FitResult:
     """List all that stops a model on TFLite Micro, and give its arena, flash and estimated time.
@@ -47,6 +50,9 @@ def fit(
         external_variables: The firmware keeps the table of resource variables outside the arena,
             as ESPHome does.
         no_run: Answer from the model alone, as happens without the tflite-micro package.
+        port: Also find the smallest arena on the board at this serial port. The model must run
+            there, within any budget for the arena.
+        baud: The port's speed (default: 115200).
         timeout: The limit for one load or one invoke, in seconds or as text like "500ms".
 
     Returns:
@@ -55,17 +61,20 @@ def fit(
 
     Raises:
         UsageError: An argument is bad, or the model cannot be read.
-        RunError: The process for TFLite Micro cannot be started.
+        RunError: The process for TFLite Micro cannot be started, or the board does not answer.
     """
     choice = choose_targets(target, board=board, clock=clock, build=build)
     budgets = choose_budgets(choice, max_arena, max_flash, max_latency)
     config = micro_config(timeout)
+    at_port = board_config(port, baud, timeout, no_run=no_run)
     model = Model(model)
+    on_board = run_on_board(model, at_port) if at_port else None
     analysis = analyze(
         model,
         choice.computed,
         None if no_run else config,
-        search=choice.board is None,  # This machine's own arena says nothing about a board.
+        # This machine's own arena says nothing about a board.
+        search=choice.board is None and on_board is None,
         external_variables=external_variables,
         judged=choice.judged,
     )
@@ -77,13 +86,15 @@ def fit(
         **budgets.settings,
         "external_variables": external_variables,
         "no_run": no_run,
+        "port": port,
+        "baud": baud,
         "timeout_s": config.timeout,
     }
     return FitResult(
         model=model.info,
         settings=settings,
         host=local_machine(),
-        warnings=analysis.warnings,
+        warnings=[*analysis.warnings, *board_warnings(on_board)],
         blockers=analysis.blockers_on(choice.computed),
         targets=targets,
         margin_percent=MARGIN_PERCENT,
@@ -94,4 +105,5 @@ def fit(
         operators=planning_steps(analysis.allocator),
         notes=analysis.notes,
         board=choice.board,
+        on_board=on_board,
     )

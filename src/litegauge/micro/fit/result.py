@@ -4,7 +4,7 @@ from msgspec import field
 
 from litegauge.hardware.boards import Board
 from litegauge.hardware.estimate import Estimate
-from litegauge.results.records import Gate, Notice, Record, Result
+from litegauge.results.records import ConnectedBoard, Gate, Notice, Record, Result
 from litegauge.results.table import MainTable
 
 _COLUMNS = (
@@ -120,11 +120,29 @@ class TargetFit(Record, frozen=True, kw_only=True):
     tiling_may_fit: bool = False  # The arena is over its budget, but `shrink --tile` may meet it.
 
 
+class BoardRun(Record, frozen=True, kw_only=True):
+    """What was measured on the board at a serial port.
+
+    The model ran there in `min_arena_bytes`, and not in 16 bytes fewer. Once it has loaded, it uses
+    `used_bytes`. `same_outputs` says that the smallest arena gave the outputs of an ample one.
+    If the model did not run, those are null, and `error` says why.
+    """
+
+    label: str
+    board: ConnectedBoard
+    min_arena_bytes: int | None = None
+    used_bytes: int | None = None
+    same_outputs: bool | None = None
+    error: str | None = None
+    hint: str = ""
+
+
 class FitResult(Result, frozen=True, kw_only=True):
     """What stops a model on TFLite Micro, and the RAM, flash and time it needs on each target.
 
     `targets` has the three default targets, and the one in `settings` if that is another. Naming
-    a target or a `board` leaves the exit code to that target alone.
+    a target or a `board` leaves the exit code to that target alone. With a port, the model must
+    also run `on_board`, within any budget for the arena.
     """
 
     blockers: list[Blocker]
@@ -138,6 +156,7 @@ class FitResult(Result, frozen=True, kw_only=True):
     # What is good to know, but too common or too mild for a warning.
     notes: list[Notice] = field(default_factory=list)
     board: Board | None = None
+    on_board: BoardRun | None = None
 
     @property
     def judged(self) -> list[str]:
@@ -156,8 +175,19 @@ class FitResult(Result, frozen=True, kw_only=True):
         return not has_budget or self.targets[target].shortfall_bytes == 0
 
     @property
+    def fails_on_board(self) -> bool:
+        """Whether the board at the port cannot run the model, or only in too large an arena."""
+        if self.on_board is None:
+            return False
+        needed = self.on_board.min_arena_bytes
+        budget = self.settings.get("max_arena_bytes")
+        return needed is None or (budget is not None and needed > budget)
+
+    @property
     def exit_code(self) -> int:
-        """0 if the model fits every judged target, and else 1."""
+        """0 if the model fits every judged target and any board at a port, and else 1."""
+        if self.fails_on_board:
+            return 1
         return 0 if all(self.fits(target) for target in self.judged) else 1
 
     def _table(self) -> MainTable:
@@ -170,4 +200,14 @@ class FitResult(Result, frozen=True, kw_only=True):
             }
             for target in self.judged
         ]
+        if self.on_board:
+            measured = TargetFit(
+                min_arena_bytes=self.on_board.min_arena_bytes,
+                exact=self.on_board.error is None,
+                reasons=[],
+            )
+            fits = not self.fails_on_board
+            items.append(
+                {"target": self.on_board.label, "fits": fits, "blockers": [], "fit": measured}
+            )
         return MainTable(items, _COLUMNS)

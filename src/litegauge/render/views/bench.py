@@ -7,7 +7,7 @@ from itertools import pairwise
 from litegauge.backends import recorded_backend
 from litegauge.render.blocks import Bar, Bars, Block, Fact, Facts, Table, Text, facts_if_any
 from litegauge.render.views.prepared import prepared_lines
-from litegauge.render.words import describe_machine, duration_range, short_names
+from litegauge.render.words import describe_machine, duration_range, model_place, short_names
 from litegauge.timing.bench.result import Benchmark, BenchResult
 from litegauge.timing.delegation import Delegation
 from litegauge.timing.memory_parts import MemoryParts
@@ -46,6 +46,8 @@ def view(result: BenchResult) -> Iterator[Block]:
 
 def peak_memory(benchmark: Benchmark) -> str:
     """Make a table's cell for the peak memory. It is empty if memory was not measured."""
+    if benchmark.arena_used_bytes is not None:
+        return f"{size(benchmark.arena_used_bytes)} arena"
     return size(benchmark.memory.peak_bytes) if benchmark.memory else ""
 
 
@@ -57,7 +59,8 @@ def speedup(benchmark: Benchmark) -> str:
 def _in_full(benchmark: Benchmark) -> Iterator[Block]:
     yield Text(f"{benchmark.model.name} on {benchmark.label}", "heading")
     yield _latency_facts(benchmark)
-    if benchmark.latency.count > 1:
+    # A board's runs are often all but equal.
+    if duration(benchmark.latency.min_ns) != duration(benchmark.latency.max_ns):
         yield _histogram(benchmark.latency.histogram)
     yield Facts(
         [
@@ -66,23 +69,39 @@ def _in_full(benchmark: Benchmark) -> Iterator[Block]:
             ("warm-up", _warmup(benchmark)),
             ("input", _inputs(benchmark)),
             ("throughput", _throughput(benchmark)),
-            ("memory", _memory(benchmark)),
-            *_memory_parts(benchmark.memory_parts),
-            ("delegated", _delegation_phrase(benchmark.delegation)),
-            ("machine", describe_machine(benchmark.host, benchmark.backend)),
+            *_where_it_ran(benchmark),
         ]
     )
     if recorded_backend(benchmark.backend).stands_in_for_device:
         yield Text("These are this machine's times, not a microcontroller's.", "quiet")
 
 
+def _where_it_ran(benchmark: Benchmark) -> Iterator[Fact]:
+    machine = describe_machine(benchmark.host, benchmark.backend)
+    board = benchmark.host.board
+    if not board:
+        yield "memory", _memory(benchmark)
+        yield from _memory_parts(benchmark.memory_parts)
+        yield "delegated", _delegation_phrase(benchmark.delegation)
+        yield "machine", machine
+        return
+    if benchmark.arena_used_bytes is not None:
+        yield "arena", f"{benchmark.arena_used_bytes:,} bytes in use"
+    yield "model", f"{benchmark.model.size_bytes:,} bytes in {model_place(board, benchmark.model)}"
+    yield "board", machine
+
+
 def _latency_facts(benchmark: Benchmark) -> Facts:
     latency = benchmark.latency
     processes = len(benchmark.processes)
+    runs = f"{latency.count:,} in {counted(processes, 'process', 'processes')}"
+    scope = "" if processes > 1 else ", within this process"
+    if benchmark.host.board:
+        runs = f"{latency.count:,}, by the board's clock"
+        scope = ""
     median = duration(latency.median_ns)
     if latency.median_low_ns is not None and latency.median_high_ns is not None:
         interval = duration_range(latency.median_low_ns, latency.median_high_ns)
-        scope = "" if processes > 1 else ", within this process"
         median += f"  (95% interval {interval}{scope})"
     spread = (
         f"min {duration(latency.min_ns)}, p90 {duration(latency.p90_ns)}, "
@@ -96,7 +115,7 @@ def _latency_facts(benchmark: Benchmark) -> Facts:
             *medians,
             ("mean", f"{duration(latency.mean_ns)}, deviation {duration(latency.std_ns)}"),
             ("spread", spread),
-            ("runs", f"{latency.count:,} in {counted(processes, 'process', 'processes')}"),
+            ("runs", runs),
         ]
     )
 
@@ -196,7 +215,7 @@ def _row(benchmark: Benchmark) -> dict[str, str]:
         "speed-up": speedup(benchmark),
         "startup": duration(benchmark.startup_ns),
         "peak": peak_memory(benchmark),
-        "delegated": _delegation_cell(benchmark.delegation),
+        "delegated": "" if benchmark.host.board else _delegation_cell(benchmark.delegation),
     }
 
 
@@ -210,7 +229,7 @@ def _machines(benchmarks: Sequence[Benchmark]) -> Iterator[Fact]:
     """Describe each machine once, with the runtimes that ran on it."""
     backends = defaultdict(list)
     for benchmark in benchmarks:
-        place = benchmark.settings.get("host") or "this machine"
+        place = benchmark.settings.get("host") or benchmark.settings.get("port") or "this machine"
         backends[place, benchmark.host].append(benchmark.backend)
     for (place, machine), names in backends.items():
         yield place, describe_machine(machine, *names)

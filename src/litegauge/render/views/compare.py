@@ -8,7 +8,7 @@ from litegauge.render.blocks import Block, Fact, Facts, Table, Text
 from litegauge.render.views import compare_rows
 from litegauge.render.views.estimates import evidence, processor
 from litegauge.render.views.prepared import prepared_lines
-from litegauge.render.words import describe_machine, short_names
+from litegauge.render.words import describe_machine, machine_noun, short_names
 from litegauge.timing.compare.gate import narrowing_step, why_undecided
 from litegauge.timing.compare.result import (
     Agreement,
@@ -77,7 +77,7 @@ def _verdict(result: CompareResult) -> Text:
         return Text(f"Same: {span}, inside the noise threshold of {threshold}.", "heading")
     if any(side.estimate and side.estimate.gaps for side in (result.a, result.b)):
         span += ", counting only the ops that the cycle table covers"
-    can_narrow = result.interleaved or result.a.estimate
+    can_narrow = result.is_live or result.a.estimate
     advice = f" {_narrowing(result)} to narrow that." if can_narrow else ""
     return Text(f"Inconclusive: {span}.{advice}", "heading")
 
@@ -115,7 +115,7 @@ def _gate_verdict(result: CompareResult) -> Text:
 
 def _narrowing(result: CompareResult) -> str:
     processes = result.settings.get("processes")
-    return narrowing_step(result.interleaved, processes, result.a.estimate is not None)
+    return narrowing_step(result.is_live, processes, result.a.estimate is not None)
 
 
 def _percent(share: float) -> str:
@@ -139,6 +139,8 @@ def _side_table(result: CompareResult) -> Table:
     if a.memory and b.memory:
         rows.append(_size_row("memory at load", a.memory.load_bytes, b.memory.load_bytes))
         rows.append(_size_row("memory at peak", a.memory.peak_bytes, b.memory.peak_bytes))
+    if a.arena_used_bytes and b.arena_used_bytes:
+        rows.append(_size_row("arena in use", a.arena_used_bytes, b.arena_used_bytes))
     rows.append(_size_row("file size", a.model.size_bytes, b.model.size_bytes))
     return Table(("", "A", "B", "change"), "lwwr", rows)
 
@@ -171,6 +173,10 @@ def _evidence(result: CompareResult) -> str:
     b_processes = len(result.b.process_medians_ns)
     if result.interleaved:
         return f"{a_processes} pairs of processes, interleaved"
+    if result.is_live:
+        return f"{a_processes} loads of A, then {b_processes} of B"
+    if result.a.host.board and result.b.host.board:
+        return "one load of each, saved earlier"
     return f"{a_processes} and {b_processes} processes, saved earlier"
 
 
@@ -191,8 +197,11 @@ def _machines(result: CompareResult) -> list[Fact]:
     a_machine = _machine(result.a)
     b_machine = _machine(result.b)
     if a_machine == b_machine:
-        return [("machine", a_machine)]
-    return [("machine A", a_machine), ("machine B", b_machine)]
+        return [(machine_noun(result.a.host), a_machine)]
+    return [
+        (f"{machine_noun(result.a.host)} A", a_machine),
+        (f"{machine_noun(result.b.host)} B", b_machine),
+    ]
 
 
 def _machine(side: Side) -> str:

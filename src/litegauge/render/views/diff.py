@@ -9,9 +9,15 @@ from litegauge.accuracy.diff.result import UNMATCHED, Comparison, DiffResult, Op
 from litegauge.backends import recorded_backend
 from litegauge.numerics.verdicts import amount
 from litegauge.render.blocks import Block, Fact, Section, Table, Text, concatenate, facts_if_any
-from litegauge.render.views.diff_ops import largest_own_error, mismatching_ops, noisiest_ops
+from litegauge.render.views.diff_ops import (
+    largest_own_error,
+    mismatching_ops,
+    noisiest_ops,
+    noted_ops,
+)
 from litegauge.render.views.tensor_errors import LabelledErrors, error_table, tolerance_advice
-from litegauge.render.words import describe_adapter, short_names
+from litegauge.render.words import describe_adapter, describe_machine, short_names
+from litegauge.results.records import Machine
 from litegauge.units import counted, listed
 
 
@@ -38,13 +44,15 @@ def sections(result: DiffResult) -> Sections:
         title=[Text(f"{name} on {result.base}, {counted(result.cases, 'case')}", "heading")],
         summary=[_summary(result)],
         details=[*_output_tables(result), *_op_tables(result), *facts_if_any(_notes(result))],
-        verdict=[Text(sentence(result), "bad" if is_mismatch else "good")],
+        verdict=[Text(sentence(result), "bad" if is_mismatch or result.is_undecided else "good")],
         advice=[_advice(result)] if is_mismatch else [],
     )
 
 
 def sentence(result: DiffResult) -> str:
     """Answer "is it right?" with the verdict and its reason."""
+    if result.is_undecided:
+        return f"Undecided: {result.skipped[-1].reason}."
     if result.verdict != "mismatch":
         return f"{result.verdict.capitalize()}: {agreement(result)}"
     comparison = _first_to_mismatch(result)
@@ -59,13 +67,34 @@ def agreement(result: DiffResult) -> str:
         names = listed(_name(result, comparison) for comparison in result.comparisons)
         verb = "equals" if len(result.comparisons) == 1 else "equal"
         base = "the first model" if result.other else result.base
-        return f"{names} {verb} {base} bit for bit in {counted(result.cases, 'case')}."
+        cases = counted(result.cases, "case")
+        return f"{names} {verb} {base} bit for bit in {cases}{_only_ops(result)}."
     op_verdicts = {op.verdict for each in result.comparisons for op in each.operators}
     ops = "every op that was checked" if "unchecked" in op_verdicts else "every op"
     accumulated = _accumulated_error(result)
+    if _only_ops(result):
+        return f"{ops} is within its tolerance{_only_ops(result)}."
     if accumulated is None:
         return f"{ops} is within its tolerance, and the outputs agree."
     return f"{ops} is within its tolerance; {accumulated}."
+
+
+def _only_ops(result: DiffResult) -> str:
+    """The end of a sentence, if a board could not run the whole model. Otherwise it is empty."""
+    for comparison in result.comparisons:
+        if _board_of(comparison) and not comparison.outputs:
+            ops = counted(len(comparison.operators), "op")
+            return f", but the board ran only slices: {_checked(comparison):,} of {ops}"
+    return ""
+
+
+def _board_of(comparison: Comparison) -> Machine | None:
+    machine = comparison.runtime_host
+    return machine if machine and machine.board else None
+
+
+def _checked(comparison: Comparison) -> int:
+    return sum(op.own is not None for op in comparison.operators)
 
 
 class _OutputError(NamedTuple):
@@ -134,8 +163,7 @@ def _summary(result: DiffResult) -> Table:
     rows = []
     for comparison in result.comparisons:
         verdict = "crashed" if comparison.crashed else comparison.verdict
-        checked = sum(op.own is not None for op in comparison.operators)
-        coverage = f"{checked:,} of {len(comparison.operators):,}"
+        coverage = f"{_checked(comparison):,} of {len(comparison.operators):,}"
         error = largest_own_error(comparison, is_dump=result.mode == "expected")
         rows.append((_name(result, comparison), verdict, coverage, error))
     return Table(("against", "verdict", "ops checked", "largest own error"), "wlrw", rows)
@@ -171,11 +199,15 @@ def _notes(result: DiffResult) -> Iterator[Fact]:
             yield "adapter", describe_adapter(comparison.runtime_host.adapter)
         if comparison.equals and result.verdict != "identical":
             yield "same as", f"{listed(comparison.equals)}, bit for bit"
+        board = _board_of(comparison)
+        if board:
+            yield from noted_ops(comparison)
+            yield "board", describe_machine(board)
         if result.mode == "models":
             unmatched = [op for op in comparison.operators if op.note == UNMATCHED]
             yield from _unmatched("first", unmatched)
             yield from _unmatched("second", comparison.unmatched_other)
-    for skipped in result.skipped:
+    for skipped in result.skipped[: -1 if result.is_undecided else None]:
         yield "skipped", skipped.reason
     if result.reproducer:
         yield "reproducer", result.reproducer

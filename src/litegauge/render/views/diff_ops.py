@@ -1,12 +1,14 @@
 """What the view of `diff` shows of single ops: the largest error, the mismatches, the noisiest."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
-from litegauge.accuracy.diff.result import Comparison, GraphDiff, OpDiff
+from litegauge.accuracy.diff.result import Comparison, GraphDiff, OpDiff, OpRef
 from litegauge.numerics.check import Gap
 from litegauge.numerics.verdicts import amount
-from litegauge.render.blocks import Block, Table, Text
+from litegauge.render.blocks import Block, Fact, Table, Text
 from litegauge.render.views.tensor_errors import percentage
+from litegauge.units import listed
 
 _MAX_ROWS = 10
 
@@ -82,6 +84,18 @@ def _mismatch_row(op: OpDiff) -> tuple[str, ...]:
         "" if op.tolerance is None else amount(op.tolerance, op.unit),
         max_error_cell(op.inherited, op.unit),
     )
+
+
+def noted_ops(comparison: Comparison) -> Iterator[Fact]:
+    """Yield the ops that a board crashed on or left unchecked. Those with one cause share a row."""
+    ops_by_cause = defaultdict(list)
+    for op in comparison.operators:
+        is_in_verdict = comparison.first_mismatch == OpRef(op.index, op.name)
+        if op.note and not is_in_verdict:
+            label = "mismatch" if op.verdict == "mismatch" else "unchecked"
+            ops_by_cause[label, op.note].append(f"{op.index} ({op.name})")
+    for (label, note), names in ops_by_cause.items():
+        yield label, f"op {listed(names, _MAX_ROWS)}: {note}"
 
 
 def noisiest_ops(comparison: Comparison) -> Iterator[Block]:

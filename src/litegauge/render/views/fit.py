@@ -9,6 +9,7 @@ from litegauge.render.blocks import Block, Facts, Section, Table, Text, concaten
 from litegauge.render.views.blockers import blocker_blocks
 from litegauge.render.views.fit_answer import answer, costs_table, estimate_basis
 from litegauge.render.views.fit_layout import breakdown, usage_chart
+from litegauge.render.views.fit_on_board import board_facts
 from litegauge.render.views.fit_verdict import blocker_count, sentence
 from litegauge.units import listed
 
@@ -45,7 +46,7 @@ def sections(result: FitResult) -> Sections:
     return Sections(
         title=[Text(title, "heading")],
         verdict=[Text(sentence(result), "bad" if result.exit_code else "good")],
-        answer=[*answer(result), *_tiling_advice(result)],
+        answer=[*board_facts(result), *answer(result), *_tiling_advice(result)],
         needs=[_needs(result)],
         blockers=list(blocker_blocks(_shown_blockers(result), result.targets)),
         arenas=[*_arenas(result), *costs_table(result)],

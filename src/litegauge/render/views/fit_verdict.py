@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from litegauge.micro.fit.result import FitResult
+from litegauge.render.views.fit_on_board import board_sentence
 from litegauge.results.records import Gate
 from litegauge.units import counted, duration, listed
 
@@ -14,6 +15,8 @@ def blocker_count(result: FitResult, target: str) -> int:
 
 def failure(result: FitResult) -> str:
     """Name in a few words why the exit code is 1."""
+    if result.on_board and result.fails_on_board:
+        return "Does not run" if result.on_board.error else "Over budget"
     if any(blocker_count(result, name) for name in result.judged):
         return "Partly blocked" if any(map(result.fits, result.judged)) else "Blocked"
     fits = [result.targets[name] for name in result.judged]
@@ -24,12 +27,18 @@ def failure(result: FitResult) -> str:
 
 
 def sentence(result: FitResult) -> str:
-    """Answer "will it fit?" for the targets that decide the exit code.
+    """Answer "will it fit?" for whatever decides the exit code."""
+    if result.on_board is None:
+        return _computed_sentence(result)
+    if result.fails_on_board or not result.exit_code:
+        return board_sentence(result)
+    return f"{_computed_sentence(result)} {board_sentence(result)}"
 
-    Targets that fare alike share a clause.
-    """
+
+def _computed_sentence(result: FitResult) -> str:
+    """Targets that fare alike share a clause."""
     if result.board:
-        return _board_sentence(result)
+        return _named_board_sentence(result)
     # Bad news comes first: a reader who stops early must not take a failure for a pass.
     clauses = [
         *_blocked_clauses(result),
@@ -42,7 +51,7 @@ def sentence(result: FitResult) -> str:
     return f"The model {'; it '.join(clauses)}."
 
 
-def _board_sentence(result: FitResult) -> str:
+def _named_board_sentence(result: FitResult) -> str:
     assert result.board
     name = result.judged[0]
     fit = result.targets[name]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from litegauge.accuracy.kernels.result import Finding, KernelCounts, KernelsResult
+from litegauge.accuracy.kernels.result import ON_THE_BASE, Finding, KernelCounts, KernelsResult
 from litegauge.render.blocks import Block, Fact, Facts, Table, Text
 from litegauge.render.words import describe_machine
 from litegauge.units import counted, listed
@@ -59,7 +59,10 @@ def _outcome(kernels: Sequence[KernelCounts], faults: set[str]) -> str:
         fault = next(iter(faults)) if len(faults) == 1 else "failed"
         return f"{fault.upper()} {failed}/{compared}"
     if not compared:
-        return "no kernel" if unsupported else "no base"
+        if unsupported:
+            return "no kernel"
+        lacks_base = all((kernel.reason or "").startswith(ON_THE_BASE) for kernel in kernels)
+        return "no base" if lacks_base else "not run"
     verdict = "rounding" if any(kernel.rounding for kernel in kernels) else "identical"
     if unsupported or skipped:
         return f"{verdict} {compared}/{compared + unsupported + skipped}"

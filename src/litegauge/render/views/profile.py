@@ -16,7 +16,7 @@ from litegauge.render.blocks import (
     facts_if_any,
 )
 from litegauge.render.views.estimates import estimated_time, evidence, processor
-from litegauge.render.words import describe_machine
+from litegauge.render.words import describe_machine, machine_noun
 from litegauge.timing.profile.result import RUNS_ONCE, OperatorTime, ProfileResult, TypeTime
 from litegauge.units import counted, duration, listed, magnitude, size
 
@@ -146,7 +146,8 @@ def _totals(result: ProfileResult) -> Iterator[Block]:
         yield Facts(facts)
         return
     backend = result.settings["backend"]
-    yield Facts([*facts, ("machine", describe_machine(result.runtime_host, backend))])
+    machine = result.runtime_host
+    yield Facts([*facts, (machine_noun(machine), describe_machine(machine, backend))])
     if recorded_backend(backend).stands_in_for_device:
         reminder = "These are host times: a microcontroller's kernels split it differently."
         yield Text(reminder, "quiet")

@@ -96,7 +96,7 @@ class Device:
             tick_hz=tick_hz,
             tick_bits=tick_bits,
             ram_bytes=ram_bytes,
-            ops=self._text(Region.OPS).split(),
+            ops=tuple(self._text(Region.OPS).split()),
             build=self._text(Region.BUILD),
             flash_model_sha256=self._whole(Region.FLASH_HASH).hex() or None,
         )

@@ -5,7 +5,7 @@ from litegauge.model.entry import Entry, Port
 from litegauge.results.records import ConnectedBoard
 from litegauge.session.board import frames
 from litegauge.session.config import RuntimeConfig
-from litegauge.session.failures import LOADING, SEE_THE_LOG, Activity, timeout
+from litegauge.session.failures import LOADING, PRINTED, SEE_THE_LOG, Activity, timeout
 from litegauge.session.missing_kernels import NoKernel, missing_reason, op_kinds
 
 _FLASH = "Run 'litegauge firmware -o DIR', build what it writes, and flash it"
@@ -75,7 +75,7 @@ def crash(
 
 
 def _quoted(lines: list[str]) -> str:
-    return f"; it printed: {lines[0][:_MAX_QUOTED]}" if lines else ""
+    return PRINTED + lines[0][:_MAX_QUOTED] if lines else ""
 
 
 def check_ops(config: RuntimeConfig, board: ConnectedBoard, entry: Entry) -> None:

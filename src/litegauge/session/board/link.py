@@ -14,6 +14,7 @@ from litegauge.errors import UsageError
 from litegauge.session.board import frames
 from litegauge.session.board.frames import Frame, Kind
 from litegauge.session.board.port import close_port, open_port
+from litegauge.session.config import BITS_PER_BYTE
 from litegauge.session.parallel import abandoned
 
 SILENCE_SECONDS = 10.0  # The limit for all but the model's own work, and for a board to boot.
@@ -21,10 +22,10 @@ SILENCE_SECONDS = 10.0  # The limit for all but the model's own work, and for a 
 # Just after a silence a port gets only a brief try, so that a command of many rows ends soon.
 _AFTER_SILENCE_SECONDS = 4.0
 _BRIEF_SECONDS = 0.25
-_BITS_PER_BYTE = 10  # With the start and stop bits.
 # How long a reply may be overdue before the request is sent again. It doubles with each try.
 _FIRST_PATIENCE = 0.1
 _MAX_PATIENCE = 2.0
+_MAX_BACKLOG_LIMITS = 6  # How many times the limit a board gets that still sends late replies.
 # Payloads grow while they get through, and shrink when they do not. The smallest makes a frame
 # that fits a receive buffer of 64 bytes, for a board that cannot keep up with the line.
 _MIN_CHUNK = 24
@@ -58,6 +59,7 @@ class Link:
         self._sequence = random.SystemRandom().randrange(2**16)
         self._chunk = _FIRST_CHUNK
         self._lateness = 0.0  # Of recent transfers, as over a network or to an emulator.
+        self._late_reply_at = -math.inf  # When the last reply to an earlier request came.
 
     def greet(self) -> tuple[int, ...]:
         """Wait for the board to boot and to answer HELLO, and return the words of its reply."""
@@ -142,7 +144,8 @@ class Link:
             start = end
 
     def _next_chunk(self, has_failed: bool) -> int:
-        chunk = self._chunk // 2 if has_failed else self._chunk * 9 // 8
+        is_too_large = has_failed or self._lateness > _MAX_PATIENCE / 2
+        chunk = self._chunk // 2 if is_too_large else self._chunk * 9 // 8
         self._chunk = max(_MIN_CHUNK, min(chunk, _MAX_CHUNK))
         return self._chunk
 
@@ -155,6 +158,7 @@ class Link:
     ) -> Frame:
         """Send requests until one gets a sound reply. `next_request` is told if the last failed."""
         deadline = time.monotonic() + limit
+        last_deadline = time.monotonic() + _MAX_BACKLOG_LIMITS * limit
         patience = min(_FIRST_PATIENCE + 2 * self._lateness, _MAX_PATIENCE)
         request = next_request(False)
         while True:
@@ -167,6 +171,7 @@ class Link:
                 raise Restarted from None
             if reply and reply.kind != Kind.DAMAGED:
                 return reply
+            deadline = min(max(deadline, self._late_reply_at + limit), last_deadline)
             if time.monotonic() >= deadline:
                 self._receiver.flush()
                 raise Silent
@@ -180,7 +185,7 @@ class Link:
         assert port is not None
         encoded = frames.encode(request)
         due_bytes = frames.OVERHEAD_BYTES + (request.words[2] if request.kind == Kind.READ else 0)
-        line_seconds = (len(encoded) + due_bytes) * _BITS_PER_BYTE / self._baud
+        line_seconds = (len(encoded) + due_bytes) * BITS_PER_BYTE / self._baud
         due = time.monotonic() + line_seconds
         with contextlib.suppress(serial.SerialTimeoutException):
             port.write(encoded)
@@ -194,7 +199,8 @@ class Link:
             lateness = time.monotonic() - due
             if reply and request.kind in (Kind.READ, Kind.WRITE):
                 self._lateness = max(lateness, 0.8 * self._lateness)
-            if reply or lateness >= seconds:
+            # A board that works through earlier tries is only slow, and must not get more.
+            if reply or time.monotonic() >= max(due, self._late_reply_at) + seconds:
                 return reply
         raise CancelledError
 
@@ -208,4 +214,6 @@ class Link:
                 if frame.kind == Kind.REFUSED or frame.version != frames.VERSION:
                     raise Refused(frame.version)
                 return frame
+            elif frame.kind >= Kind.DONE:
+                self._late_reply_at = time.monotonic()
         return None

@@ -32,12 +32,7 @@ class Work(Protocol):
 
 
 class BoardModel(LoadedModel):
-    """A model that is loaded again, and brought back to its state, whenever that is needed.
-
-    Attributes:
-        arena_bytes: The size of the arena in which it first loaded.
-        used_bytes: How much of that the runtime says it uses.
-    """
+    """A model that is loaded again, and brought back to its state, whenever that is needed."""
 
     def __init__(self, session: Session, device: Device, work: Work, program: Program) -> None:
         self._config = session.config

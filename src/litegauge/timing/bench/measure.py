@@ -155,6 +155,7 @@ def _row(
         call_floor_ns=floor_ns,
         memory=memory,
         memory_parts=split(memory, *parts),
+        arena_used_bytes=processes[0].loaded.used_bytes,
         delegation=delegation_of(processes[0].loaded),
         batched=batched,
         processes=[_raw_samples(process) for process in processes],

@@ -32,6 +32,7 @@ _COLUMNS = (
     "row.throughput_mib_per_s",
     "row.memory.load_bytes",
     "row.memory.peak_bytes",
+    "row.arena_used_bytes",
     "row.delegation.delegated_ops",
     "row.delegation.total_ops",
     "row.over_budget",
@@ -60,6 +61,7 @@ class Benchmark(Record, frozen=True, kw_only=True):
     a call from Python costs. `batched` is false if the runs went one at a time, for a listener or
     a set pace. `over_budget` says that the median is above `max_median`.
     `budget_undecided` says that it is not, but that the runs were cut short and some were above.
+    A board has no `memory`, but `arena_used_bytes`: what the loaded model uses there.
     Among rows that differ only in `threads`, `speedup` is the median with the fewest over this one.
     """
 
@@ -81,6 +83,7 @@ class Benchmark(Record, frozen=True, kw_only=True):
     call_floor_ns: float | None
     memory: Memory | None
     memory_parts: MemoryParts | None = None
+    arena_used_bytes: int | None = None
     delegation: Delegation
     batched: bool
     over_budget: bool = False

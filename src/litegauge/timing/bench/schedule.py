@@ -21,6 +21,7 @@ _DEFAULT_WARMUP_SECONDS = 0.02  # In each process.
 _DEFAULT_MIN_SECONDS = 0.75
 _DEFAULT_MAX_SECONDS = 60.0
 _MIN_RUNS = 10
+_MIN_DEVICE_RUNS = 6  # A device's runs hardly vary, and may take seconds. Six give an interval.
 # In each process, unless --min-time is given. More runs of a tiny model only swell the result.
 _ENOUGH_RUNS = 5000
 
@@ -65,7 +66,7 @@ def schedule_for(params: Params, backend: Backend, listeners: ListenerGroup) -> 
     return Schedule(
         processes=settings.processes,
         warmup=_warmup_phase(settings),
-        regular=_regular_phase(settings),
+        regular=_regular_phase(settings, backend),
         max_time=_time_limit(settings),
         settings=asdict(settings),
     )
@@ -132,7 +133,7 @@ def _warmup_phase(settings: _Settings) -> Phase:
     return replace(phase, min_time=_DEFAULT_WARMUP_SECONDS, max_runs=_ENOUGH_RUNS)
 
 
-def _regular_phase(settings: _Settings) -> Phase:
+def _regular_phase(settings: _Settings, backend: Backend) -> Phase:
     processes = settings.processes
     max_time = _time_limit(settings) / processes
     if settings.runs is not None:
@@ -143,7 +144,8 @@ def _regular_phase(settings: _Settings) -> Phase:
     else:
         min_time = settings.min_time_s / processes
         max_runs = MAX_RUNS // processes
-    phase = _paced_phase(settings, RunType.REGULAR, math.ceil(_MIN_RUNS / processes))
+    min_runs = _MIN_DEVICE_RUNS if backend.has_own_clock else _MIN_RUNS
+    phase = _paced_phase(settings, RunType.REGULAR, math.ceil(min_runs / processes))
     return replace(phase, min_time=min_time, max_time=max_time, max_runs=max_runs)
 
 

@@ -15,6 +15,7 @@ from litegauge.timing.bench.schedule import Schedule
 from litegauge.timing.contention import IN_THE_FIGURES, contention_warnings
 from litegauge.timing.delegation import has_idle_delegate
 from litegauge.timing.stats import Latency
+from litegauge.timing.ticks import coarse_clock_warnings
 from litegauge.units import counted, duration, listed
 
 _MAX_INTERVAL = 0.05  # The median's interval, each way, over the median.
@@ -34,6 +35,7 @@ def benchmark_warnings(
     yield from noise_warnings(row.latency, samples, config.capabilities)
     yield from drift_warnings(samples, config.capabilities)
     yield from _call_floor_warnings(row)
+    yield from coarse_clock_warnings(row.host, row.latency.median_ns)
     yield from _runtime_warnings(row, processes)
     yield from _schedule_warnings(row, processes, schedule)
 

@@ -1,5 +1,6 @@
 """What any mode of `compare` finds: timing two models, estimating them, or reading two results."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from litegauge.results.records import Notice
@@ -20,3 +21,17 @@ class Findings:
     operators: list[OperatorChange] | None
     warnings: list[Notice]
     is_partial: bool = False  # The ratio leaves out some ops, so it settles nothing.
+
+
+def placement_warnings(a: Side, b: Side) -> Iterator[Notice]:
+    """Warn if one side's board reads its weights from flash, and the other's from RAM."""
+    if not a.host.board or not b.host.board:
+        return
+    is_a_in_flash = a.host.board.has_in_flash(a.model)
+    if is_a_in_flash != b.host.board.has_in_flash(b.model):
+        in_flash, in_ram = "AB" if is_a_in_flash else "BA"
+        yield Notice(
+            "flash-and-ram",
+            f"{in_flash} is in flash and {in_ram} in RAM, which is faster on many chips. "
+            "The ratio includes that.",
+        )

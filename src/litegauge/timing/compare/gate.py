@@ -32,10 +32,10 @@ def why_undecided(ratio_high: float, warnings: Sequence[Notice], narrowing: str)
     return f"B may be up to {ratio_high - 1:.1%} slower. {narrowing} to settle it."
 
 
-def narrowing_step(interleaved: bool, processes: int | None, is_estimate: bool) -> str:
+def narrowing_step(is_live: bool, processes: int | None, is_estimate: bool) -> str:
     """What narrows the ratio's interval, as the start of a sentence."""
     if is_estimate:
         return "Measure on the board with --port"
-    if not interleaved:
+    if not is_live:
         return "Compare the models themselves"
     return "Raise --max-time" if processes is None else "Raise --processes"

@@ -36,16 +36,35 @@ class _Difference(NamedTuple):
     is_tolerated: bool
 
 
-def check_outputs(a: LiveSide, b: LiveSide) -> Agreement:
-    """Run both sides on the same few cases, if they can take the same, and compare the outputs."""
-    cases = list(_shared_cases(a, b))
-    if not cases:
+class OutputCheck:
+    """Runs both sides on the same few cases, if they can take the same."""
+
+    def __init__(self, a: LiveSide, b: LiveSide) -> None:
+        self._a = a
+        self._b = b
+        cases = list(_shared_cases(a, b))
+        self._cases = {a: [case.a for case in cases], b: [case.b for case in cases]}
+        self._outputs: dict[LiveSide, list[_Case]] = {a: [], b: []}
+
+    def run(self, *sides: LiveSide) -> None:
+        """Run these sides, whose sessions start at the same time."""
+        if not self._cases[self._a]:
+            return
+        with ExitStack() as stack:
+            sessions = [side.acquire(stack) for side in sides]
+            for side, session in zip(sides, sessions, strict=True):
+                self._outputs[side] = _run(side, session, self._cases[side])
+
+    def agreement(self) -> Agreement:
+        """Compare the outputs, once both sides have run."""
+        return _agreement(self._a, self._b, self._outputs[self._a], self._outputs[self._b])
+
+
+def _agreement(
+    a: LiveSide, b: LiveSide, a_outputs: list[_Case], b_outputs: list[_Case]
+) -> Agreement:
+    if not a_outputs:
         return Agreement(None, note="the two sides take different inputs")
-    with ExitStack() as stack:
-        a_session = a.acquire(stack)
-        b_session = b.acquire(stack)
-        a_outputs = _run(a, a_session, [case.a for case in cases])
-        b_outputs = _run(b, b_session, [case.b for case in cases])
     if _shapes(a_outputs) != _shapes(b_outputs):
         return Agreement(None, note="the outputs differ in number or shape")
     differences: list[_Difference] = []
@@ -60,7 +79,7 @@ def check_outputs(a: LiveSide, b: LiveSide) -> Agreement:
         agree=all(difference.is_tolerated for difference in differences),
         identical=largest == 0,
         max_error=largest if np.isfinite(largest) else None,
-        cases=len(cases),
+        cases=len(a_outputs),
     )
 
 

@@ -16,8 +16,8 @@ from litegauge.timing.compare.ratio import Ratio, pair_log_ratio, paired_ratio, 
 from litegauge.timing.compare.turns import SideTimes, time_pair
 from litegauge.units import parse_seconds
 
-_MIN_PAIRS = 4
-_MAX_PAIRS = 1000
+MIN_PAIRS = 4
+MAX_PAIRS = 1000
 _DEFAULT_MAX_SECONDS = 9.0
 _TASK = "Comparing"
 
@@ -48,8 +48,8 @@ def stopping_rule(
     if max_time is not None:
         message = "--processes is an exact count, so it cannot go with --max-time"
         raise UsageError(message, "Give one.")
-    if type(processes) is not int or not _MIN_PAIRS <= processes <= _MAX_PAIRS:
-        message = f"--processes must be from {_MIN_PAIRS} to {_MAX_PAIRS:,}, not {processes}"
+    if type(processes) is not int or not MIN_PAIRS <= processes <= MAX_PAIRS:
+        message = f"--processes must be from {MIN_PAIRS} to {MAX_PAIRS:,}, not {processes}"
         raise UsageError(message)
     return StoppingRule(processes, None, started, deciding_ratios)
 
@@ -78,9 +78,9 @@ class PairSampler:
     def _within(self, seconds: float) -> Iterator[float]:
         """Yield the log ratios of as many pairs as can be expected to end in this time."""
         start = clock.now()
-        for number in range(_MAX_PAIRS):
+        for number in range(MAX_PAIRS):
             elapsed = clock.now() - start
-            if number >= _MIN_PAIRS and elapsed * (number + 1) / number > seconds:
+            if number >= MIN_PAIRS and elapsed * (number + 1) / number > seconds:
                 return
             progress(_TASK, elapsed, seconds)
             yield self._log_ratio(number)

@@ -43,6 +43,10 @@ class Ratio(NamedTuple):
             return "faster"
         return "inconclusive"
 
+    def widened(self, share: float) -> "Ratio":
+        """The same ratio, with room in its interval for an error that repeats in every run."""
+        return Ratio(self.value, self.low / (1 + share), self.high * (1 + share))
+
     def excludes(self, ratios: Sequence[float]) -> bool:
         """Whether the interval holds none of these ratios."""
         return not any(self.low <= ratio <= self.high for ratio in ratios)

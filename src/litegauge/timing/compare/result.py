@@ -42,6 +42,7 @@ class Side(Record, frozen=True, kw_only=True):
     process_medians_ns: list[float]
     memory: Memory | None
     estimate: Estimate | None = None
+    arena_used_bytes: int | None = None  # On a board.
 
 
 class OperatorChange(Record, frozen=True):
@@ -92,10 +93,10 @@ class CompareResult(Result, frozen=True, kw_only=True):
     """Whether B is faster or slower than A.
 
     `ratio` is B's time over A's. It lies from `ratio_low` to `ratio_high` with `confidence`, which
-    is null if that interval is only a fixed allowance. `interleaved` is false for saved results.
-    `regression` says that B is surely slower, and by more than `fail_if_slower`. `gate` is then
-    "failed"; it is "passed" if the timings rule such a slowdown out, else "undecided", and null
-    without `fail_if_slower`. `operators` is null without `by_op`.
+    is null if that interval is only a fixed allowance. `interleaved` is false for saved results,
+    and on boards. `regression` says that B is surely slower, and by more than `fail_if_slower`.
+    `gate` is then "failed"; it is "passed" if the timings rule such a slowdown out, else
+    "undecided", and null without `fail_if_slower`. `operators` is null without `by_op`.
 
     Saved results of several rows give `benchmarks`, which is otherwise empty. `gate` is then over
     all rows, `confidence` holds for all their intervals together, and the other keys are those of
@@ -128,11 +129,17 @@ class CompareResult(Result, frozen=True, kw_only=True):
         gate = judge(limit, highest_ratio(self), self.regression, warnings)
         if gate == "undecided":
             processes = self.settings.get("processes")
-            narrowing = narrowing_step(self.interleaved, processes, self.a.estimate is not None)
+            narrowing = narrowing_step(self.is_live, processes, self.a.estimate is not None)
             reason = why_undecided(highest_ratio(self), warnings, narrowing)
             warnings.append(Notice("gate-unsure", f"The gate is undecided: {reason}"))
         msgspec.structs.force_setattr(self, "gate", gate)
         msgspec.structs.force_setattr(self, "warnings", warnings)
+
+    @property
+    def is_live(self) -> bool:
+        """Whether the models ran for this comparison, so that more time would narrow it."""
+        limits = (self.settings.get("processes"), self.settings.get("max_time_s"))
+        return self.interleaved or limits != (None, None)
 
     @property
     def exit_code(self) -> int:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from litegauge.backends import recorded_backend
 from litegauge.errors import UsageError
 from litegauge.options.table import SWEPT
@@ -12,14 +14,17 @@ from litegauge.options.values import flags_in_use
 from litegauge.results.records import Notice
 from litegauge.timing import stats
 from litegauge.timing.bench.result import Benchmark
-from litegauge.timing.compare.findings import Findings
+from litegauge.timing.compare.findings import Findings, placement_warnings
 from litegauge.timing.compare.ratio import CONFIDENCE, Ratio, unpaired_ratio
 from litegauge.timing.compare.result import Agreement, Side
 from litegauge.timing.compare.saved_rows import SavedRow
+from litegauge.timing.ticks import tick_ns
 
 # One process says nothing of the spread between processes. On a shared machine, two plain runs of
 # one model were seen to differ by up to a third.
 ALLOWANCE = 0.35
+_MIN_BOARD_RUNS = 5  # For their spread to take the place of the allowance.
+_BOARD_QUANTILES = (0.1, 0.9)
 _NOT_INTERLEAVED = Notice(
     "not-interleaved",
     "A and B were not interleaved, so any change in the machine between the two runs counts "
@@ -44,13 +49,20 @@ def compare_saved(a: SavedRow, b: SavedRow, row_count: int, force: bool) -> Find
     Each row is a chance for a false alarm. So the rows share the allowed error equally, and the
     confidence holds for all their intervals together.
     """
-    warnings = [*_check_conditions(a, b, force), _NOT_INTERLEAVED]
+    warnings = list(_check_conditions(a, b, force))
+    are_boards = all(row.host.board for row in (a.benchmark, b.benchmark))
+    if not are_boards:
+        warnings.append(_NOT_INTERLEAVED)
     if _has_partial_runs(a) or _has_partial_runs(b):
         warnings.append(_PARTIAL_RUNS)
     a_summary = _summary(a.benchmark)
     b_summary = _summary(b.benchmark)
     single_rows = [row for row in (a.benchmark, b.benchmark) if len(row.processes) == 1]
-    if single_rows:
+    warnings += placement_warnings(a_summary, b_summary)
+    fewest_runs = min(a.benchmark.latency.count, b.benchmark.latency.count)
+    if are_boards and fewest_runs >= _MIN_BOARD_RUNS:
+        ratio = _ratio_of_spreads(a.benchmark, b.benchmark)
+    elif single_rows:
         ratio = _ratio_with_allowance(a.benchmark, b.benchmark)
         warnings.append(_one_process_warning(single_rows))
     else:
@@ -85,6 +97,7 @@ def _conditions(saved: SavedRow) -> dict[str, Any]:
     system_name, _, _ = row.host.system.partition(" ")  # Without its release.
     return {
         "CPU": row.host.cpu,
+        "clock": f"{row.host.board.clock_hz} Hz" if row.host.board else "unknown",
         "CPU count": row.host.cpu_count,
         "architecture": row.host.machine,
         "system": system_name,
@@ -127,6 +140,7 @@ def _summary(row: Benchmark) -> Side:
         median_ns=stats.median(medians),
         process_medians_ns=medians,
         memory=row.memory,
+        arena_used_bytes=row.arena_used_bytes,
     )
 
 
@@ -135,12 +149,27 @@ def _ratio_with_allowance(a: Benchmark, b: Benchmark) -> Ratio:
     return Ratio.from_log(log, math.log1p(ALLOWANCE))
 
 
+def _ratio_of_spreads(a: Benchmark, b: Benchmark) -> Ratio:
+    """A board shares its processor with nothing, so its own runs show how much it varies."""
+    a_low, a_high = _spread(a)
+    b_low, b_high = _spread(b)
+    value = max(b.latency.median_ns, 1) / max(a.latency.median_ns, 1)
+    return Ratio(value, b_low / a_high, b_high / a_low)
+
+
+def _spread(row: Benchmark) -> tuple[float, float]:
+    """The range of most of the runs, and a tick more each way."""
+    low, high = stats.quantiles(np.array(row.processes[0].samples_ns), _BOARD_QUANTILES)
+    tick = tick_ns(row.host)
+    return max(low - tick, 1), max(high + tick, 1)
+
+
 def _one_process_warning(rows: Sequence[Benchmark]) -> Notice:
     if all(recorded_backend(row.backend).has_fresh_processes for row in rows):
         cause = "One process cannot show how much processes vary"
         step = "Save results without --runs, or with --processes 5."
     else:
-        cause = "One load cannot show how much loads vary"
-        step = "Compare the models themselves."
+        cause = "So few runs cannot show how much a board varies"
+        step = f"Save results of {_MIN_BOARD_RUNS} runs or more."
     message = f"{cause}, so the interval is a fixed allowance of {ALLOWANCE:.0%}. {step}"
     return Notice("one-process", message)

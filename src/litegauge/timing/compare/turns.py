@@ -44,6 +44,7 @@ class SideTimes:
     machine: Machine
     cut_short: bool  # Whether a streaming op ended a run early.
     has_idle_delegate: bool
+    arena_used_bytes: int | None = None
 
 
 def time_pair(sides: Sequence[LiveSide], chance: random.Random) -> dict[LiveSide, SideTimes]:
@@ -153,4 +154,5 @@ class _TurnTimer:
             machine=machine,
             cut_short=first.cut_short > 0,
             has_idle_delegate=has_idle_delegate(first),
+            arena_used_bytes=first.used_bytes,
         )

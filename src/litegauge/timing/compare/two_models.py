@@ -1,4 +1,4 @@
-"""Compare two models, or one under two configs, by timing them in turns."""
+"""Compare two models, or one under two configs, by timing them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -9,14 +9,16 @@ from litegauge.session.config import side_by_side
 from litegauge.session.feeds import feed_for, first_case_warnings, model_warnings
 from litegauge.timing import stats
 from litegauge.timing.compare.by_op import changes_by_op
-from litegauge.timing.compare.findings import Findings
+from litegauge.timing.compare.findings import Findings, placement_warnings
 from litegauge.timing.compare.live_side import LiveSide
-from litegauge.timing.compare.output_check import CASES, check_outputs
+from litegauge.timing.compare.loads import time_loads
+from litegauge.timing.compare.output_check import CASES, OutputCheck
 from litegauge.timing.compare.pairs import PairSampler, StoppingRule
-from litegauge.timing.compare.ratio import CONFIDENCE
+from litegauge.timing.compare.ratio import CONFIDENCE, unpaired_ratio
 from litegauge.timing.compare.result import Agreement, Side
 from litegauge.timing.compare.turns import SideTimes
 from litegauge.timing.memory import median_memory
+from litegauge.timing.ticks import tick_share
 
 
 def compare_models(
@@ -25,15 +27,28 @@ def compare_models(
     """Check the outputs of A and B, time them, and with `by_op` profile them too."""
     a, b = _live_sides(models, option_sets)
     warnings = list(_model_warnings(a, b))
-    sampler = PairSampler(a, b)
+    check = OutputCheck(a, b)
+    interleaved = not all(side.config.capabilities.has_own_clock for side in (a, b))
     with a, b:
-        outputs = check_outputs(a, b)
-        ratio = sampler.estimate_ratio(rule)
+        if interleaved:
+            check.run(a, b)
+            sampler = PairSampler(a, b)
+            ratio = sampler.estimate_ratio(rule)
+            times = sampler.times
+        else:
+            times = {}
+            for side in (a, b):
+                check.run(side)
+                times[side] = time_loads(side, rule)
+            ratio = unpaired_ratio(_medians(times[a]), _medians(times[b]))
+    outputs = check.agreement()
     warnings += _pairing_warnings(a, b, outputs)
-    warnings += _runtime_warnings(a, sampler.times[a])
-    warnings += _runtime_warnings(b, sampler.times[b])
-    a_summary = _summary(a, sampler.times[a])
-    b_summary = _summary(b, sampler.times[b])
+    warnings += _runtime_warnings(a, times[a])
+    warnings += _runtime_warnings(b, times[b])
+    a_summary = _summary(a, times[a])
+    b_summary = _summary(b, times[b])
+    warnings += placement_warnings(a_summary, b_summary)
+    ratio = ratio.widened(sum(tick_share(s.host, s.median_ns) for s in (a_summary, b_summary)))
     operators = None
     if by_op:
         # B's total comes from the ratio, so that the ops' changes add up to the stated one.
@@ -45,7 +60,7 @@ def compare_models(
         b=b_summary,
         ratio=ratio,
         confidence=CONFIDENCE,
-        interleaved=True,
+        interleaved=interleaved,
         outputs=outputs,
         operators=operators,
         warnings=warnings,
@@ -65,8 +80,12 @@ def _live_sides(models: Sequence[Any], option_sets: Sequence[Mapping[str, Any]])
     return sides
 
 
+def _medians(pairs: Sequence[SideTimes]) -> list[float]:
+    return [times.median_ns for times in pairs]
+
+
 def _summary(side: LiveSide, pairs: Sequence[SideTimes]) -> Side:
-    medians = [times.median_ns for times in pairs]
+    medians = _medians(pairs)
     return Side(
         model=side.feed.entry.model.info,
         label=side.config.label,
@@ -75,6 +94,7 @@ def _summary(side: LiveSide, pairs: Sequence[SideTimes]) -> Side:
         median_ns=stats.median(medians),
         process_medians_ns=medians,
         memory=median_memory([times.memory for times in pairs]),
+        arena_used_bytes=pairs[0].arena_used_bytes,
     )
 
 

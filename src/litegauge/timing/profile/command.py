@@ -90,7 +90,7 @@ def profile(
         result = profile_from_runs(model, runs, min_time, options)
 
     if trace is not None:  # It needs the rows in the order in which the ops run.
-        files.write(trace, trace_json(result.operators, result.total_ns, result.label))
+        files.write(trace, trace_json(result))
     rows = sorted_rows(result.operators, sort)
     settings = result.settings | {"sort": sort, "top": top}
     result = msgspec.structs.replace(result, settings=settings, operators=rows)

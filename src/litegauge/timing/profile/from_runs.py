@@ -14,6 +14,7 @@ from litegauge.timing.profile.op_timing import DEFAULT_MIN_SECONDS, time_operato
 from litegauge.timing.profile.result import RUNS_ONCE, ProfileResult
 from litegauge.timing.profile.rows import Cost, operator_rows, type_rows
 from litegauge.timing.profile.timings import Timings
+from litegauge.timing.ticks import coarse_clock_warnings
 from litegauge.units import duration, listed, parse_seconds
 
 _MAX_FLOOR_SHARE = 0.10  # The call floor, over the whole model's time.
@@ -72,6 +73,7 @@ def _timing_warnings(timings: Timings, config: RuntimeConfig, sum_ns: float) -> 
             f"{first_reason}",
         )
     total_ns = timings.total_ns
+    yield from coarse_clock_warnings(timings.machine, total_ns)
     if not total_ns:  # A device's clock may be too coarse to see the model at all.
         return
     floor_ns = 0.0 if timings.floor_ns is None else timings.floor_ns

@@ -6,6 +6,7 @@ ops on its own activations, which shows how errors grow. Finally every backend, 
 must give the same outputs for the whole model as for its ops run one by one.
 
 A backend that cannot run the model is skipped. One that crashes or fails later is a mismatch.
+A board takes the same steps in another order: see `board_check.py`.
 """
 
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ from litegauge.accuracy.diff.op_runner import CaseRun, OpRunner
 from litegauge.accuracy.diff.recorder import Recorder, Recording
 from litegauge.accuracy.diff.result import Skipped
 from litegauge.accuracy.diff.vs_backends.backend_check import BackendCheck
+from litegauge.accuracy.diff.vs_backends.board_check import BoardCheck
 from litegauge.accuracy.diff.vs_backends.delegate_check import idle_delegate_warnings
 from litegauge.errors import LitegaugeError, RunError, UsageError, reworded
 from litegauge.model.dtypes import Array
@@ -82,12 +84,13 @@ class _Attempt:
         with ExitStack() as stack:
             base = stack.enter_context(OpRunner(self._base, model))
             runners = [stack.enter_context(OpRunner(config, model)) for config in self._configs]
-            checks = [BackendCheck(self._setup, runner, base) for runner in runners]
-            self._run_cases(base, checks)
+            checks = [BackendCheck(self._setup, each, base) for each in runners if not each.config.port]
+            boards = [BoardCheck(self._setup, each, base) for each in runners if each.config.port]
+            self._run_cases(base, checks, boards)
 
         recordings = []
         warnings = list(idle_delegate_warnings(base))
-        for check in checks:
+        for check in (*checks, *boards):
             if check.has_results:
                 recordings.append(check.finish())
                 warnings += check.warnings()
@@ -97,7 +100,9 @@ class _Attempt:
             recordings.append(own_fault)
         return self._outcome(recordings, warnings + self._input_check.warnings())
 
-    def _run_cases(self, base: OpRunner, checks: Sequence[BackendCheck]) -> None:
+    def _run_cases(
+        self, base: OpRunner, checks: Sequence[BackendCheck], boards: Sequence[BoardCheck]
+    ) -> None:
         graph_check = GraphCheck(self._setup, base, self._base_recorder)
         for number, case in self._setup.cases():
             base_run = self._run_base(base, number, case)
@@ -105,8 +110,16 @@ class _Attempt:
                 graph_check.judge(base_run)
                 self._input_check.add(base_run.outputs)
             checks = [check for check in checks if self._run_test(check, base_run)]
-            if not checks:
+            for board in boards:
+                board.add_case(base_run)
+            if not checks and not boards:
                 break
+        for board in boards:
+            board.run()
+            if board.refusal and not board.has_results:
+                self._skip(board.runner, board.refusal)
+            elif board.doubt:
+                self._skipped.append(Skipped(board.runner.label, board.doubt, required=True))
         # A runtime that has corrupted its heap may answer every case, and crash only at exit.
         with blaming_base(base, self._setup.feed):
             base.session.close()

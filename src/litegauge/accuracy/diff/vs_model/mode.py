@@ -38,7 +38,8 @@ def _bases(request: BackendRequest) -> list[RuntimeConfig]:
     """Both models run on the same backend if they can, so that only the models differ."""
     if request.base:
         return [request.base]
-    return [*request.named[:1], *request.usual_bases()]
+    on_computers = [config for config in request.named if not config.port]
+    return [*on_computers[:1], *request.usual_bases()]
 
 
 def _compare_with_base(

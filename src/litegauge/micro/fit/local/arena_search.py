@@ -1,4 +1,4 @@
-"""Try models on the tflite-micro package, which may crash on any, and find their smallest arena."""
+"""Try models on TFLite Micro, which may crash on any, and find their smallest arena."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from litegauge.hardware.struct_sizes import ARENA_ALIGNMENT, align_up
 from litegauge.model.dtypes import Array
 from litegauge.model.entry import Entry
 from litegauge.progress import progress
-from litegauge.session.allocations import read_allocations
+from litegauge.session.allocations import used_arena_bytes
 from litegauge.session.limits import ample_arena
 from litegauge.session.opening import RestartingSession
 from litegauge.session.protocol import Session
@@ -20,6 +20,7 @@ class Prober:
     """Finds out whether models run, in a session that is replaced whenever one of them kills it.
 
     A timeout says only that a model is slow or never ends, so the methods raise that RunError.
+    They also raise if the runtime cannot be reached.
     """
 
     def __init__(self, sessions: RestartingSession) -> None:
@@ -40,7 +41,7 @@ class Prober:
                 loaded.time(1)
             loaded.unload()
         except RunError as error:
-            if error.kind == "timeout":
+            if error.kind in ("timeout", "unreachable"):
                 raise
             if session.alive or is_fresh:
                 return error
@@ -63,30 +64,39 @@ class Prober:
         Returns None if no size up to an ample one works.
         """
         loaded = self._sessions.current().load(entry)
-        bytes_in_use = align_up(read_allocations(loaded).total_bytes)
+        bytes_in_use = align_up(used_arena_bytes(loaded))
+        ample = loaded.arena_bytes or ample_arena(entry.model.graph)
         loaded.unload()
         # Search by loading alone, which is quicker, and invoke only if the answer does not hold.
-        size = self._search(entry, None, too_small=0, guess=bytes_in_use)
+        size = self._search(entry, None, too_small=0, guess=bytes_in_use, ample=ample)
         for _ in range(_MAX_SEARCHES):
             if size is None or self._runs_cleanly(entry, inputs, size):
                 return size
-            size = self._search(entry, inputs, too_small=size, guess=size + ARENA_ALIGNMENT)
+            guess = size + ARENA_ALIGNMENT
+            size = self._search(entry, inputs, too_small=size, guess=guess, ample=ample)
         return None
 
     def _search(
-        self, entry: Entry, inputs: Sequence[Array] | None, *, too_small: int, guess: int
+        self,
+        entry: Entry,
+        inputs: Sequence[Array] | None,
+        *,
+        too_small: int,
+        guess: int,
+        ample: int,
     ) -> int | None:
         """Go up from a guess in doubling steps until a size works, and then bisect."""
+        task = f"finding the smallest arena on {self._sessions.config.label}"
         enough = guess
         step = max(_SMALLEST_STEP, align_up(guess // 4))
         while self.failure(entry, inputs, enough):
-            too_small = enough
-            enough += step
-            step *= 2
-            if enough > ample_arena(entry.model.graph):
+            if enough >= ample:
                 return None
+            too_small = enough
+            enough = min(enough + step, ample)
+            step *= 2
         while enough - too_small > ARENA_ALIGNMENT:
-            progress("finding the host's minimum arena", 2 * ARENA_ALIGNMENT, enough - too_small)
+            progress(task, 2 * ARENA_ALIGNMENT, enough - too_small)
             if enough == guess:
                 # A guess that works is nearly always the answer, which one try can show.
                 size = enough - ARENA_ALIGNMENT
