@@ -62,6 +62,8 @@ def test_bench_starts_no_python_worker(port, cli, saved, monkeypatch):
     [
         ("inspect",),
         ("inputs",),
+        ("tflm_benchmark",),
+        ("benchmark_model", "--graph=model.tflite"),
         ("shrink", "-o", "small.tflite"),
         ("export", "-o", "folder"),
         ("profile", "--board", "nano33ble"),

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from litegauge.errors import UsageError
+
 _ARGUMENTS = "litegauge.arguments"  # The key under which click's context keeps them.
 
 
@@ -34,7 +36,12 @@ class Tool(click.Command):
                 formatter.write_dl([(flag.example, flag.summary) for flag in flags])
 
     def invoke(self, ctx: click.Context) -> Any:
-        return importlib.import_module(self.module).main(ctx.meta[_ARGUMENTS])
+        arguments = ctx.meta[_ARGUMENTS]
+        # Upstream only warns of an unknown flag, and this machine would pass for the board.
+        if any(argument.partition("=")[0] == "--port" for argument in arguments):
+            hint = "Give --port to bench, profile, run or diff."
+            raise UsageError(f"{self.name} runs on this machine, and has no --port", hint)
+        return importlib.import_module(self.module).main(arguments)
 
 
 _TOOLS = (

@@ -126,6 +126,14 @@ def test_a_board_that_takes_only_64_bytes_at_a_time(rig, connect, monkeypatch):
     assert len(connect(board.port).load(select(models.dense())).time(1)) == 1
 
 
+def test_a_board_far_slower_than_its_baud_is_waited_for(rig, connect, monkeypatch):
+    monkeypatch.setattr(link, "_MAX_PATIENCE", 0.2)
+    session = connect(rig(baud=9600).port, baud=921_600)
+    session.ready()
+    monkeypatch.setattr(link, "SILENCE_SECONDS", 1.8)  # Its backlog of tries takes longer.
+    assert len(session.load(select(models.dense(20))).time(1)) == 1
+
+
 def test_frames_add_little_to_a_model(rig, connect):
     board = rig()
     entry = select(models.dense(128))

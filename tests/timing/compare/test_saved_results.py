@@ -105,11 +105,11 @@ def test_processes_that_all_agree_give_an_exact_ratio(rewritten):
 
 
 def test_a_boards_results_get_no_advice_to_use_more_processes(board, networks):
-    result = litegauge.compare(litegauge.bench("a.tflite", backend="board"))
-    assert codes(result) == ["not-interleaved", "one-process"]
-    assert result.warnings[1].message == (
-        "One load cannot show how much loads vary, so the interval is a fixed allowance of 35%. "
-        "Compare the models themselves."
+    result = litegauge.compare(litegauge.bench("a.tflite", backend="board", runs=4))
+    assert codes(result) == ["one-process"]
+    assert result.warnings[0].message == (
+        "So few runs cannot show how much a board varies, so the interval is a fixed allowance of "
+        "35%. Save results of 5 runs or more."
     )
 
 

@@ -42,6 +42,7 @@ class Runner:
         self.config = config
         self.session = RestartingSession(config)
         self.lost: LitegaugeError | None = None  # Why a board did not answer after a fatal case.
+        self._has_died = False
 
     def __enter__(self) -> "Runner":
         return self
@@ -81,7 +82,7 @@ class Runner:
         try:
             return self.session.current()
         except LitegaugeError as error:
-            if not self.config.port:
+            if not (self.config.port and self._has_died):
                 raise
             self.lost = error
             return None
@@ -109,6 +110,7 @@ class Runner:
         # A finding names its backend separately.
         message = error.message.removeprefix(f"{self.config.label} ")
         if not session.alive:
+            self._has_died = True
             return CaseOutcome("timeout" if error.kind == "timeout" else "crash", message)
         if is_refusal:
             return CaseOutcome("unsupported", error.reason)

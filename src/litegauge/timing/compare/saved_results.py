@@ -50,7 +50,7 @@ def compare_saved(a: SavedRow, b: SavedRow, row_count: int, force: bool) -> Find
     confidence holds for all their intervals together.
     """
     warnings = list(_check_conditions(a, b, force))
-    are_boards = all(row.host.board for row in (a.benchmark, b.benchmark))
+    are_boards = all(recorded_backend(side.benchmark.backend).has_own_clock for side in (a, b))
     if not are_boards:
         warnings.append(_NOT_INTERLEAVED)
     if _has_partial_runs(a) or _has_partial_runs(b):
@@ -64,7 +64,7 @@ def compare_saved(a: SavedRow, b: SavedRow, row_count: int, force: bool) -> Find
         ratio = _ratio_of_spreads(a.benchmark, b.benchmark)
     elif single_rows:
         ratio = _ratio_with_allowance(a.benchmark, b.benchmark)
-        warnings.append(_one_process_warning(single_rows))
+        warnings.append(_one_process_warning(are_boards))
     else:
         error = (1 - CONFIDENCE) / row_count
         ratio = unpaired_ratio(a_summary.process_medians_ns, b_summary.process_medians_ns, error)
@@ -164,8 +164,8 @@ def _spread(row: Benchmark) -> tuple[float, float]:
     return max(low - tick, 1), max(high + tick, 1)
 
 
-def _one_process_warning(rows: Sequence[Benchmark]) -> Notice:
-    if all(recorded_backend(row.backend).has_fresh_processes for row in rows):
+def _one_process_warning(are_boards: bool) -> Notice:
+    if not are_boards:
         cause = "One process cannot show how much processes vary"
         step = "Save results without --runs, or with --processes 5."
     else:
