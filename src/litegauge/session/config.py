@@ -9,7 +9,14 @@ from typing import Any
 
 from litegauge.backends import BACKENDS, BOARD, BUILTIN, COMPILED, MICRO, XNNPACK, Backend
 from litegauge.errors import UsageError, choices
-from litegauge.options.table import ACCELERATORS, DEFAULT_BAUD, DEFAULT_TIMEOUT, GPUS, PRECISIONS, RUNTIME_OPTIONS
+from litegauge.options.table import (
+    ACCELERATORS,
+    DEFAULT_BAUD,
+    DEFAULT_TIMEOUT,
+    GPUS,
+    PRECISIONS,
+    RUNTIME_OPTIONS,
+)
 from litegauge.units import parse_seconds
 
 MAX_THREADS = 1024

@@ -1,7 +1,7 @@
 """Compare two bench results that were measured earlier."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 

@@ -84,7 +84,9 @@ class _Attempt:
         with ExitStack() as stack:
             base = stack.enter_context(OpRunner(self._base, model))
             runners = [stack.enter_context(OpRunner(config, model)) for config in self._configs]
-            checks = [BackendCheck(self._setup, each, base) for each in runners if not each.config.port]
+            checks = [
+                BackendCheck(self._setup, each, base) for each in runners if not each.config.port
+            ]
             boards = [BoardCheck(self._setup, each, base) for each in runners if each.config.port]
             self._run_cases(base, checks, boards)
 
