@@ -152,6 +152,15 @@ def test_a_config_sets_inputs_labels_and_budgets_by_pattern(folder, tmp_path):
     assert codes(result)[0] == "unused-pattern"
 
 
+@needs_micro
+def test_one_backend_is_no_agreement_and_a_partial_estimate_no_figure(shared):
+    model = shared / "models" / "audio_preprocessor_int8.tflite"
+    result = litegauge.check(model, backend="micro", target="cortex-m4", clock="64MHz")
+    (row,) = result.models
+    assert (row.status, row.runs, row.agreement, row.estimated_ns) == ("passed", True, None, None)
+    assert "one-backend" in codes(result)
+
+
 @pytest.mark.parametrize(
     ("keywords", "words"),
     [

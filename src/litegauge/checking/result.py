@@ -123,7 +123,7 @@ class CheckedModel(Record, frozen=True, kw_only=True):
         name: Its path within the folder that was given.
         status: "error" if it has `errors`, else "failed" if one of its `gates` fails it.
         runs: Whether it ran on `backend`, on the machine `host`.
-        agreement: The verdict of `diff` between the backends.
+        agreement: The verdict of `diff` between the backends. It is null if only one runs it.
         median_ns: Its latency on `backend`, measured on `timing_host`.
         hardware: The board or the target that the next three figures are for. For the default
             targets, they are the largest.

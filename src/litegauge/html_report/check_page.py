@@ -37,11 +37,11 @@ def check_answers(checks: Sequence[CheckResult]) -> Iterator[Answer]:
         yield Answer("changes", "What changed?", counts.split(", ")[0], sentence, "plain")
     if medians := [(row.median_ns, row.name) for row in rows if row.median_ns]:
         median, name = max(medians)
-        sentence = f"The slowest is {name}, by its measured median."
+        sentence = f"The slowest is {name}, with a median of {duration(median)}."
         yield Answer("check", "How fast?", f"Up to {duration(median)}", sentence, "plain")
     if arenas := [(row.arena_bytes, row.name) for row in rows if row.arena_bytes]:
         arena, name = max(arenas)
-        sentence = f"The largest arena that is known is that of {name}."
+        sentence = f"The largest known arena is that of {name}: {arena:,} bytes."
         yield Answer("check", "How much RAM?", f"Up to {size(arena)}", sentence, "plain")
 
 

@@ -67,6 +67,8 @@ def _against_model(row: CheckedModel, model: Model, task: Task) -> CheckedModel:
     try:
         old = task.old_model()
     except LitegaugeError as error:
+        if rules.get("max_drop") is not None:
+            row = updated(row, _undecided_drop(error))
         return _judge_growth(_judge_outputs(row, _not_compared(error), rules), rules)
     if old.sha256 == model.sha256:
         reason = "It is the same model as in the baseline."
@@ -113,12 +115,14 @@ def _judge_drop(row: CheckedModel, old: Model, model: Model, rules: Rules) -> Ch
     try:
         result = evaluate(old, model, **rules.pick(*EVALUATE_OPTIONS, "max_drop"), **rules.shared)
     except LitegaugeError as error:
-        if rules.get("max_drop") is None:
-            return row
-        reason = f"The accuracy cannot be compared: {ended(error.message)}"
-        return updated(row, ModelGate("max_drop", "undecided", reason))
+        return row if rules.get("max_drop") is None else updated(row, _undecided_drop(error))
     row = with_change(row, accuracy=result.models[0].accuracy)
     return updated(row, *accuracy_gates(result, rules))
+
+
+def _undecided_drop(error: LitegaugeError) -> ModelGate:
+    reason = f"The accuracy cannot be compared: {ended(error.message)}"
+    return ModelGate("max_drop", "undecided", reason)
 
 
 def _judge_growth(row: CheckedModel, rules: Rules) -> CheckedModel:

@@ -30,7 +30,7 @@ EVALUATE_OPTIONS = ("labels", "classes", "output_name", "threshold", "stateful")
 def describe(row: CheckedModel, model: Model, rules: Rules) -> CheckedModel:
     """Add the MACs."""
     result = inspect(model, **rules.pick("signature", "shape"))
-    return updated(row, macs=result.macs)
+    return updated(row, macs=result.macs if result.macs_complete else None)
 
 
 def run_once(row: CheckedModel, model: Model, rules: Rules) -> CheckedModel:
@@ -56,13 +56,21 @@ def compare_backends(row: CheckedModel, model: Model, rules: Rules) -> CheckedMo
     if options.get("backend") == REFERENCE.name:
         del options["backend"]
     cases = min(row.fingerprint.cases, rules.get("cases") or _CASES_BETWEEN_BACKENDS)
-    result = diff(model, cases=cases, **options)
+    try:
+        result = diff(model, cases=cases, **options)
+    except RunError as error:
+        if error.kind != "unsupported":
+            raise
+        message = f"Only {row.backend} ran it, so no backends were compared: {ended(error.message)}"
+        return updated(row, Notice("one-backend", message))
     found: list[ModelGate | ModelError | Notice] = [*result.warnings]
     for each in result.skipped:
         message = f"{each.label} was not compared: {ended(each.reason)}"
         error = ModelError(message, "", RunError.exit_code)
         found.append(error if each.required else Notice("backend-skipped", message))
     mismatches = [each for each in result.comparisons if each.verdict == "mismatch"]
+    if not mismatches and all(each.label == result.base for each in result.comparisons):
+        return updated(row, *found)  # Only one backend can run it.
     if mismatches:
         first = mismatches[0]
         reason = f"{first.label} disagrees with {result.base}: {ended(first.finding)}"
@@ -87,8 +95,13 @@ def fit_figures(result: FitResult) -> dict[str, Any]:
         "hardware": result.settings["board"] or ", ".join(result.judged),
         "arena_bytes": _largest(each.min_arena_bytes for each in fits),
         "flash_bytes": _largest(each.flash_bytes for each in fits),
-        "estimated_ns": _largest(each.latency_ns for each in fits),
+        "estimated_ns": _largest(map(_whole_estimate, fits)),
     }
+
+
+def _whole_estimate(fit: TargetFit) -> float | None:
+    """An estimate that leaves ops out is only a lower bound, and no figure for a table."""
+    return None if fit.estimate is None or fit.estimate.gaps else fit.latency_ns
 
 
 def _largest(figures: Iterable[Any]) -> Any:
@@ -120,6 +133,8 @@ def _against_budget(budget: str, fit: TargetFit, settings: dict[str, Any]) -> st
         time = "not known"
         if fit.latency_ns is not None:
             time = f"estimated at {duration(fit.latency_ns)}"
+        if fit.latency_ns is not None and _whole_estimate(fit) is None:
+            time = f"only partly {time}"
         if fit.latency_low_ns and fit.latency_high_ns:
             time += f" ({duration(fit.latency_low_ns)} to {duration(fit.latency_high_ns)})"
         return f"the time is {time}, and the budget {duration(settings['max_latency_ns'])}"

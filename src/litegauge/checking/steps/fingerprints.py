@@ -92,7 +92,8 @@ def compare_fingerprints(
     if old_forms != new_forms:
         return Compared("changed", f"The outputs were {old_forms}, and are now {new_forms}.")
     if old.inputs_sha256 != new.inputs_sha256:
-        return Compared("unknown", "The outputs cannot be compared: the inputs are not the same.")
+        reason = "The inputs are not the baseline's, so the outputs cannot be compared."
+        return Compared("unknown", f"{reason} Give its input options, or save a new one.")
     cases = counted(new.cases, "case")
     pairs = zip(old.outputs, new.outputs, strict=True)
     unequal = [(before, now) for before, now in pairs if before.sha256 != now.sha256]

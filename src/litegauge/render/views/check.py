@@ -63,7 +63,7 @@ def model_table(result: CheckResult) -> Table:
 
 
 def _model_cells(row: CheckedModel) -> _Cells:
-    backends = "" if row.runs else "not run"
+    backends = "one ran" if row.runs else "not run"
     if row.agreement:
         backends = "mismatch" if row.agreement == "mismatch" else "agree"
     return {
