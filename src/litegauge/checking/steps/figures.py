@@ -66,8 +66,10 @@ def compare_backends(row: CheckedModel, model: Model, rules: Rules) -> CheckedMo
     found: list[ModelGate | ModelError | Notice] = [*result.warnings]
     for each in result.skipped:
         message = f"{each.label} was not compared: {ended(each.reason)}"
-        error = ModelError(message, "", RunError.exit_code)
-        found.append(error if each.required else Notice("backend-skipped", message))
+        if each.required:
+            found.append(ModelError(message, "", RunError.exit_code))
+        else:
+            found.append(Notice("backend-skipped", message))
     mismatches = [each for each in result.comparisons if each.verdict == "mismatch"]
     if not mismatches and all(each.label == result.base for each in result.comparisons):
         return updated(row, *found)  # Only one backend can run it.
