@@ -1,6 +1,10 @@
-"""What the benchmark scripts share. Each takes the folder of public models as its argument."""
+"""What the benchmark scripts share. Each takes the folder of public models as its argument.
+
+In some, further arguments name the parts to run and the states of the machine to run them in.
+"""
 
 import contextlib
+import os
 import statistics
 import subprocess
 import sys
@@ -8,6 +12,12 @@ import time
 from pathlib import Path
 
 LITEGAUGE = str(Path(sys.executable).with_name("litegauge"))
+STATES = ("idle", "busy", "overloaded")
+
+# Busy programs. Each ends by itself once its parent has gone, even if that was killed.
+_WHILE_PARENT_LIVES = "import os, sys\nwhile os.getppid() == int(sys.argv[1]): "
+_STREAM = f"import numpy\nx = numpy.ones(2**22)\n{_WHILE_PARENT_LIVES}x += 1"
+_SPIN = f"{_WHILE_PARENT_LIVES}sum(range(10**6))"
 
 
 def model(name):
@@ -54,18 +64,28 @@ def report(what, figure, *, at_most=None, at_least=None):
     print(f"{what:62} {figure:9.4g}  {verdict}".rstrip(), flush=True)
 
 
+def chosen(*groups):
+    """For each group of names, those that follow the folder on the command line, or else all."""
+    words = sys.argv[2:]
+    known = [name for group in groups for name in group]
+    if not set(words) <= set(known):
+        sys.exit(f"After the folder, choose among: {', '.join(known)}")
+    return [[name for name in group if name in words] or list(group) for group in groups]
+
+
 @contextlib.contextmanager
-def _busy_core():
-    work = "import numpy as n\nx = n.ones(2**22)\nwhile True: x += 1"
-    with subprocess.Popen([sys.executable, "-c", work]) as neighbour:
-        try:
-            yield
-        finally:
-            neighbour.kill()
+def machine_state(state):
+    """Keep the machine in one of `STATES`.
 
-
-def machine_states():
-    """Yield once as the machine is, and once while a process streams memory on another core."""
-    yield "idle"
-    with _busy_core():
-        yield "busy"
+    "busy" has a process that streams memory on another core. "overloaded" has four spinning
+    processes for each core. Each has a session of its own, as after `setsid`, since Linux may
+    share the CPU out by session.
+    """
+    programs = {"idle": [], "busy": [_STREAM], "overloaded": [_SPIN] * 4 * os.cpu_count()}[state]
+    with contextlib.ExitStack() as stack:
+        for program in programs:
+            command = [sys.executable, "-c", program, str(os.getpid())]
+            neighbour = stack.enter_context(subprocess.Popen(command, start_new_session=True))
+            stack.callback(neighbour.kill)
+        time.sleep(1 if programs else 0)  # For them to start.
+        yield

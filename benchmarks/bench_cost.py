@@ -1,6 +1,7 @@
 """What litegauge itself costs: start-up, overhead on the latency, and memory."""
 
 import hashlib
+import os
 import statistics
 import sys
 import tempfile
@@ -8,9 +9,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from _common import LITEGAUGE, interleaved, model, peak_bytes, report
+from _common import LITEGAUGE, chosen, interleaved, machine_state, model, peak_bytes, report
 
-from litegauge import Model
+from litegauge import Model, bench
 from litegauge.model.builder.builder import Builder
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.opening import open_session
@@ -35,11 +36,11 @@ def wall_time():
         [peer, "--model", kws, "--num_runs", "50"],
         [LITEGAUGE, "bench", kws],
         [LITEGAUGE, "--help"],
-        rounds=9,
+        rounds=15,
     )
     report("bench --runs 50, seconds", ours)
     report("  over litert-benchmark", ours / theirs, at_most=1)
-    report("  over a bare script", ours / bare, at_most=3)
+    report("  over a bare script", ours / bare, at_most=2)
     report("default bench, seconds", default, at_most=3)
     report("--help, seconds", usage, at_most=0.15)
 
@@ -68,7 +69,12 @@ def overhead(name, runs, limit):
     report(f"latency of {name} over the tightest loop", statistics.median(ratios), at_most=limit)
 
 
-def large_model(folder):
+def large_model():
+    with tempfile.TemporaryDirectory() as folder:
+        inspect_large_model(folder)
+
+
+def inspect_large_model(folder):
     b = Builder()
     x = b.input((1, 8192))
     for layer in range(4):
@@ -94,14 +100,30 @@ def many_runs():
     report("a million runs, added MB", added / 1e6, at_most=100)
 
 
-if __name__ == "__main__":
-    import os
-
-    wall_time()
-    with tempfile.TemporaryDirectory() as scratch:
-        large_model(scratch)
-    many_runs()
+def latency():
     if sys.platform == "linux":
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-1:])
     overhead("hello_world_float.tflite", 2000, 1.15)
     overhead("vww_96_int8.tflite", 20, 1.02)
+
+
+def shared_cpu():
+    """How far overload moves the median of a long run, by each clock."""
+    rows = {"idle": [], "overloaded": []}
+    for state in list(rows) * 3:
+        with machine_state(state):
+            rows[state] += bench(model("vww_96_int8.tflite"), backend="micro").benchmarks
+    idle_ns = statistics.median(row.latency.median_ns for row in rows["idle"])
+    wall_ns = statistics.median(row.latency.median_ns for row in rows["overloaded"])
+    cpu_ns = statistics.median(row.cpu_latency.median_ns for row in rows["overloaded"])
+    report("overloaded median over the idle one, by the wall", wall_ns / idle_ns)
+    report("  by CPU time", cpu_ns / idle_ns)
+
+
+# `latency` comes last, since it leaves this process on one CPU.
+PARTS = {each.__name__: each for each in (wall_time, large_model, many_runs, shared_cpu, latency)}
+
+if __name__ == "__main__":
+    (parts,) = chosen(PARTS)
+    for part in parts:
+        PARTS[part]()

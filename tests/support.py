@@ -31,6 +31,11 @@ def codes(result):
     return [warning.code for warning in result.warnings]
 
 
+def own_warnings(result):
+    """A result's warnings, less the one that other tests bring on by using the CPU meanwhile."""
+    return [warning for warning in result.warnings if warning.code != "shared-cpu"]
+
+
 def until(condition, seconds=30):
     """Wait for `condition()` to give something true, and return that."""
     deadline = time.monotonic() + seconds

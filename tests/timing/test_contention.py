@@ -34,6 +34,16 @@ def test_a_profile_is_by_cpu_time_and_says_so(computer):
     assert "These figures are CPU time" in result.warnings[0].message
 
 
+@pytest.mark.parametrize(("threads", "median_ns"), [([1, 1], 451_000), ([1, 2], 902_000)])
+def test_a_comparison_is_by_cpu_time_only_if_both_sides_have_it(computer, threads, median_ns):
+    computer.cpu_share = 0.5
+    computer.has_cpu_clock = True
+    result = litegauge.compare("a.tflite", "b.tflite", backend="fake", threads=threads, processes=4)
+    assert (result.a.median_ns, result.ratio) == (median_ns, pytest.approx(1002 / 902))
+    assert codes(result) == ["shared-cpu"]
+    assert result.is_cpu_time == ("CPU time" in result.warnings[0].message) == (threads == [1, 1])
+
+
 def test_a_short_measurement_is_not_judged(computer):
     computer.cpu_share = 0.6
     assert codes(litegauge.bench("a.tflite", backend="fake", runs=100)) == []

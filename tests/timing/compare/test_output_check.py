@@ -1,5 +1,5 @@
 import numpy as np
-from support import codes
+from support import own_warnings
 
 import litegauge
 from litegauge.testing import Builder
@@ -21,7 +21,8 @@ def test_outputs_one_apart_differ_however_large_they_are():
         return b.build(b.add(b.input((1,), "int64"), np.int64([amount])))
 
     result = litegauge.compare(adder(2**60), adder(2**60 + 1), processes=4)
-    assert codes(result) == ["outputs-differ"]
-    assert result.warnings[0].message.startswith("The outputs differ. 'litegauge diff'")
+    (warning,) = own_warnings(result)
+    assert warning.code == "outputs-differ"
+    assert warning.message.startswith("The outputs differ. 'litegauge diff'")
     outputs = result.outputs
     assert (outputs.agree, outputs.identical, outputs.max_error) == (False, False, 1)

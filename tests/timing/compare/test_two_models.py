@@ -1,5 +1,5 @@
 import models
-from support import codes
+from support import own_warnings
 
 import litegauge
 
@@ -7,8 +7,9 @@ import litegauge
 def test_a_model_can_be_compared_with_itself():
     # The verdict depends on this machine's noise, so the fake runtime is what tests that.
     result = litegauge.compare(models.dense(64), processes=4)
-    assert codes(result) == ["same-sides"]
-    assert "the same model with the same settings" in result.warnings[0].message
+    (warning,) = own_warnings(result)
+    assert warning.code == "same-sides"
+    assert "the same model with the same settings" in warning.message
     assert (result.interleaved, result.confidence, result.outputs.identical) == (True, 0.99, True)
     assert len(result.a.process_medians_ns) == len(result.b.process_medians_ns) == 4
     assert result.ratio_low <= result.ratio <= result.ratio_high

@@ -152,6 +152,7 @@ def _result(
         verdict="inconclusive" if findings.is_partial else ratio.verdict(threshold),
         confidence=findings.confidence,
         interleaved=findings.interleaved,
+        is_cpu_time=findings.is_cpu_time,
         regression=not findings.is_partial and _is_regression(ratio, gate),
         a=findings.a,
         b=findings.b,

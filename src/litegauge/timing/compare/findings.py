@@ -20,6 +20,7 @@ class Findings:
     outputs: Agreement
     operators: list[OperatorChange] | None
     warnings: list[Notice]
+    is_cpu_time: bool = False
     is_partial: bool = False  # The ratio leaves out some ops, so it settles nothing.
 
 

@@ -97,6 +97,8 @@ class CompareResult(Result, frozen=True, kw_only=True):
     and on boards. `regression` says that B is surely slower, and by more than `fail_if_slower`.
     `gate` is then "failed"; it is "passed" if the timings rule such a slowdown out, else
     "undecided", and null without `fail_if_slower`. `operators` is null without `by_op`.
+    `is_cpu_time` says that the times leave out any wait for a CPU, which changes nothing on an idle
+    machine.
 
     Saved results of several rows give `benchmarks`, which is otherwise empty. `gate` is then over
     all rows, `confidence` holds for all their intervals together, and the other keys are those of
@@ -109,6 +111,7 @@ class CompareResult(Result, frozen=True, kw_only=True):
     verdict: Verdict
     confidence: float | None
     interleaved: bool
+    is_cpu_time: bool = False
     regression: bool
     gate: Gate | None = None
     a: Side

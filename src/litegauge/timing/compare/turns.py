@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from litegauge.results.records import Machine
-from litegauge.session.protocol import LoadedModel, Session
+from litegauge.session.protocol import CpuUse, LoadedModel, Session
 from litegauge.timing import clock, stats
 from litegauge.timing.compare.live_side import LiveSide
+from litegauge.timing.contention import cpu_use_since
 from litegauge.timing.delegation import has_idle_delegate
 from litegauge.timing.memory import Memory, memory_of
 
@@ -45,12 +46,14 @@ class SideTimes:
     cut_short: bool  # Whether a streaming op ended a run early.
     has_idle_delegate: bool
     arena_used_bytes: int | None = None
+    is_cpu_time: bool = False  # Whether the times leave out any wait for a CPU.
+    cpu_use: CpuUse | None = None
 
 
 def time_pair(sides: Sequence[LiveSide], chance: random.Random) -> dict[LiveSide, SideTimes]:
     """Start the two sides in the order given, and let them take turns in a random order."""
     threads = max(side.config.threads for side in sides)
-    is_steady = threads == 1 and not any(side.config.may_wait for side in sides)
+    is_steady = all(side.config.works_on_one_thread for side in sides)
     with ExitStack() as stack:
         timers = []
         for side in sides:
@@ -98,12 +101,15 @@ class _TurnTimer:
         self._memory: Memory | None = None
         self._medians_ns: list[float] = []
         self._turns_ns: list[float] = []
+        self._is_cpu_time = False
+        self._use_before: CpuUse | None = None
 
     def pin(self) -> None:
         """Keep the runtime on the same CPUs as the other side's, unless it is on a device."""
         if not self.side.config.capabilities.has_own_clock:
             with self.side.naming_errors():
                 self._session.pin_cpus(self._threads)
+                self._use_before = self._session.cpu_use()
 
     def load(self) -> None:
         """Load and warm up another copy of the model, which the next turns run."""
@@ -115,7 +121,7 @@ class _TurnTimer:
             loaded = self._session.load(feed.entry, feed.shapes, measure_memory=is_first)
             self._copies.append(loaded)
             loaded.set_inputs(self.side.inputs)
-            warmup_ns = loaded.time(_WARMUP_RUNS, _WARMUP_SECONDS)
+            warmup_ns = loaded.time_runs(_WARMUP_RUNS, _WARMUP_SECONDS).own_ns
             self._latency_ns = max(int(warmup_ns[-1]), 1)
             if is_first:
                 self._memory = memory_of(loaded)
@@ -126,7 +132,9 @@ class _TurnTimer:
         runs = math.ceil(turn_ns / self._latency_ns)
         lead_in = self._lead_in(runs)
         with self.side.naming_errors():
-            samples = self._copies[-1].time(lead_in + runs, _MAX_TURN_SECONDS)
+            times = self._copies[-1].time_runs(lead_in + runs, _MAX_TURN_SECONDS)
+        self._is_cpu_time = self._is_steady and times.cpu_ns is not None
+        samples = times.own_ns if self._is_steady else times.wall_ns
         first_counted = min(lead_in, len(samples) - 1)
         median = stats.median(samples[first_counted:])
         self._medians_ns.append(median)
@@ -144,6 +152,7 @@ class _TurnTimer:
     def finish(self) -> SideTimes:
         """Release the session, and return what it measured."""
         with self.side.naming_errors():
+            use = cpu_use_since(self._session, self._use_before)
             machine = self.side.machine(self._session)
             self.side.release(self._session, self._copies)
         first = self._copies[0]
@@ -155,4 +164,6 @@ class _TurnTimer:
             cut_short=first.cut_short > 0,
             has_idle_delegate=has_idle_delegate(first),
             arena_used_bytes=first.used_bytes,
+            is_cpu_time=self._is_cpu_time,
+            cpu_use=use,
         )

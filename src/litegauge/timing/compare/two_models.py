@@ -17,6 +17,12 @@ from litegauge.timing.compare.pairs import PairSampler, StoppingRule
 from litegauge.timing.compare.ratio import CONFIDENCE, unpaired_ratio
 from litegauge.timing.compare.result import Agreement, Side
 from litegauge.timing.compare.turns import SideTimes
+from litegauge.timing.contention import (
+    IN_THE_FIGURES,
+    LEFT_OUT,
+    contention_warnings,
+    short_cpu_share,
+)
 from litegauge.timing.memory import median_memory
 from litegauge.timing.ticks import tick_share
 
@@ -43,6 +49,10 @@ def compare_models(
             ratio = unpaired_ratio(_medians(times[a]), _medians(times[b]))
     outputs = check.agreement()
     warnings += _pairing_warnings(a, b, outputs)
+    all_times = [*times[a], *times[b]]
+    is_cpu_time = all(each.is_cpu_time for each in all_times)
+    cpu_share = short_cpu_share([each.cpu_use for each in all_times])
+    warnings += contention_warnings(cpu_share, LEFT_OUT if is_cpu_time else IN_THE_FIGURES)
     warnings += _runtime_warnings(a, times[a])
     warnings += _runtime_warnings(b, times[b])
     a_summary = _summary(a, times[a])
@@ -61,6 +71,7 @@ def compare_models(
         ratio=ratio,
         confidence=CONFIDENCE,
         interleaved=interleaved,
+        is_cpu_time=is_cpu_time,
         outputs=outputs,
         operators=operators,
         warnings=warnings,
