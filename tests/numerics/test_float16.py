@@ -9,8 +9,12 @@ import pytest
 import litegauge
 from litegauge import Model
 from litegauge.numerics import float16
+from litegauge.session.config import RuntimeConfig
 from litegauge.session.python_worker import client
+from litegauge.tensors.feed import Feed
 from litegauge.testing import Builder
+from litegauge.timing.compare.live_side import LiveSide
+from litegauge.timing.compare.output_check import check_outputs
 
 ON_GPU = {"accelerator": "software-gpu"}
 
@@ -96,3 +100,12 @@ def test_kernels_pass(software_gpu):
     result = litegauge.kernels(op=["EXP", "MEAN"], type="float32", cases=3, **ON_GPU)
     assert [(each.rounding > 0, each.failed) for each in result.kernels] == [(True, 0)] * 2
     assert result.runtime_host.adapter.type == "software"
+
+
+@pytest.mark.parametrize(("factor", "agree"), [(1, True), (1.1, False)])
+def test_compare_allows_float16_its_rounding_alone(software_gpu, monkeypatch, factor, agree):
+    model = Model(models.dense(64, layers=3))
+    plant_fault(monkeypatch, model, factor)
+    cpu = LiveSide("A", Feed(model, cases=3), RuntimeConfig())
+    gpu = LiveSide("B", Feed(model, cases=3), RuntimeConfig.of(ON_GPU))
+    assert check_outputs(cpu, gpu).agree is agree

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from litegauge.model import dtypes
 from litegauge.model.analysis.costs import macs
 from litegauge.model.dtypes import Array
 from litegauge.model.graph import Operator, Subgraph
@@ -19,7 +20,9 @@ ULP = 2**-10  # The largest gap between neighbouring float16 values, as a share 
 _SMALLEST_NORMAL = 2**-14  # A GPU may flush anything smaller to zero.
 _OP_ULPS = 4  # For an op's few roundings: of its weights, its intermediate values and its result.
 
-_CHANNELS_FIRST = ("CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV")  # In their weights.
+# The layouts of ops' weights.
+_OUTPUT_CHANNELS_FIRST = ("CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV")
+_INPUT_CHANNELS_LAST = (*_OUTPUT_CHANNELS_FIRST, "DEPTHWISE_CONV_2D")
 _ROW_SUMS = ("L2_NORMALIZATION", "LOG_SOFTMAX", "SOFTMAX")
 
 
@@ -36,6 +39,8 @@ def allowance(subgraph: Subgraph, op: Operator, output: int, values: Mapping[int
     """What float16 adds to the tolerance of `for_op`, if the op's inputs were `rounded`."""
     tensor = subgraph.tensors[output]
     if values[output].dtype.kind != "f" and not tensor.quantized:
+        return 0.0
+    if not values[output].size:
         return 0.0
     if op.name in MOVERS and tensor.quantized:
         return 0.0  # Float16 tells all of 8 bits' values apart.
@@ -72,10 +77,8 @@ def _sums(op: Operator, operands: list[Array], result: Array) -> tuple[float, fl
             _, weights, data, *bias = operands
         else:
             data, weights, *bias = operands
-        channels = np.moveaxis(weights, 0 if op.name in _CHANNELS_FIRST else -1, 0)
-        rows = numbers(channels).reshape(len(channels), -1)
-        largest = peak(data) * peak(np.linalg.norm(rows, axis=1))
-        return max([largest, *map(peak, bias)]), rows.shape[1]
+        terms = _largest_terms(op, data, weights)
+        return max(map(peak, [np.linalg.norm(terms, axis=1), *bias])), terms.shape[1]
     if op.name in ("ADD", "ADD_N", "SUB"):
         return max(map(peak, operands)), 0
     if op.name in SUMS:
@@ -83,6 +86,19 @@ def _sums(op: Operator, operands: list[Array], result: Array) -> tuple[float, fl
     if op.name in _ROW_SUMS:
         return 0.0, result.shape[-1]
     return 0.0, 0
+
+
+def _largest_terms(op: Operator, data: Array, weights: Array) -> Array:
+    """Each weight times the largest value that it meets, in a row for each output channel."""
+    width = weights.shape[-1]
+    meets_by_channel = op.name == "FULLY_CONNECTED" or data.shape[-1:] == (width,)
+    if op.name in _INPUT_CHANNELS_LAST and meets_by_channel and width and data.size % width == 0:
+        # Training leaves huge weights on channels that are always near zero.
+        terms = weights * np.abs(numbers(data)).reshape(-1, width).max(axis=0, initial=0)
+    else:
+        terms = weights * peak(data)
+    channels: Array = np.moveaxis(terms, 0 if op.name in _OUTPUT_CHANNELS_FIRST else -1, 0)
+    return channels.reshape(len(channels), -1)
 
 
 def _summed_count(op: Operator, data: Array, result: Array) -> float:
@@ -98,6 +114,7 @@ def _real(subgraph: Subgraph, index: int, values: Mapping[int, Array]) -> Array:
     for tensor in subgraph.present((index,)):
         if index in values:
             return to_real(values[index], tensor)
-        if tensor.data is not None and tensor.count and "sparsity" not in tensor.extra:
+        has_reals = tensor.quantized or dtypes.is_float(tensor.type)  # Not so if scaled by blocks.
+        if has_reals and tensor.data is not None and "sparsity" not in tensor.extra:
             return to_real(tensor.values, tensor)
     return np.zeros(1)

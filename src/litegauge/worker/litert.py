@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .interpreter import Array, Interpreter, LoadSpec
+from .machine import version
 
 # tflite-runtime is LiteRT's package under its former name, and the only one for 32-bit Arm.
 _IS_TFLITE_RUNTIME = not find_spec("ai_edge_litert") and bool(find_spec("tflite_runtime"))
@@ -17,6 +18,7 @@ if _IS_TFLITE_RUNTIME:
     from tflite_runtime import interpreter as api
 else:
     from ai_edge_litert import interpreter as api
+_IS_BEFORE_LITERT_2 = _IS_TFLITE_RUNTIME or (version("ai_edge_litert") or "").startswith("1.")
 
 _RESOLVERS = {
     "xnnpack": api.OpResolverType.AUTO,
@@ -59,6 +61,8 @@ class LiteRTInterpreter(Interpreter):
             self._delegate = api.load_delegate(spec.delegate, spec.delegate_options)
             native.ModifyGraphWithDelegate(self._delegate._get_native_delegate_pointer())
         self._external_partitions = native.NumNodes() - self._op_count
+        if _IS_BEFORE_LITERT_2:
+            native.AllocateTensors()  # Some of those apply XNNPACK only if no subgraph is named.
         native.AllocateTensors(spec.subgraph)
         self.invoke = partial(native.Invoke, spec.subgraph) if spec.subgraph else native.Invoke
 

@@ -15,7 +15,7 @@ import numpy as np
 
 def describe() -> dict[str, Any]:
     """The fields of the parent's `Machine` record, but for litegauge's own version."""
-    litert = _version("ai_edge_litert")
+    litert = version("ai_edge_litert")
     predecessor = None if litert else sys.modules.get("tflite_runtime")
     return {
         "name": platform.node(),
@@ -26,12 +26,13 @@ def describe() -> dict[str, Any]:
         "python": platform.python_version(),
         "numpy": np.__version__,
         "litert": litert,
-        "micro": _version("tflite_micro"),
+        "micro": version("tflite_micro"),
         "tflite_runtime": getattr(predecessor, "__version__", None),
     }
 
 
-def _version(distribution: str) -> str | None:
+def version(distribution: str) -> str | None:
+    """The version of an installed package."""
     # Importing importlib.metadata would add a tenth to the time of a short command.
     for folder in sys.path:
         with contextlib.suppress(OSError):

@@ -16,12 +16,31 @@ from litegauge import RunError, UsageError, worker
 pytestmark = needs_linux
 
 SITE = Path(np.__file__).parents[1]
-# The current interpreter, under another package's name.
+# The current interpreter, under the former name and with its quirk.
 INTERPRETER = f"""
 import sys
 sys.path.append({str(SITE)!r})
 from ai_edge_litert.interpreter import *
 sys.path.pop()
+
+class _Native:
+    # As in tflite-runtime, no delegate is applied unless the whole interpreter is allocated.
+    def __init__(self, native):
+        self.native = native
+        self.is_allocated = False
+
+    def __getattr__(self, name):
+        return getattr(self.native, name)
+
+    def AllocateTensors(self, *subgraph):
+        assert self.is_allocated or not subgraph, "XNNPACK was left out"
+        self.is_allocated = True
+        self.native.AllocateTensors(*subgraph)
+
+class Interpreter:
+    def __init__(self, _current=Interpreter, **keywords):
+        self.owner = _current(**keywords)
+        self._interpreter = _Native(self.owner._interpreter)
 """
 TFLITE_RUNTIME = {
     "tflite_runtime/__init__.py": "__version__ = '2.14.0'",

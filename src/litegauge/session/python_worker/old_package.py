@@ -23,7 +23,7 @@ class OldPackage(NamedTuple):
 
     def add_advice(self, error: RunError) -> RunError:
         """Add to the hint of a failed load or invoke."""
-        advice = f"{self.name} may be too old for this model. {self.upgrade}"
+        advice = f"{self.name} may be too old. {self.upgrade}"
         return reworded(error, hint=f"{error.hint}\n{advice}")
 
 
@@ -33,6 +33,8 @@ def find_old_package(config: RuntimeConfig, machine: Machine, place: str) -> Old
         return None
     if machine.tflite_runtime:
         upgrade = "Upgrade to ai-edge-litert there, which needs a 64-bit system."
+        if not machine.numpy.startswith("1."):
+            upgrade = "It was built for numpy 1: run 'pip install \"numpy<2\"' there."
         return OldPackage(f"tflite-runtime {machine.tflite_runtime} {place}", upgrade)
     if machine.litert and _numbers(machine.litert) < _numbers(local_machine().litert or ""):
         upgrade = "Run 'pip install --upgrade ai-edge-litert' there."
