@@ -15,6 +15,7 @@ class Made(NamedTuple):
     result: ReportResult
     path: Path
     markup: str  # It is in the name of each of the model's tensors.
+    model: litegauge.Model
 
 
 @pytest.fixture(scope="session")
@@ -29,4 +30,11 @@ def made(tmp_path_factory):
     model = litegauge.Model(builder.build(x), name="<b>model")
     timed = litegauge.bench(model, backend=["xnnpack", "micro"], runs=30, processes=2)
     path = tmp_path_factory.mktemp("report") / "report.html"
-    return Made(litegauge.report([model, timed], path), path, MARKUP)
+    return Made(litegauge.report([model, timed], path), path, MARKUP, model)
+
+
+@pytest.fixture(scope="session")
+def sources(made):
+    """The same model and results, with a fit that is quick to run again."""
+    others = [result for result in made.result.results if result.kind != "fit"]
+    return [made.model, *others, litegauge.fit(made.model, no_run=True)]

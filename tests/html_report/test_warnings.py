@@ -25,11 +25,11 @@ def test_a_code_with_two_meanings_is_said_in_both(tmp_path):
     report = litegauge.report(results, tmp_path / "r.html")
 
     page = html.unescape((tmp_path / "r.html").read_text("utf-8"))
-    for code in ("other-signatures", "dynamic-shape"):
-        of_inspect, of_fit = messages(report.warnings, code)
-        assert "TFLite Micro" not in of_inspect
-        assert "TFLite Micro" in of_fit
-        assert of_fit in page
+    of_inspect, of_fit = messages(report.warnings, "other-signatures")
+    assert "TFLite Micro" not in of_inspect
+    assert "TFLite Micro" in of_fit
+    assert (page.count(of_inspect), page.count(of_fit)) == (1, 1)
+    assert of_fit in report.answers[2].warnings
 
 
 @pytest.fixture(scope="module")
@@ -68,11 +68,33 @@ def test_the_same_warning_is_said_once_even_after_a_models_name(dynamic_model, t
 )
 def test_only_the_name_of_a_row_is_overlooked(two_model_bench, first, second, is_repeat):
     results = [
-        replace(two_model_bench, warnings=[Notice("shared-cpu", message)])
+        replace(two_model_bench, warnings=[Notice("max-time", message)])
         for message in (first, second)
     ]
     expected = [first] if is_repeat else [first, second]
-    assert messages(report_warnings(results, []), "shared-cpu") == expected
+    assert messages(report_warnings(results, []), "max-time") == expected
+
+
+def test_a_timing_fault_that_every_backend_meets_is_said_once(made, tmp_path):
+    bench, _, profile, *_ = made.result.results
+    busy = [Notice("shared-cpu", "xnnpack: Only 40%."), Notice("shared-cpu", "micro: Only 30%.")]
+    results = [
+        replace(bench, warnings=busy),
+        replace(profile, warnings=[Notice("shared-cpu", "Only 20%.")]),
+    ]
+    report = litegauge.report(results, tmp_path / "r.html")
+    said = "xnnpack: Only 40%. Likewise for micro, the profile."
+    assert messages(report.warnings, "shared-cpu") == [said]
+    assert report.answers[0].warnings == (said,)
+
+
+@pytest.mark.parametrize(("shape", "teller"), [(None, "bench"), ({"x": [2, 4]}, "fit")])
+def test_only_one_result_tells_of_a_dynamic_shape(made, shape, teller):
+    results = [
+        replace(each, settings={"shape": shape}, warnings=[Notice("dynamic-shape", each.kind)])
+        for each in made.result.results
+    ]
+    assert messages(report_warnings(results, []), "dynamic-shape") == [teller]
 
 
 def test_a_command_that_fails_is_a_missing_part(tmp_path):

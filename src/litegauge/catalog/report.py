@@ -44,12 +44,21 @@ ReportedResult: TypeAlias = (
 )
 
 
+class Detail(Record, frozen=True):
+    """A figure or a reason behind an answer. `share` is the part of a budget that it takes."""
+
+    label: str
+    text: str
+    share: float | None = None
+
+
 class Answer(Record, frozen=True):
     """The answer to one of a report's three questions: how fast, is it right, will it fit.
 
     `kind` is that of the result which gives the answer. `headline` is the answer in a few words,
     and `sentence` the answer in full. `tone` is 'good' or 'bad' for a check that passed or failed,
-    'plain' for a mere figure, and 'quiet' if the answer is not known.
+    'plain' for a mere figure, and 'quiet' if the answer is not known. `scope` follows the
+    headline, and says where it holds. `warnings` are the messages of those that qualify it.
     """
 
     kind: str
@@ -57,6 +66,9 @@ class Answer(Record, frozen=True):
     headline: str
     sentence: str
     tone: Tone
+    scope: str = ""
+    details: tuple[Detail, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 class Missing(Record, frozen=True):
@@ -69,17 +81,31 @@ class Missing(Record, frozen=True):
     reason: str
     hint: str
 
+    @classmethod
+    def not_given(cls, kind: str) -> "Missing":
+        """For a report of saved results, which measures nothing."""
+        return cls(kind, f"No {kind} result was given", hint="")
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the command was tried."""
+        return self != Missing.not_given(self.kind)
+
 
 class ReportResult(Result, frozen=True, kw_only=True):
     """All that the HTML page in `file` shows. Saved, it renders again without measuring.
 
-    `results` holds the results that were given, and then those that were measured.
+    `results` holds the results that were given, and then those that were measured. `date`
+    is when the report was first made, in ISO 8601.
     """
 
     file: str
     answers: list[Answer]
     results: list[ReportedResult]
     missing: list[Missing]
+    date: str | None = None
 
     def _table(self) -> MainTable:
-        return MainTable(self.answers, Answer.__struct_fields__)
+        return MainTable(
+            self.answers, ("kind", "question", "headline", "sentence", "tone", "scope")
+        )

@@ -18,6 +18,8 @@ from litegauge.cli.parameters import FILE
 @options.clock()
 @options.build()
 @click.option("--max-arena", metavar="64KiB", help="The arena that the board can spare.")
+@click.option("--max-flash", metavar="1MiB", help="The flash for the model and its code.")
+@click.option("--max-latency", metavar="100ms", help="The time that one inference may take there.")
 @options.runtime(repeatable=["backend"], default_backends="xnnpack, builtin and micro")
 @options.inputs
 @prints_result
@@ -29,7 +31,7 @@ def command(models: tuple[str, ...], **keywords: Any) -> Any:
 
     \b
     Examples:
-      litegauge report model.tflite -o report.html
+      litegauge report model.tflite --board nano33ble -o report.html
       litegauge report bench.json diff.json -o report.html
     """
     return litegauge.report(list(models), **keywords)

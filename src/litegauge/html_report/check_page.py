@@ -6,13 +6,13 @@ from markupsafe import Markup
 
 from litegauge.catalog.report import Answer
 from litegauge.checking.result import CheckResult
+from litegauge.html_report.cards.reply import machine_name
 from litegauge.render import html
 from litegauge.render.blocks import Table, printable
 from litegauge.render.views import check
-from litegauge.results.records import Result
-from litegauge.units import duration, size
+from litegauge.results.records import Machine, Result
+from litegauge.units import duration, listed, size
 
-TITLES = {"check": "Models", "problems": "What did not pass", "changes": "Changes"}
 _TONES = {"passed": "good", "undecided": "quiet", "failed": "bad", "error": "bad"}
 _CELL = Markup('<{0} class="{1}">{2}</{0}>')
 
@@ -23,7 +23,7 @@ def only_checks(results: Sequence[Result]) -> list[CheckResult]:
     return checks if len(checks) == len(results) else []
 
 
-def check_answers(checks: Sequence[CheckResult]) -> Iterator[Answer]:
+def check_answers(checks: Sequence[CheckResult], here: Machine) -> Iterator[Answer]:
     """Answer for the worst of the checks: did it pass, what changed, and what needs the most?"""
     result = max(checks, key=lambda each: each.exit_code)
     rows = result.models
@@ -38,7 +38,9 @@ def check_answers(checks: Sequence[CheckResult]) -> Iterator[Answer]:
     if medians := [(row.median_ns, row.name) for row in rows if row.median_ns]:
         median, name = max(medians)
         sentence = f"The slowest is {name}, with a median of {duration(median)}."
-        yield Answer("check", "How fast?", f"Up to {duration(median)}", sentence, "plain")
+        machines = [machine_name(row.timing_host, here) for row in rows if row.timing_host]
+        scope = f"measured on {listed(dict.fromkeys(machines))}" if machines else ""
+        yield Answer("check", "How fast?", f"Up to {duration(median)}", sentence, "plain", scope)
     if arenas := [(row.arena_bytes, row.name) for row in rows if row.arena_bytes]:
         arena, name = max(arenas)
         sentence = f"The largest known arena is that of {name}: {arena:,} bytes."
@@ -46,8 +48,8 @@ def check_answers(checks: Sequence[CheckResult]) -> Iterator[Answer]:
 
 
 def check_sections(checks: Sequence[CheckResult]) -> dict[str, list[Markup]]:
-    """Make the content of each section that has any, by its key in `TITLES`."""
-    sections: dict[str, list[Markup]] = {key: [] for key in TITLES}
+    """Make the content of each section that has any, by its topic."""
+    sections: dict[str, list[Markup]] = {key: [] for key in ("check", "problems", "changes")}
     for result in checks:
         parts = check.sections(result)
         sections["check"] += [

@@ -1,6 +1,7 @@
 """report: gather results, from saved files or by measuring, and write them as a page."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from litegauge import files
@@ -40,6 +41,8 @@ def report(
     clock: float | str | None = None,
     build: str | None = None,
     max_arena: int | str | None = None,
+    max_flash: int | str | None = None,
+    max_latency: float | str | None = None,
     **options: "Unpack[ManyRunOptions]",
 ) -> ReportResult:
     """Write one offline HTML page about a model: how fast it is, whether it is right and will fit.
@@ -58,6 +61,10 @@ def report(
         clock: The processor's clock, as for `fit`.
         build: How the firmware is compiled, as for `fit`.
         max_arena: The arena that the board can spare: bytes, or text such as "64KiB".
+        max_flash: The budget for the model and the runtime's code, as for `fit`.
+        max_latency: The budget for one invoke, as for `fit`. With `port`, the measured median is
+            held to it. Any of these seven options replaces its like in a given result of `fit`,
+            which then runs again.
 
     Returns:
         The three answers, with the results behind them. Its `exit_code` is 0, whatever they say.
@@ -78,30 +85,35 @@ def report(
         "clock": clock,
         "build": build,
         "max_arena": max_arena,
+        "max_flash": max_flash,
+        "max_latency": max_latency,
     }
     if given.model is None:
         _refuse_options({**options, **fit_options})
     else:
-        measured = measure_remaining(given.model, given.results, options, fit_options)
-        results = given.results + measured.results
-        missing = measured.missing
+        results, missing = measure_remaining(given.model, given.results, options, fit_options)
 
     # The other commands take one model, so a page about several lacks nothing.
     is_about_several = model_info is None and any(map(_models_of, results))
     checks = only_checks(results)
     all_missing = [] if is_about_several or checks else _all_missing(results, missing)
+    here = local_machine()
     with blaming_saved(sources):
+        replies = (
+            check_answers(checks, here)
+            if checks
+            else answers(model_info, results, all_missing, here)
+        )
         result = ReportResult(
             model=model_info,
             settings={"measured": given.model is not None},
-            host=local_machine(),
+            host=here,
             warnings=report_warnings(results, missing),
             file=files.path_text(output),
-            answers=list(check_answers(checks))
-            if checks
-            else answers(model_info, results, all_missing),
+            answers=list(replies),
             results=results,
             missing=all_missing,
+            date=given.date or datetime.now().astimezone().isoformat(timespec="seconds"),
         )
         html = page(result)
     files.write(output, html)
@@ -114,6 +126,7 @@ class _Given(NamedTuple):
     model: Model | None
     results: list[ReportedResult]
     missing: list[Missing]  # What the earlier reports among the sources lacked.
+    date: str | None  # That of an earlier report, if it is the only source.
 
 
 def _open(sources: Sequence[Any]) -> _Given:
@@ -131,14 +144,16 @@ def _open(sources: Sequence[Any]) -> _Given:
 
     results: list[ReportedResult] = []
     missing: list[Missing] = []
+    date = None
     for source in result_sources:
         result = source if isinstance(source, Result) else load(source)
         if isinstance(result, ReportResult):
             results += result.results
             missing += result.missing
+            date = result.date if len(sources) == 1 else None
         else:
             results.append(cast(ReportedResult, result))
-    return _Given(models[0] if models else None, results, missing)
+    return _Given(models[0] if models else None, results, missing, date)
 
 
 def _common_model(given: _Given) -> ModelInfo | None:
@@ -180,7 +195,8 @@ def _with_hash(info: ModelInfo) -> str:
 def _refuse_options(options: Mapping[str, Any]) -> None:
     flags = flags_in_use(options)
     if flags:
-        raise UsageError(f"{flags[0]} needs a model, not saved results", "Leave it out.")
+        hint = "Name the model beside them, or leave it out."
+        raise UsageError(f"{flags[0]} needs a model, not saved results", hint)
 
 
 def _all_missing(results: Sequence[Result], explained: Sequence[Missing]) -> list[Missing]:
@@ -188,7 +204,5 @@ def _all_missing(results: Sequence[Result], explained: Sequence[Missing]) -> lis
     present = {result.kind for result in results}
     reasons = {each.kind: each for each in explained}
     return [
-        reasons.get(kind, Missing(kind, f"No {kind} result was given", hint=""))
-        for kind in MEASURED_KINDS
-        if kind not in present
+        reasons.get(kind, Missing.not_given(kind)) for kind in MEASURED_KINDS if kind not in present
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from markupsafe import Markup
 
@@ -10,13 +10,15 @@ from litegauge.accuracy.diff.result import DiffResult
 from litegauge.accuracy.evaluate.result import EvaluateResult
 from litegauge.backends import recorded_backend
 from litegauge.catalog.report import Missing
+from litegauge.html_report.cards.agreement import mismatches
 from litegauge.html_report.charts import by_op, confusion, latency
 from litegauge.html_report.charts.svg import Plot
+from litegauge.html_report.memory import memory
 from litegauge.inspection.result import InspectResult, PortInfo
-from litegauge.micro.fit.result import FitResult, Layout
+from litegauge.micro.fit.result import FitResult
 from litegauge.render import html
 from litegauge.render.blocks import Block, Table, Text, facts_if_any
-from litegauge.render.views import bench, diff, evaluate, fit, inspect, profile, view
+from litegauge.render.views import bench, diff, evaluate, inspect, profile, view
 from litegauge.render.views.prepared import prepared_lines
 from litegauge.render.words import describe_machine, duration_range, short_names
 from litegauge.results.records import Result
@@ -44,7 +46,7 @@ def result_content(result: Result) -> Iterable[Element]:
         case DiffResult():
             return _accuracy(result)
         case FitResult():
-            return _memory(result)
+            return memory(result)
         case EvaluateResult():
             return _evaluation(result)
         case InspectResult():
@@ -138,9 +140,19 @@ def _accuracy(result: DiffResult) -> Iterator[Element]:
     sections = diff.sections(result)
     base = Text(f"The base is {result.base}, over {counted(result.cases, 'case')}.")
     yield _markup([base, *prepared_lines(result.settings), *sections.summary])
+    yield _markup(_first_difference(result))
     for comparison in result.comparisons:
         yield from by_op.errors(comparison)
     yield _markup(sections.details + sections.advice)
+
+
+def _first_difference(result: DiffResult) -> Iterator[Block]:
+    """Yield the finding that the view has in its verdict. Its details have any others."""
+    for comparison in mismatches(result):
+        if comparison.first_mismatch == result.first_mismatch:
+            yield Text(f"The first sign of a fault in {comparison.label}: {comparison.finding}")
+            yield Text("The answer and the tables give the largest errors of all cases.", "quiet")
+            return
 
 
 def _evaluation(result: EvaluateResult) -> Iterator[Element]:
@@ -157,34 +169,6 @@ def _evaluation(result: EvaluateResult) -> Iterator[Element]:
     yield _markup(sections.classes + sections.cases)
 
 
-def _memory(result: FitResult) -> Iterator[Element]:
-    sections = fit.sections(result)
-    yield _markup(sections.answer + sections.needs + sections.blockers + sections.arenas)
-    # The maps take the place of `sections.usage_chart`.
-    for targets, layout in _distinct_layouts(result):
-        yield by_op.arena_map(targets, layout, result.operators)
-    yield _markup(sections.breakdown + sections.basis)
-
-
-class _SharedLayout(NamedTuple):
-    targets: list[str]
-    layout: Layout
-
-
-def _distinct_layouts(result: FitResult) -> list[_SharedLayout]:
-    """List the judged targets' layouts. Neighbours that place their buffers alike share one."""
-    layouts: list[_SharedLayout] = []
-    for target in result.judged:
-        layout = result.targets[target].layout
-        if not layout or not layout.head_bytes or not result.operators:
-            continue
-        if layouts and layouts[-1].layout.buffers == layout.buffers:
-            layouts[-1].targets.append(target)
-        else:
-            layouts.append(_SharedLayout([target], layout))
-    return layouts
-
-
 def _port_table(result: InspectResult) -> Table:
     """List the ports more briefly than inspect's view: without positions or counts of scales."""
     rows = [_port_row("input", port) for port in result.inputs]
@@ -195,4 +179,7 @@ def _port_table(result: InspectResult) -> Table:
 def _port_row(role: str, port: PortInfo) -> tuple[str, ...]:
     scale = f"{port.scales[0]:.6g}" if len(port.scales) == 1 and port.scales[0] else ""
     zero_point = str(port.zero_points[0]) if len(port.zero_points) == 1 else ""
-    return role, *inspect.port_cells(port), scale, zero_point
+    name, *cells = inspect.port_cells(port)
+    if port.tensor_name not in ("", name):  # A message may use either name.
+        name += f" (tensor '{port.tensor_name}')"
+    return role, name, *cells, scale, zero_point

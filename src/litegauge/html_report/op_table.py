@@ -1,5 +1,6 @@
 """A report's sortable table: a row for each op, and columns from each result that has figures."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from litegauge.accuracy.diff.result import DiffResult
 from litegauge.inspection.result import InspectResult
 from litegauge.micro.fit.result import FitResult
 from litegauge.render.views.diff_ops import max_error_cell
+from litegauge.render.views.fit import largest_target
 from litegauge.results.records import Result
 from litegauge.timing.profile.result import ProfileResult
 from litegauge.units import dims, duration, magnitude, size
@@ -31,6 +33,11 @@ class Column:
     is_text: bool = False
     has_bars: bool = False  # The sort keys are shares, to draw behind the text.
 
+    @property
+    def sorts_as_text(self) -> bool:
+        """Whether its keys are words. A shape is text, but sorts by its number of elements."""
+        return any(isinstance(cell.sort_key, str) for cell in self.cells.values())
+
 
 class _ColumnGroup(NamedTuple):
     """Some columns of one result, with the ops that they are about."""
@@ -46,7 +53,7 @@ def op_columns(results: Sequence[Result]) -> list[Column]:
     """
     op_names: dict[int, str] = {}
     columns: list[Column] = []
-    for result in results:
+    for result in sorted(results, key=_column_order):
         for group in _column_groups(result):
             if not op_names:
                 op_names = group.op_names
@@ -58,6 +65,13 @@ def op_columns(results: Sequence[Result]) -> list[Column]:
     indices = {index: Cell(str(index), index) for index in sorted(op_names)}
     names = {index: Cell(name, name) for index, name in op_names.items()}
     return [Column("#", indices), Column("op", names, is_text=True), *columns]
+
+
+def _column_order(result: Result) -> int:
+    """Times stand next to the op's name, and a microcontroller's come first."""
+    if isinstance(result, ProfileResult):
+        return 0 if result.estimate else 1
+    return 2
 
 
 def _column_groups(result: Result) -> Iterator[_ColumnGroup]:
@@ -78,7 +92,8 @@ def _cost_columns(result: InspectResult) -> _ColumnGroup:
     weights = {}
     for op in result.operators:
         shapes = ", ".join(map(dims, op.output_shapes[:_MAX_OUTPUT_SHAPES]))
-        outputs[op.index] = Cell(shapes, shapes)
+        elements = sum(abs(math.prod(shape)) for shape in op.output_shapes)
+        outputs[op.index] = Cell(shapes, elements)
         macs[op.index] = Cell("?" if op.macs is None else magnitude(op.macs), op.macs)
         weights[op.index] = Cell(size(op.weight_bytes), op.weight_bytes)
     return _ColumnGroup(
@@ -98,7 +113,7 @@ def _time_columns(result: ProfileResult) -> _ColumnGroup:
     columns = []
     if times:  # A device log without a tick rate has only shares.
         columns.append(Column(f"time on {result.label}", times))
-    columns.append(Column("share", shares, has_bars=True))
+    columns.append(Column("share" if times else f"share on {result.label}", shares, has_bars=True))
     return _ColumnGroup({op.index: op.name for op in result.operators}, columns)
 
 
@@ -116,8 +131,8 @@ def _error_columns(result: DiffResult) -> Iterator[_ColumnGroup]:
 
 
 def _arena_column(result: FitResult) -> Iterator[_ColumnGroup]:
-    """Yield the bytes in use at each op of subgraph 0, on the first target that is judged."""
-    target = result.judged[0]
+    """Yield the bytes in use at each op of subgraph 0, on the target whose map is shown."""
+    target = largest_target(result)
     layout = result.targets[target].layout
     if not layout:
         return
@@ -127,4 +142,4 @@ def _arena_column(result: FitResult) -> Iterator[_ColumnGroup]:
         if step.subgraph == 0:
             op_names[step.index] = step.name
             cells[step.index] = Cell(size(live_bytes), live_bytes)
-    yield _ColumnGroup(op_names, [Column(f"alive on {target}", cells)])
+    yield _ColumnGroup(op_names, [Column(f"RAM in use on {target}", cells)])

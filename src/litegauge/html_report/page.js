@@ -21,8 +21,9 @@ addEventListener("pointerdown", point);
 addEventListener("scroll", () => { tip.hidden = true; });
 
 const headers = [...document.querySelectorAll("#ops th")];
-headers.forEach((header, column) => header.addEventListener("click", () => {
-  const isText = header.classList.contains("words");
+function sortBy(header) {
+  const column = header.cellIndex;
+  const isText = "words" in header.dataset;
   const was = header.getAttribute("aria-sort");
   // A figure is most often wanted largest first.
   const ascending = was ? was === "descending" : isText || column === 0;
@@ -36,8 +37,31 @@ headers.forEach((header, column) => header.addEventListener("click", () => {
     return (isText ? words.compare(a, b) : a - b) * (ascending ? 1 : -1);
   });
   body.replaceChildren(...rows.map(([, row]) => row));
-}));
+}
+headers.forEach((header) => header.addEventListener("click", () => sortBy(header)));
 headers[0]?.setAttribute("aria-sort", "ascending");
+
+// A table that is too wide gets smaller type. If that is not enough, it becomes a list in which
+// each figure has its column's name.
+const tables = [...document.querySelectorAll(".grid")];
+for (const table of tables) {
+  const [names, ...rows] = table.rows;
+  for (const cell of rows.flatMap((row) => [...row.cells])) {
+    cell.dataset.label = names.cells[cell.cellIndex].textContent;
+  }
+}
+let fittedWidth = 0;
+function fitTables() {
+  fittedWidth = innerWidth;
+  tables.forEach((table) => table.classList.remove("tight", "listed"));
+  for (const remedy of ["tight", "listed"]) {
+    const tooWide = tables.filter((table) => table.offsetWidth > table.parentNode.offsetWidth);
+    tooWide.forEach((table) => table.classList.add(remedy));
+  }
+}
+fitTables();
+addEventListener("resize", () => innerWidth !== fittedWidth && fitTables());
+addEventListener("toggle", fitTables, true);
 
 addEventListener("beforeprint", () => {
   document.querySelectorAll("details").forEach((each) => { each.open = true; });

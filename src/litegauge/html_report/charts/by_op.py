@@ -1,37 +1,33 @@
-"""The charts that have a model's ops along the x axis: of time, of error, and of the arena."""
+"""The charts that have a model's ops along the x axis: of time, and of error."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
 
 from litegauge.accuracy.diff.result import Comparison, OpDiff
 from litegauge.html_report.charts.svg import AxisRange, Plot, round_ticks
-from litegauge.micro.fit.result import Layout, PlannedBuffer, Step
 from litegauge.numerics.check import Gap
 from litegauge.numerics.verdicts import amount
 from litegauge.timing.profile.result import OperatorTime, ProfileResult
-from litegauge.units import duration, magnitude, size
+from litegauge.units import duration, magnitude
 
 # Along the x axis, each op has a slot of width 1 around its index.
-_HALF_SLOT = 0.5
+HALF_SLOT = 0.5
 _HALF_BAR = 0.4
 _X_TICKS = 10
 _Y_TICKS = 4
-_VISIBLE_HEIGHT = 2  # In pixels: the least for a small error or a small buffer.
+VISIBLE_HEIGHT = 2  # In pixels: the least for a small error or a small buffer.
 
 _TYPE_CLASSES = ("c0", "c1", "c2", "c3", "c4", "c5")
 _MIN_COLOURED_SHARE = 0.005  # An op type with less of the time would be listed as 0%.
 _UNIT_NAMES = {"steps": "quantization steps", "real": "real values"}
-_BUFFER_CLASSES = {"activation": "c0", "scratch": "c1", "variable": "c2"}
-# A name of this length or more keeps only its two ends.
-_LONG_NAME = 120
-_NAME_END = 58
 
 
-def _op_plot(title: str, op_count: int, y_max: float, height: int) -> Plot:
-    """Start a plot with a slot for each op."""
-    plot = Plot(title, AxisRange(-_HALF_SLOT, op_count - _HALF_SLOT), AxisRange(0, y_max), height)
+def op_plot(title: str, labels: Sequence[object], y_max: float, height: int) -> Plot:
+    """Start a plot with a slot for each op. `labels` name them on the axis."""
+    op_count = len(labels)
+    plot = Plot(title, AxisRange(-HALF_SLOT, op_count - HALF_SLOT), AxisRange(0, y_max), height)
     ticks = round_ticks(AxisRange(0, op_count - 1), _X_TICKS, whole=True)
-    plot.x_axis(ticks, lambda index: f"{index:.0f}")
+    plot.x_axis(ticks, lambda position: str(labels[round(position)]))
     return plot
 
 
@@ -46,7 +42,7 @@ def times(result: ProfileResult) -> Plot:
         title = f"Time by op on {result.label}"
         costs = {op.index: op.median_ns or 0 for op in result.operators}
         label = duration
-    plot = _op_plot(title, len(costs), max(costs.values(), default=0), height=180)
+    plot = op_plot(title, range(len(costs)), max(costs.values(), default=0), height=180)
     plot.y_axis(round_ticks(plot.y, _Y_TICKS), label)
 
     class_by_type = {}
@@ -88,7 +84,7 @@ def errors(comparison: Comparison) -> Iterator[Plot]:
         if not 0 < largest < math.inf:
             continue
         title = f"Largest error by op on {comparison.label}, in {unit_name} (log scale)"
-        plot = _op_plot(title, len(comparison.operators), largest, height=120)
+        plot = op_plot(title, range(len(comparison.operators)), largest, height=120)
         # One op, often a softmax, may magnify the error until it would hide all the others.
         ticks = _log_ticks(largest, unit)
         plot.log_above = min(ticks)
@@ -130,11 +126,11 @@ def _draw_errors(plot: Plot, op: OpDiff) -> None:
     tooltip = _error_tooltip(op)
     if op.verdict == "mismatch":
         plot.legend["fault"] = "its own, over the tolerance"
-        plot.box(left_half, AxisRange(0, own), "fault", tooltip, _VISIBLE_HEIGHT)
+        plot.box(left_half, AxisRange(0, own), "fault", tooltip, VISIBLE_HEIGHT)
     elif own:
-        plot.box(left_half, AxisRange(0, own), "c1", tooltip, _VISIBLE_HEIGHT)
+        plot.box(left_half, AxisRange(0, own), "c1", tooltip, VISIBLE_HEIGHT)
     if inherited:
-        plot.box(right_half, AxisRange(0, inherited), "c0 light", tooltip, _VISIBLE_HEIGHT)
+        plot.box(right_half, AxisRange(0, inherited), "c0 light", tooltip, VISIBLE_HEIGHT)
 
 
 def _error_tooltip(op: OpDiff) -> list[str]:
@@ -148,40 +144,3 @@ def _error_tooltip(op: OpDiff) -> list[str]:
     if op.note:
         lines.append(op.note)
     return lines
-
-
-def arena_map(targets: Sequence[str], layout: Layout, steps: Sequence[Step]) -> Plot:
-    """Draw each buffer of the arena's head as a tile: as wide as it lives, at its offset."""
-    title = f"The arena's head on {' and '.join(targets)}: offset by op"
-    plot = _op_plot(title, len(steps), layout.head_bytes, height=220)
-    plot.y_axis(round_ticks(plot.y, count=5, whole=True, binary=True), _round_size)
-    for buffer in layout.buffers:
-        _draw_buffer(plot, buffer)
-    peak = layout.peak_op
-    if peak is not None:
-        plot.box(AxisRange(peak - _HALF_SLOT, peak + _HALF_SLOT), plot.y, "peak")
-        plot.note(peak, f"peak: {size(layout.live_bytes[peak])} at op {peak} {steps[peak].name}")
-    return plot
-
-
-def _draw_buffer(plot: Plot, buffer: PlannedBuffer) -> None:
-    if buffer.first_op is None or buffer.last_op is None:
-        return
-    css_class = _BUFFER_CLASSES.get(buffer.kind, "other")
-    plot.legend[css_class] = buffer.kind
-    name = buffer.name
-    if len(name) >= _LONG_NAME:
-        name = f"{name[:_NAME_END]}...{name[-_NAME_END:]}"
-    tooltip = [
-        name,
-        f"{buffer.size_bytes:,} bytes at offset {buffer.offset_bytes:,}",
-        f"alive from op {buffer.first_op} to op {buffer.last_op}",
-    ]
-    lifetime = AxisRange(buffer.first_op - _HALF_SLOT, buffer.last_op + _HALF_SLOT)
-    place = AxisRange(buffer.offset_bytes, buffer.offset_bytes + buffer.size_bytes)
-    plot.box(lifetime, place, f"tile {css_class}", tooltip, _VISIBLE_HEIGHT)
-
-
-def _round_size(count: float) -> str:
-    """Word a size without decimals that are zero: "16 KiB", not "16.0 KiB"."""
-    return size(count).replace(".00", "").replace(".0 ", " ")

@@ -62,6 +62,7 @@ class Plot:
     y: AxisRange
     height: int  # In pixels.
     legend: dict[str, str] = field(default_factory=dict)  # What each CSS class stands for.
+    caption: str = ""  # Stands under the title. Unlike a note, it wraps.
     # If set, the y scale is linear near 0, and logarithmic above this value.
     log_above: float | None = None
     _marks: list[str] = field(default_factory=list)
@@ -123,8 +124,9 @@ class Plot:
             f'<span><i class="{css_class}"></i>{escaped(meaning)}</span>'
             for css_class, meaning in self.legend.items()
         )
+        caption = f"<p>{escaped(self.caption)}</p>" if self.caption else ""
         return Markup(
-            f"<figure><figcaption>{title}</figcaption>"
+            f"<figure><figcaption>{title}{caption}</figcaption>"
             f'<div class="plot"><svg role="img" aria-label="{title}" width="100%" '
             f'height="{self.height}">{"".join(self._marks)}{baseline}</svg></div>'
             f'<div class="legend">{legend}</div></figure>'

@@ -32,7 +32,9 @@ def breakdown(target: str, layout: Layout, steps: Sequence[Step]) -> Iterator[Bl
         return
     yield _buffers_at_peak(layout.buffers, layout.peak_op, steps[layout.peak_op])
     if len(peak_positions(layout)) > 1:
-        yield Text(f"{peak_sentence(layout, steps)} To lower it, each of them must need less.")
+        yield Text(
+            f"These tie for the peak, so each must shrink to lower it: {peak_ops(layout, steps)}."
+        )
 
 
 def peak_positions(layout: Layout) -> list[int]:
@@ -41,8 +43,8 @@ def peak_positions(layout: Layout) -> list[int]:
     return [position for position, count in enumerate(layout.live_bytes) if count == most]
 
 
-def peak_sentence(layout: Layout, steps: Sequence[Step]) -> str:
-    """Give the most bytes that are in use at once, and name every op that ties for that."""
+def peak_ops(layout: Layout, steps: Sequence[Step]) -> str:
+    """Name every op at which the most bytes are in use."""
     indices_by_type = defaultdict(list)
     for position in peak_positions(layout):
         step = steps[position]
@@ -52,7 +54,7 @@ def peak_sentence(layout: Layout, steps: Sequence[Step]) -> str:
         noun = "ops" if len(indices) > 1 else "op"
         place = f" in subgraph {subgraph}" if subgraph else ""
         names.append(f"{noun} {_with_ranges(indices)} ({name}){place}")
-    return f"The peak is {max(layout.live_bytes):,} bytes, at {' and '.join(names)}."
+    return " and ".join(names)
 
 
 def _with_ranges(indices: Sequence[int]) -> str:

@@ -8,6 +8,11 @@ from litegauge.render.blocks import Block, Text, facts_if_any
 
 def view(result: ReportResult) -> Iterator[Block]:
     """Yield the name of the page's file with its headlines, then each question's full answer."""
-    headlines = "; ".join(answer.headline for answer in result.answers if answer.tone != "quiet")
+    known = [answer for answer in result.answers if answer.tone != "quiet"]
+    headlines = "; ".join(f"{answer.headline} {answer.scope}".strip() for answer in known)
     yield Text(f"Wrote {result.file}{': ' if headlines else ''}{headlines}.", "lead")
-    yield from facts_if_any((answer.question, answer.sentence) for answer in result.answers)
+    rows = []
+    for answer in result.answers:
+        rows.append((answer.question, answer.sentence))
+        rows += [("", f"{each.label}: {each.text}") for each in answer.details]
+    yield from facts_if_any(rows)
