@@ -33,11 +33,8 @@ def find_models(given: Iterable[ModelLike], left_out: str | None = None) -> dict
             if each.path:
                 paths.add(each.path)
     if len({each.name for each in found if each.path}) < len(paths):
-        root = os.path.commonpath(list(paths))
-        found = [
-            each._replace(name=name_within(each.path, root)) if each.path else each
-            for each in found
-        ]
+        names = _distinct_names(paths)
+        found = [each._replace(name=names[each.path]) if each.path else each for each in found]
     models: dict[str, ModelLike] = {}
     for place, each in enumerate(found, 1):
         # Models that are given as bytes all have one name.
@@ -49,6 +46,14 @@ def matches(name: str, pattern: str) -> bool:
     """Whether a shell pattern matches a model's name, its end, or a folder in it."""
     pattern = pattern.replace("\\", "/").removeprefix("./").removeprefix("**/").strip("/")
     return fnmatchcase(f"/{name}/", f"*/{pattern}/*")
+
+
+def _distinct_names(paths: set[str]) -> dict[str, str]:
+    try:
+        root = os.path.commonpath(list(paths))
+    except ValueError:  # No folder holds files on two drives.
+        return {path: files.path_text(Path(path).as_posix()) for path in paths}
+    return {path: name_within(path, root) for path in paths}
 
 
 def _models_of(source: ModelLike, left_out: str | None) -> Iterator[_Found]:

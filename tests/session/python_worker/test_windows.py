@@ -1,15 +1,18 @@
 """What goes otherwise on Windows. Where a test can run on any system, it does."""
 
+import ntpath
 import os
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import models
 import pytest
 from support import COMMAND
 
 import litegauge
+from litegauge.checking.finding import find_models
 from litegauge.model import file
 from litegauge.model.entry import select
 from litegauge.session.config import RuntimeConfig
@@ -82,6 +85,13 @@ def test_a_worker_that_ctrl_c_ended_has_not_crashed(monkeypatch):
             loaded.time(1)
 
 
+def test_a_missing_system_library_is_not_blamed_on_pip(tmp_path, monkeypatch):
+    (tmp_path / "ai_edge_litert.py").write_text("raise ImportError('DLL load failed while x')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(litegauge.UsageError, match=r"Visual C\+\+ Redistributable"):
+        litegauge.run(models.dense(), backend="compiled")
+
+
 @needs_windows
 def test_a_real_crash_is_named(tmp_path, monkeypatch):
     (tmp_path / "ai_edge_litert.py").write_text("import faulthandler; faulthandler._read_null()")
@@ -121,6 +131,12 @@ def test_a_document_is_utf8_in_any_code_page(home, form):
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     command = [*COMMAND, "inspect", home / "model.tflite", form]
     assert home.name in subprocess.check_output(command, env=environment).decode()
+
+
+def test_namesakes_on_two_drives_keep_their_whole_paths(monkeypatch):
+    monkeypatch.setattr(os.path, "commonpath", lambda _: ntpath.commonpath(["C:/", "D:/"]))
+    paths = [Path(drive, "model.tflite").absolute() for drive in ("C:/", "D:/")]
+    assert list(find_models(paths)) == [path.as_posix() for path in paths]
 
 
 def test_a_descriptor_is_refused_where_it_cannot_be_read(cli, monkeypatch):

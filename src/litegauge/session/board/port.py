@@ -38,6 +38,8 @@ def close_port(port: serial.Serial) -> None:
 def _explain(name: str, error: Exception) -> tuple[str, str]:
     """The problem and the next step."""
     number = getattr(error, "errno", None)
+    if os.path.isdir(name):  # noqa: PTH112  Path.is_dir raises for a name that is too long.
+        return f"cannot open {name} as a serial port: it is a folder", "Check --port."
     # On Windows pyserial only quotes the system's error, and "access denied" means busy.
     if number == errno.ENOENT or "FileNotFoundError" in str(error):
         return f"there is no serial port {name}", "Check the name and the cable."

@@ -77,7 +77,9 @@ def no_package(
     if config.capabilities.runtime is not TFLITE_MICRO:
         message = f"LiteRT cannot be imported {where}: {import_error}"
         hint = "Run 'pip install ai-edge-litert' there."
-        if not config.capabilities.has_accelerators:
+        if "DLL load failed" in import_error:  # Its wheel does not bring the C++ libraries.
+            hint = "Install the latest Microsoft Visual C++ Redistributable there."
+        elif not config.capabilities.has_accelerators:
             hint += " On 32-bit Arm, install tflite-runtime instead."
     elif system != "Linux" or machine.machine != "x86_64":
         message = (
