@@ -88,8 +88,10 @@ def test_what_the_board_cannot_run_is_listed_as_unchecked(rig, cli, saved):
     x = b.fully_connected(b.abs(x), np.ones((128, 128)))
     board = rig(ram_bytes=24 * 1024, lacks_ops=("ABS",))
     outcome = cli("diff", saved(b.build(x)), "--port", board.port, "--cases", 2)
-    assert "unchecked op 1 (ABS): it has no kernel for ABS" in outcome.words
-    assert "unchecked op 2 (FULLY_CONNECTED): its 24,576 bytes of RAM cannot hold" in outcome.words
+    assert "unchecked op 1 (ABS): the firmware has no kernel for it" in outcome.words
+    assert (
+        "unchecked op 2 (FULLY_CONNECTED): its slice does not fit the board's RAM" in outcome.words
+    )
     assert "but the board ran only slices: 1 of 3 ops." in outcome.words
 
 

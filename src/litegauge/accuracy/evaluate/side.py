@@ -20,6 +20,7 @@ from litegauge.tensors.feed import Feed
 from litegauge.units import dims
 
 _MAX_BATCH_CASES = 64
+_MAX_BOARD_BATCH_CASES = 4  # A case may take seconds there, and progress shows between batches.
 _MAX_BATCH_BYTES = 2 * 2**20
 
 
@@ -70,7 +71,8 @@ class Side:
         feed = self.feed
         case_bytes = sum(each.size_bytes for each in feed.inputs)
         case_bytes += sum(port.tensor.nbytes for port in feed.entry.outputs)
-        most = min(max(_MAX_BATCH_BYTES // max(case_bytes, 1), 1), _MAX_BATCH_CASES)
+        limit = _MAX_BOARD_BATCH_CASES if self.config.port else _MAX_BATCH_CASES
+        most = min(max(_MAX_BATCH_BYTES // max(case_bytes, 1), 1), limit)
         start = 0
         while start < feed.count:
             reset = feed.resets(start, self.stateful)

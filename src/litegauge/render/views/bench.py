@@ -195,6 +195,8 @@ def _table(result: BenchResult) -> Iterator[Block]:
     for optional in ("CPU time", "speed-up"):
         if not any(row.get(optional) for row in rows):
             del columns[optional]
+    if result.benchmarks and all(benchmark.host.board for benchmark in result.benchmarks):
+        del columns["delegated"]
     if len(models) == 1:
         del columns["model"]
         yield Text(models[0], "heading")

@@ -36,7 +36,7 @@ def board_facts(result: FitResult) -> Iterator[Block]:
         rows += _computed(result, run.min_arena_bytes)
     elif run.hint:
         rows.append(("fix", run.hint))
-    yield Facts([*rows, ("board", describe_board(run.board))])
+    yield Facts([*rows, ("at the port", describe_board(run.board))])
 
 
 def _computed(result: FitResult, measured: int) -> Iterator[Fact]:

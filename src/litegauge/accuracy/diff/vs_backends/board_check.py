@@ -23,6 +23,7 @@ from litegauge.numerics.op_tolerances import for_ops
 from litegauge.progress import progress
 from litegauge.results.records import Notice
 from litegauge.session.failures import PRINTED
+from litegauge.session.missing_kernels import NoKernel
 from litegauge.units import counted, listed
 
 _LOST = "the board did not come back after a crash"
@@ -82,7 +83,7 @@ class BoardCheck(OpCheck):
         return found
 
     def _notes(self) -> dict[int, str]:
-        refused = {index: error.reason for index, error in self.runner.refused.items()}
+        refused = {index: _why_refused(error) for index, error in self.runner.refused.items()}
         return refused | self._not_judged | self._crashes
 
     def _run_whole(self) -> tuple[RunError, CaseRun] | None:
@@ -224,3 +225,12 @@ class BoardCheck(OpCheck):
         index = error.op.index if error.op and error.kind == "crash" else None
         self._recorder.record_crash(index, error.message, partial(self._failing_model, base_run))
         self._mention(error)
+
+
+def _why_refused(error: RunError) -> str:
+    """Word a slice's refusal. The error's own words take the slice for the model."""
+    if error.kind == "memory":
+        return "its slice does not fit the board's RAM"
+    if isinstance(error, NoKernel):
+        return "the firmware has no kernel for it"
+    return error.reason or error.message
