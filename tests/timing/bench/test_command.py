@@ -35,28 +35,17 @@ a.tflite on fake
 """
 ON_A_BOARD = """\
 a.tflite on board
-  median  910 us  (95% interval 910 us to 910 us, within this process)
+  median  910 us  (95% interval 910 us to 910 us)
   mean    910 us, deviation 0 ns
   spread  min 910 us, p90 910 us, p99 910 us, max 910 us
-  runs    825 in 1 process
-
-  910 us to 910 us  825  ████████████████████████████████
-  910 us to 910 us    0
-  910 us to 910 us    0
-  910 us to 910 us    0
-  910 us to 910 us    0
-  910 us to 910 us    0
-  910 us to 910 us    0
-  910 us and up       0
+  runs    825, by the board's clock
 
   startup          3.00 ms
   first inference  910 us
   warm-up          22 runs, mean 910 us
   input            x 1x16 float32 (64 bytes)
   throughput       0.07 MiB/s of input, 1,098.9 runs/s
-  memory           not available on this system
-  delegated        0 of 3 ops
-  machine          Fake MCU, 1 CPU, TFLite Micro 1.0
+  board            Fake MCU, 1 CPU, TFLite Micro 1.0
 """
 
 

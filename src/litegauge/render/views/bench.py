@@ -76,10 +76,13 @@ def _in_full(benchmark: Benchmark) -> Iterator[Block]:
         yield Text("These are this machine's times, not a microcontroller's.", "quiet")
 
 
+def _is_on_board(benchmark: Benchmark) -> bool:
+    return recorded_backend(benchmark.backend).has_own_clock
+
+
 def _where_it_ran(benchmark: Benchmark) -> Iterator[Fact]:
     machine = describe_machine(benchmark.host, benchmark.backend)
-    board = benchmark.host.board
-    if not board:
+    if not _is_on_board(benchmark):
         yield "memory", _memory(benchmark)
         yield from _memory_parts(benchmark.memory_parts)
         yield "delegated", _delegation_phrase(benchmark.delegation)
@@ -87,7 +90,9 @@ def _where_it_ran(benchmark: Benchmark) -> Iterator[Fact]:
         return
     if benchmark.arena_used_bytes is not None:
         yield "arena", f"{benchmark.arena_used_bytes:,} bytes in use"
-    yield "model", f"{benchmark.model.size_bytes:,} bytes in {model_place(board, benchmark.model)}"
+    if benchmark.host.board:
+        place = model_place(benchmark.host.board, benchmark.model)
+        yield "model", f"{benchmark.model.size_bytes:,} bytes in {place}"
     yield "board", machine
 
 
@@ -96,7 +101,7 @@ def _latency_facts(benchmark: Benchmark) -> Facts:
     processes = len(benchmark.processes)
     runs = f"{latency.count:,} in {counted(processes, 'process', 'processes')}"
     scope = "" if processes > 1 else ", within this process"
-    if benchmark.host.board:
+    if _is_on_board(benchmark):
         runs = f"{latency.count:,}, by the board's clock"
         scope = ""
     median = duration(latency.median_ns)
@@ -195,7 +200,7 @@ def _table(result: BenchResult) -> Iterator[Block]:
     for optional in ("CPU time", "speed-up"):
         if not any(row.get(optional) for row in rows):
             del columns[optional]
-    if result.benchmarks and all(benchmark.host.board for benchmark in result.benchmarks):
+    if result.benchmarks and all(map(_is_on_board, result.benchmarks)):
         del columns["delegated"]
     if len(models) == 1:
         del columns["model"]
@@ -217,7 +222,7 @@ def _row(benchmark: Benchmark) -> dict[str, str]:
         "speed-up": speedup(benchmark),
         "startup": duration(benchmark.startup_ns),
         "peak": peak_memory(benchmark),
-        "delegated": "" if benchmark.host.board else _delegation_cell(benchmark.delegation),
+        "delegated": "" if _is_on_board(benchmark) else _delegation_cell(benchmark.delegation),
     }
 
 
