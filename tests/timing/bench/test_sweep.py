@@ -13,9 +13,9 @@ DENSE = models.dense(64)
 TABLE = """\
 model  backend   median   +/-  startup      peak  delegated
 a      fake      902 us  0.0%  3.00 ms  4.00 MiB        0/3
-a      board     910 us  0.0%  3.00 ms                  0/3
+a      board     910 us  0.0%  3.00 ms
 b      fake     1.00 ms  0.0%  3.00 ms  5.00 MiB        0/4
-b      board    1.01 ms  0.0%  3.00 ms                  0/4
+b      board    1.01 ms  0.0%  3.00 ms
 
   this machine  Fake CPU, 4 CPUs, LiteRT 1.0
   this machine  Fake MCU, 1 CPU, TFLite Micro 1.0

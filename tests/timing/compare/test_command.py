@@ -38,7 +38,7 @@ median     910 us    1.01 ms   +11.0%
 file size  2.16 KiB  2.23 KiB   +80 B
 
   ratio     1.1099 (99% interval 1.1099 to 1.1099)
-  evidence  6 pairs of processes, interleaved
+  evidence  4 loads of A, then 4 of B
   outputs   identical in 3 cases
   machine   Fake MCU, 1 CPU, TFLite Micro 1.0
 
@@ -57,7 +57,7 @@ median     910 us    910 us     +0.0%
 file size  2.16 KiB  2.16 KiB    none
 
   ratio     1.0000 (99% interval 1.0000 to 1.0000)
-  evidence  6 pairs of processes, interleaved
+  evidence  4 loads of A, then 4 of B
   outputs   identical in 3 cases
   machine   Fake MCU, 1 CPU, TFLite Micro 1.0
 """
