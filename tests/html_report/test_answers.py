@@ -91,8 +91,8 @@ def test_a_board_without_a_cycle_table_has_no_time(again):
 @pytest.mark.parametrize(
     ("budget", "headline", "label", "words"),
     [
-        ({"max_arena": "1KiB"}, "Over budget", "RAM", "of 1,024 bytes"),
-        ({"max_flash": "2KiB"}, "Over budget", "Flash", "of 2,048 bytes"),
+        ({"max_arena": "1KiB"}, "Over budget", "RAM", "more than 1,024"),
+        ({"max_flash": "2KiB"}, "Over budget", "Flash", "more than 2,048"),
         ({"max_latency": "1ms", "clock": "64MHz"}, "Too slow", "Time", "budget of 1.00 ms"),
     ],
 )
@@ -147,3 +147,12 @@ def test_with_a_port_the_time_is_the_boards_and_meets_the_budget(port, tmp_path)
     assert (speed.headline, speed.tone) == (duration(benchmark.latency.median_ns), "bad")
     assert speed.scope.startswith("measured on the board")
     assert "Too slow" in details(speed)
+
+
+def test_a_check_that_fails_gives_its_reasons(saved, tmp_path):
+    checked = litegauge.check(saved(models.conv_int8()), target="cortex-m4", max_arena=16)
+    checked = replace(checked, warnings=[Notice("noisy", "Noisy."), Notice("stateful", "State.")])
+    passes, speed, ram = litegauge.report(checked, tmp_path / "r.html").answers
+    assert "the budget 16" in passes.details[0].text
+    assert (passes.warnings, speed.warnings) == (("State.",), ("Noisy.",))
+    assert (speed.scope, ram.scope) == ("measured on this computer", "on cortex-m4")

@@ -156,8 +156,9 @@ def test_shapes_sort_by_their_number_of_elements(page, tmp_path):
 
 
 def test_print_repeats_the_op_tables_header(made, page):
-    """Chromium repeats only a header that cannot break, and that holds no box of its own."""
+    """On later pages, Chromium leaves out any button that has a box of its own."""
     page.open(made.path)
     page.call("Emulation.setEmulatedMedia", media="print")
-    style = "getComputedStyle(document.querySelector('#ops {}')).{}"
-    assert page.value(style.format("thead", "breakInside")) == "avoid"
+    display = "getComputedStyle(document.querySelector('#ops {}')).display"
+    assert page.value(display.format("thead")) == "table-header-group"
+    assert page.value(display.format("button")) == "contents"

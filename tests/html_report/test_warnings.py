@@ -97,6 +97,14 @@ def test_only_one_result_tells_of_a_dynamic_shape(made, shape, teller):
     assert messages(report_warnings(results, []), "dynamic-shape") == [teller]
 
 
+def test_a_repaired_defect_is_said_once_with_its_advice(made):
+    results = [
+        replace(result, warnings=[Notice("quantized-dimension", message)])
+        for result, message in zip(made.result.results, ["Short.", "With advice."], strict=False)
+    ]
+    assert messages(report_warnings(results, []), "quantized-dimension") == ["With advice."]
+
+
 def test_a_command_that_fails_is_a_missing_part(tmp_path):
     report = litegauge.report(models.custom(), tmp_path / "r.html", backend="builtin")
     assert codes(report).count("missing-part") == 3

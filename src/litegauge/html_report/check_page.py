@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from litegauge.catalog.report import Answer
+from litegauge.catalog.report import Answer, Detail
 from litegauge.checking.result import CheckResult
 from litegauge.html_report.cards.reply import machine_name
+from litegauge.html_report.warnings import TIMING_CODES
 from litegauge.render import html
 from litegauge.render.blocks import Table, printable
 from litegauge.render.views import check
 from litegauge.results.records import Machine, Result
-from litegauge.units import duration, listed, size
+from litegauge.units import counted, duration, listed, size
 
 _TONES = {"passed": "good", "undecided": "quiet", "failed": "bad", "error": "bad"}
+_MAX_REASONS = 3
 _CELL = Markup('<{0} class="{1}">{2}</{0}>')
 
 
@@ -31,7 +33,10 @@ def check_answers(checks: Sequence[CheckResult], here: Machine) -> Iterator[Answ
     passed = sum(row.outcome == "passed" for row in rows)
     headline = f"{passed:,} of {len(rows):,} passed"
     tone = verdict.tone if verdict.tone in ("good", "bad") else "plain"
-    yield Answer("check", "Do they pass?", headline, verdict.text, tone)
+    of_timing = tuple(each.message for each in result.warnings if each.code in TIMING_CODES)
+    others = tuple(each.message for each in result.warnings if each.code not in TIMING_CODES)
+    reasons = tuple(_reasons(result))
+    yield Answer("check", "Do they pass?", headline, verdict.text, tone, "", reasons, others)
     if counts := check.change_counts(result):
         sentence = f"Against the baseline: {counts}."
         yield Answer("changes", "What changed?", counts.split(", ")[0], sentence, "plain")
@@ -40,11 +45,23 @@ def check_answers(checks: Sequence[CheckResult], here: Machine) -> Iterator[Answ
         sentence = f"The slowest is {name}, with a median of {duration(median)}."
         machines = [machine_name(row.timing_host, here) for row in rows if row.timing_host]
         scope = f"measured on {listed(dict.fromkeys(machines))}" if machines else ""
-        yield Answer("check", "How fast?", f"Up to {duration(median)}", sentence, "plain", scope)
+        headline = f"Up to {duration(median)}"
+        yield Answer("check", "How fast?", headline, sentence, "plain", scope, (), of_timing)
     if arenas := [(row.arena_bytes, row.name) for row in rows if row.arena_bytes]:
         arena, name = max(arenas)
         sentence = f"The largest known arena is that of {name}: {arena:,} bytes."
-        yield Answer("check", "How much RAM?", f"Up to {size(arena)}", sentence, "plain")
+        scope = f"on {listed(dict.fromkeys(row.hardware for row in rows if row.hardware))}"
+        yield Answer("check", "How much RAM?", f"Up to {size(arena)}", sentence, "plain", scope)
+
+
+def _reasons(result: CheckResult) -> Iterator[Detail]:
+    """Yield the main problem of each of the first models that have any."""
+    rows = [row for row in result.models if row.problems]
+    for row in rows[:_MAX_REASONS]:
+        _, cause = row.problems[0]
+        yield Detail(row.name, cause)
+    if len(rows) > _MAX_REASONS:
+        yield Detail("Also", counted(len(rows) - _MAX_REASONS, "more model"))
 
 
 def check_sections(checks: Sequence[CheckResult]) -> dict[str, list[Markup]]:

@@ -9,7 +9,7 @@ from litegauge.micro.fit.result import FitResult
 from litegauge.render import html
 from litegauge.render.views import fit, fit_layout
 
-_FOLDED = Markup("<details><summary>The same on {}</summary>{}{}</details>")
+_FOLDED = Markup("<details><summary>The map and the tables for {}</summary>{}{}</details>")
 
 
 def memory(result: FitResult) -> Iterator[Markup]:

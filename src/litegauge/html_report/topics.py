@@ -22,7 +22,11 @@ HEADINGS = {
         "LiteRT's default, builtin is LiteRT without XNNPACK, and micro is TFLite Micro. One run "
         "in a hundred is slower than p99.",
     ),
-    "profile": Heading("Time by op"),
+    "profile": Heading(
+        "Time by op",
+        "This is a measurement of its own, so its time for the whole model may differ from the "
+        "latency.",
+    ),
     ESTIMATE: Heading(
         "Estimated time by op",
         "Nothing ran on a microcontroller for these times: they come from a table of cycle counts.",
@@ -37,7 +41,8 @@ HEADINGS = {
         "Memory on a microcontroller",
         "TFLite Micro keeps all of a model's working memory in one block of RAM, the arena. Its "
         "head holds the tensors that ops pass on, and its tail the runtime's own records. A "
-        "target is a core with one set of kernels.",
+        "target is a core with one set of kernels. A computer needs a larger arena than a target, "
+        "since its pointers are wider.",
     ),
     "evaluate": Heading("On labelled data"),
     "inspect": Heading("Inputs and outputs"),

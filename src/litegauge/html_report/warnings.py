@@ -15,7 +15,8 @@ _MISSING_PART = "missing-part"
 _MODEL = "model"  # The topic of a warning that is about the model, and so about every answer.
 
 _DYNAMIC_SHAPE = "dynamic-shape"
-_MODEL_CODES = {_DYNAMIC_SHAPE, "quantized-dimension", "schema-version", "subgraph-cycle"}
+_REPAIRED = "quantized-dimension"  # Some commands give its advice, and others only one line.
+_MODEL_CODES = {_DYNAMIC_SHAPE, _REPAIRED, "schema-version", "subgraph-cycle"}
 # Whichever command found these, they bear on whether the outputs are right.
 _WRONG_OUTPUT_CODES = {
     "bad-quantization",
@@ -29,7 +30,7 @@ _WRONG_OUTPUT_CODES = {
     "unwritten-tensor",
 }
 # Each timing meets these anew, with a figure of its own.
-_TIMING_CODES = {"call-floor", "drift", "noisy", "shared-cpu"}
+TIMING_CODES = {"call-floor", "drift", "noisy", "shared-cpu"}
 
 
 @dataclass
@@ -84,14 +85,19 @@ def _without_repeats(results: Sequence[Result]) -> list[_Said]:
             if warning.code == _DYNAMIC_SHAPE and result is not teller:
                 continue
             subject, words = _split(warning.message, subjects)
-            is_timing = warning.code in _TIMING_CODES and result.kind in ("bench", "profile")
-            alike = said_by_key[warning.code, "" if is_timing else words]
+            is_timing = warning.code in TIMING_CODES and result.kind in ("bench", "profile")
+            alike = said_by_key[
+                warning.code, "" if is_timing or warning.code == _REPAIRED else words
+            ]
+            same = [each for each in alike if not subject or each.subject in ("", subject)]
             if is_timing and alike:
                 if warning != alike[0].warning and result.kind == "profile":
                     alike[0].others.append("the profile")
                 elif subject and subject != alike[0].subject:
                     alike[0].others.append(subject)
-            elif not any(not subject or each.subject in ("", subject) for each in alike):
+            elif same and warning.code == _REPAIRED:
+                same[0].warning = max(same[0].warning, warning, key=lambda each: len(each.message))
+            elif not same:
                 alike.append(_Said(warning, _topic(warning, result, has_diff), subject))
                 said.append(alike[-1])
     return said

@@ -83,7 +83,11 @@ def _flash(label: str, fit: TargetFit, budget: int | None) -> Iterator[Detail]:
 
 
 def _against(needed: int, budget: int | None) -> str:
-    return f"{needed:,} bytes" if budget is None else f"{needed:,} of {budget:,} bytes"
+    if budget is None:
+        return f"{needed:,} bytes"
+    if needed > budget:
+        return f"{needed:,} bytes ({needed - budget:,} more than {budget:,})"
+    return f"{needed:,} of {budget:,} bytes"
 
 
 def _share(needed: int, budget: int | None) -> float | None:

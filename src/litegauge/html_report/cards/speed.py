@@ -41,7 +41,8 @@ def measured(model: ModelInfo | None, results: Sequence[BenchResult], here: Mach
     slowest = leading[-1]
     if model is None:
         headline = duration_range(fastest.latency.median_ns, slowest.latency.median_ns)
-        scope = f"on {_machines(leading, here)}"
+        names = dict.fromkeys(machine_name(each.host, here) for each in leading)
+        scope = f"measured on {listed(names, _MAX_MACHINES)}"
         sentence = (
             f"The fastest median is that of {_title(fastest)}, and the slowest that of "
             f"{_title(slowest)}, measured on {_machines(leading, here)}."
@@ -72,6 +73,8 @@ def estimated(result: FitResult) -> Reply:
         return Reply("Blocked", sentence, "quiet", scope)
     if fit.latency_ns is None:
         sentence = f"There is no estimate of the time {scope}. {fit.estimate.notes[0]}"
+        if fit.cycles:
+            details.append(Detail("In cycles", _estimated_time(fit.estimate)))
         return Reply("No estimate", sentence, "quiet", scope, details)
 
     is_lower_bound = bool(fit.estimate.unestimated_operators)

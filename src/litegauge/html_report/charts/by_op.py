@@ -46,7 +46,10 @@ def times(result: ProfileResult) -> Plot:
     plot.y_axis(round_ticks(plot.y, _Y_TICKS), label)
 
     class_by_type = {}
-    for op_type, css_class in zip(result.types, _TYPE_CLASSES, strict=False):
+    # Ops of several types that were timed together have no colour.
+    op_names = {op.name for op in result.operators}
+    types = [op_type for op_type in result.types if op_type.name in op_names]
+    for op_type, css_class in zip(types, _TYPE_CLASSES, strict=False):
         if op_type.share >= _MIN_COLOURED_SHARE:
             class_by_type[op_type.name] = css_class
             plot.legend[css_class] = f"{op_type.name} {op_type.share:.0%}"
