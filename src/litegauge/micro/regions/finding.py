@@ -181,10 +181,10 @@ class _Finder:
 
     def _needed_below(self, start: int, stop: int, runs: dict[tuple[int, int], None]) -> int:
         """A shorter region with ends as narrow does as well, but for the ops that it leaves out."""
-        level = max(self._live[start:stop])
-        for middle in range(start + 1, stop):
-            if (start, middle) in runs and self._waiting[middle] <= self._waiting[stop]:
-                level = min(level, max(self._live[middle:stop]))
-            if (middle, stop) in runs and self._waiting[middle] <= self._waiting[start]:
-                level = min(level, max(self._live[start:middle]))
-        return level
+        waiting = self._waiting
+        middles = range(start + 1, stop)
+        stops = (at for at in middles[::-1] if waiting[at] <= waiting[stop] and (start, at) in runs)
+        starts = (at for at in middles if waiting[at] <= waiting[start] and (at, stop) in runs)
+        left_out_last = self._live[next(stops, start) : stop]
+        left_out_first = self._live[start : next(starts, stop)]
+        return min(max(left_out_last), max(left_out_first))

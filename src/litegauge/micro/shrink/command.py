@@ -98,7 +98,7 @@ def shrink(
         "external_variables": external_variables,
         "timeout_s": config.timeout,
     }
-    blocked = ShrinkResult(
+    unwritten = ShrinkResult(
         model=original.info,
         settings=settings,
         host=local_machine(),
@@ -112,13 +112,12 @@ def shrink(
         searched_targets=tuple(each.name for each in choice.computed),
     )
     if not goal.targets:
-        return blocked
+        return unwritten
     feed = firmware_feed(sound, options, _DEFAULT_CASES)
 
     before = Version(sound, analysis.allocator)
-    versions = passes.run_passes(
-        passes.TILING_PASSES if tile else passes.PLAIN_PASSES, before, goal
-    )
+    chosen_passes = passes.TILING_PASSES if tile else passes.PLAIN_PASSES
+    versions = passes.run_passes(chosen_passes, before, goal)
     after = goal.best(versions)
     is_wanted = budget is None or goal.fits(after)
     runtime = _runtime(analysis, config, after) if is_wanted and after is not before else None
@@ -133,9 +132,9 @@ def shrink(
     ]
     needed = registrations(after.model.graph)
     return replace(
-        blocked,
+        unwritten,
         settings=settings | feed.settings,
-        warnings=[*blocked.warnings, *notices],
+        warnings=[*unwritten.warnings, *notices],
         written=written,
         changed=written is not None and after.model is not original,
         identical=difference is None if runtime else None,

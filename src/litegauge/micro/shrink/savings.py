@@ -19,8 +19,13 @@ def savings(before: Version, after: Version, goal: Goal) -> dict[str, Saving]:
 
 def trade_offs(versions: Iterable[Version], chosen: Version, goal: Goal) -> tuple[TradeOff, ...]:
     """List the chosen version and those that are smaller than all faster ones, by their speed."""
+
+    def rank(version: Version) -> tuple[bool, float, int]:
+        # The estimates cannot tell versions apart that are within 0.1% of each other.
+        return bool(version.rewrites), round(version.slowdown, 3), goal.total(version)
+
     kept: list[Version] = []
-    for each in sorted(versions, key=lambda each: (each.slowdown, goal.total(each))):
+    for each in sorted(versions, key=rank):
         if not kept or each is chosen or goal.total(each) < goal.total(kept[-1]):
             kept.append(each)
     return tuple(

@@ -96,27 +96,25 @@ def _facts(result: ShrinkResult) -> Iterator[Fact]:
     assert result.written
     growth = result.written.size_bytes - result.model.size_bytes
     cause = "" if result.regions or result.reordered else " for the plan"
-    yield "flash", f"{result.written.size_bytes:,} bytes ({growth:+,}{cause}){_code(result)}"
-    if result.reordered:
-        yield "order", "the branches run in another order"
+    yield "flash", f"{result.written.size_bytes:,} bytes ({growth:+,}{cause})"
     if result.added_registrations:
+        yield "code", f"{_code_growth(result)} more, for the new ops"
         yield "register", f"now also {listed(result.added_registrations)}"
     elif result.regions:
         yield "register", "the same ops as before"
+    if result.reordered:
+        yield "order", "the branches run in another order"
     yield "outputs", _outputs(result)
 
 
-def _code(result: ShrinkResult) -> str:
+def _code_growth(result: ShrinkResult) -> str:
     """The growth of the code, on the target where it is known to be largest."""
-    if not result.added_registrations:
-        return ""
     growths = [
         each.code_after_bytes - each.code_before_bytes
         for each in result.targets.values()
         if each.code_after_bytes and each.code_before_bytes
     ]
-    amount = f"about {max(growths):,} bytes" if growths else "an unmeasured amount"
-    return f", and {amount} of code for the new ops"
+    return f"about {max(growths):,} bytes" if growths else "an unmeasured amount"
 
 
 def _outputs(result: ShrinkResult) -> str:
@@ -124,7 +122,7 @@ def _outputs(result: ShrinkResult) -> str:
         return "not compared"
     is_litert = result.compared_on == REFERENCE.name
     runtime = "LiteRT's reference kernels" if is_litert else "TFLite Micro"
-    ends = ", as is the end of each tiled region" if result.regions else ""
+    ends = ", as is each region's end" if result.regions else ""
     return f"bit-identical on {runtime} in {counted(result.cases, 'case')}{ends}"
 
 
