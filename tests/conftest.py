@@ -40,8 +40,9 @@ class Outcome:
 
 
 @pytest.fixture
-def cli(capfd):
-    """Run a command line in this process."""
+def cli(capfd, monkeypatch):
+    """Run a command line in this process, as if into a pipe."""
+    monkeypatch.delenv("COLUMNS", raising=False)
 
     def call(*arguments):
         capfd.readouterr()

@@ -10,7 +10,7 @@ from litegauge.render.views import diff, fit, profile, view
 # One block of each type, since a page that cut the view by type would trip over one of them.
 EXTRA = [Text("Extra", "heading"), Table(["extra"], "l", [["row"]]), Bars([Bar("extra", 1, "1")])]
 VIEWS = {"profile": profile, "diff": diff, "fit": fit}
-NOT_ON_THE_PAGE = {"title", "verdict", "ops", "usage_chart"}
+NOT_ON_THE_PAGE = {"verdict", "ops", "usage_chart"}
 SECTIONS = [(kind, name) for kind, module in VIEWS.items() for name in module.Sections._fields]
 
 
@@ -104,4 +104,4 @@ def test_a_boards_profile_is_shown_as_the_devices_own(made, board, tmp_path):
         result = replace(measured, settings=settings, runtime_host=machine, call_floor_ns=None)
         for text in shown_everywhere(result, tmp_path):
             assert "TFLite Micro 1.2" in text
-            assert ("These are host times" in text) == is_stand_in
+            assert ("a microcontroller splits them differently" in text) == is_stand_in

@@ -29,3 +29,17 @@ def test_a_wide_table_wraps_its_text_and_never_its_figures():
 def test_a_tiny_bar_differs_from_none():
     chart = Bars([Bar("a", 1000, "1,000"), Bar("b", 1, "1"), Bar("c", 0, "0")])
     assert lines_in_a_pipe(chart) == ["  a  1,000  " + "█" * 32, "  b      1  ▏", "  c      0"]
+
+
+def test_a_name_is_cut_only_if_the_width_demands_it(monkeypatch):
+    name = "start_" + "x" * 100 + "_end"
+    table = Table(["name", "bytes"], "nr", [[name, "1,234"]])
+    assert lines_in_a_pipe(table)[1] == f"{name[:36]}..{name[-35:]}  1,234"
+    monkeypatch.setenv("COLUMNS", "140")
+    assert lines_in_a_pipe(table)[1] == f"{name}  1,234"
+
+
+def test_names_that_differ_only_in_the_middle_are_kept_whole():
+    rows = [[f"{'x' * 50}{middle}{'x' * 50}", "1"] for middle in "ab"]
+    text = "".join(lines_in_a_pipe(Table(["", ""], "nr", rows)))
+    assert ("a" in text, "b" in text, ".." in text) == (True, True, False)

@@ -94,7 +94,7 @@ def test_bench_gives_the_boards_time_and_none_of_this_machines():
     assert row.latency.median_ns == 6 * MS
     assert (len(row.processes), row.memory, row.call_floor_ns) == (1, None, None)
     assert codes(result) == []
-    assert "host times" not in markdown.text(view(result))
+    assert "a microcontroller splits" not in markdown.text(view(result))
 
 
 def test_profile_uses_the_boards_profiler():

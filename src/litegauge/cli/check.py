@@ -26,7 +26,9 @@ from litegauge.cli.parameters import FILE
 @click.option("--max-latency", metavar="100ms", help="The budget for the board's estimated time.")
 @click.option("--max-median", metavar="5ms", help="The budget for the measured time.")
 @click.option("--min-accuracy", metavar="90%", help="The least accuracy.")
-@click.option("--max-size-growth", metavar="5%|2KiB", help="The size may exceed the baseline's so.")
+@click.option(
+    "--max-size-growth", metavar="5%|2KiB", help="How far the size may exceed the baseline's."
+)
 @click.option("--max-arena-growth", metavar="5%|2KiB", help="The same for the arena.")
 @click.option("--fail-if-slower", metavar="2%", help="The same for the measured time.")
 @click.option("--max-drop", metavar="1%", help="The accuracy may be this far below the baseline's.")

@@ -14,8 +14,12 @@ from litegauge.cli.parameters import FILE
 @options.model
 @click.argument("other", type=FILE, required=False)
 @options.base
-@click.option("--expected", type=FILE, metavar="FILE", help="Check a device's tensors.")
-@click.option("--cases", type=int, metavar="N", help="Cases (default: up to 20, or all given).")
+@click.option(
+    "--expected", type=FILE, metavar="FILE", help="Check the tensors that a device printed."
+)
+@click.option(
+    "--cases", type=int, metavar="N", help="Sets of inputs (default: up to 20, or all given)."
+)
 @options.stateful
 @options.tolerances
 @click.option(
@@ -30,7 +34,8 @@ from litegauge.cli.parameters import FILE
 def command(model: str, other: str | None, **keywords: Any) -> Any:
     """Find the first op at which backends, models or a device disagree.
 
-    The verdict is identical, rounding or mismatch. A mismatch exits with 1.
+    Each op gets the same inputs on both sides, so rounding that adds up is not taken for a fault.
+    The verdict is identical, only rounding, or mismatch. A mismatch exits with 1.
 
     \b
     Examples:

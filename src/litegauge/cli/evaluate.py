@@ -21,8 +21,12 @@ from litegauge.cli.parameters import FILE
 )
 @click.option("--classes", type=FILE, metavar="FILE", help="Class names, in the outputs' order.")
 @click.option("--output-name", multiple=True, metavar="NAME", help="The output to judge.")
-@click.option("--top-k", type=int, metavar="K", help="Also count the K best (default: 5).")
-@click.option("--threshold", type=float, metavar="X", help="For one score (default: 0.5).")
+@click.option(
+    "--top-k", type=int, metavar="K", help="Also count labels among the K best (default: 5)."
+)
+@click.option(
+    "--threshold", type=float, metavar="X", help="Where a lone score turns positive (default: 0.5)."
+)
 @click.option("--cases", type=int, metavar="N", help="Use only the first N cases.")
 @options.stateful
 @click.option("--min-accuracy", metavar="90%", help="Exit with 1 if an accuracy is lower.")

@@ -27,6 +27,8 @@ from litegauge.cli.output import prints_result
 def command(model: str, **keywords: Any) -> Any:
     """Find the blockers, RAM, flash and time on a microcontroller.
 
+    A blocker is whatever stops the model on TFLite Micro, and the arena is the RAM that it needs.
+
     Exits with 1 if the model is blocked, or not known to be within a budget, on the board or the
     target; without either, on any of the three default targets. Flash and time are estimates.
 

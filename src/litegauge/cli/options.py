@@ -188,6 +188,13 @@ base: FlagDecorator = click.option(
 )
 tolerances = combined(
     click.option("--strict", is_flag=True, help="Call any difference a mismatch."),
-    click.option("--atol", type=float, metavar="X", help="Allow this much, in stored values."),
-    click.option("--rtol", type=float, metavar="X", help="Allow this share of each base value."),
+    click.option(
+        "--atol",
+        type=float,
+        metavar="X",
+        help="Allow an error this large, in stored values (1 is one step of an int8 tensor).",
+    ),
+    click.option(
+        "--rtol", type=float, metavar="X", help="Also allow this share of each trusted value."
+    ),
 )

@@ -24,7 +24,7 @@ from litegauge.cli.parameters import FILE
 @options.inputs
 @prints_result
 def command(models: tuple[str, ...], **keywords: Any) -> Any:
-    """Write all three answers as one HTML page.
+    """Write one HTML page on speed, correctness and fit.
 
     It runs inspect, bench, profile, diff and fit, or shows results that --save wrote. It is not
     a gate: once the page is written, it exits with 0.

@@ -15,7 +15,7 @@ from litegauge.cli.parameters import FILE
 @click.option(
     "-o", "--output", type=FILE, metavar="FILE", required=True, help="The model to write."
 )
-@click.option("--tile", is_flag=True, help="Also run the layers at the peak in bands.")
+@click.option("--tile", is_flag=True, help="Also compute the largest layers piece by piece.")
 @options.target("Shrink only for {targets}.")
 @options.board("Shrink for a board's target, until the arena fits its RAM.")
 @options.build()
@@ -32,7 +32,7 @@ from litegauge.cli.parameters import FILE
 @options.inputs
 @prints_result
 def command(model: str, **keywords: Any) -> Any:
-    """Make a model's arena smaller, with no changed bit.
+    """Make a model's arena smaller, with the very same outputs.
 
     It stores a tighter memory plan. With --tile, it also trades some time for memory. With nothing
     to gain, FILE is a copy. Exits with 1, and writes nothing, if the model is blocked, stays over

@@ -24,7 +24,7 @@ from litegauge.render.words import describe_machine, duration_range, short_names
 from litegauge.results.records import Result
 from litegauge.timing.bench.result import Benchmark, BenchResult
 from litegauge.timing.profile.result import ProfileResult
-from litegauge.units import counted, duration
+from litegauge.units import duration
 
 _MAX_CHARTED = 6  # More benchmarks than this, of several models, get only their table.
 
@@ -98,7 +98,7 @@ def _title(model: str, label: str) -> str:
 def _machine(benchmark: Benchmark) -> str:
     machine = describe_machine(benchmark.host, benchmark.backend)
     if recorded_backend(benchmark.backend).stands_in_for_device:
-        machine += ". These are host times, not a microcontroller's."
+        machine += ". These are a computer's times, not a microcontroller's."
     return machine
 
 
@@ -138,12 +138,11 @@ def _time_by_op(result: ProfileResult) -> Iterator[Element]:
 
 def _accuracy(result: DiffResult) -> Iterator[Element]:
     sections = diff.sections(result)
-    base = Text(f"The base is {result.base}, over {counted(result.cases, 'case')}.")
-    yield _markup([base, *prepared_lines(result.settings), *sections.summary])
+    yield _markup([*prepared_lines(result.settings), *sections.summary])
     yield _markup(_first_difference(result))
     for comparison in result.comparisons:
         yield from by_op.errors(comparison)
-    yield _markup(sections.details + sections.advice)
+    yield _markup(sections.outputs + sections.details + sections.advice)
 
 
 def _first_difference(result: DiffResult) -> Iterator[Block]:

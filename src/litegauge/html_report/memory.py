@@ -15,12 +15,14 @@ _FOLDED = Markup("<details><summary>The map and the tables for {}</summary>{}{}<
 def memory(result: FitResult) -> Iterator[Markup]:
     """Yield the figures, and then each judged target's map with that target's own tables."""
     sections = fit.sections(result)
-    figures = sections.blockers + sections.answer + sections.arenas + sections.needs
+    figures = (
+        sections.blockers + sections.answer + sections.arenas + sections.costs + sections.needs
+    )
     yield Markup(html.text(figures))
     largest = fit.largest_target(result)
     # The map takes the place of `sections.usage_chart`.
     yield _map(result, largest)
-    yield Markup(html.text(sections.breakdown))
+    yield Markup(html.text(sections.uses + sections.buffers + sections.peak))
     for target in result.judged:
         layout = result.targets[target].layout
         if layout and target != largest:

@@ -11,8 +11,9 @@ from rich.cells import cell_len
 _UNBROKEN = (
     r"\(?'.{,200}?'(?!\w)\S*",  # A name or a command in quotes.
     r"(?<=: )litegauge \S+ .* --?[a-z].*",  # A command that ends the text.
-    r"--[a-z-]+ [A-Z]*[^\sa-z]\S*",  # A flag with its number or its placeholder.
-    r"--[a-z-]+ \S+=\S+",  # A flag with a NAME=VALUE pair.
+    r"\(?--[a-z-]+ [A-Z]*[^\sa-z]\S*",  # A flag with its number or its placeholder.
+    r"\(?--[a-z-]+ \S+=\S+",  # A flag with a NAME=VALUE pair.
+    r"\(?--(?:accelerator|backend|base|board|build|precision|target) \S+",  # Or with a name.
     r"[^\s/\\]*[/\\]\S*\w(?: [\w()-]+){1,3}(?:[/\\]|\.[a-z])\S*",  # A path with spaces.
     r"\S+",
 )

@@ -4,7 +4,7 @@ import pytest
 from support import needs_micro
 
 import litegauge
-from litegauge.render.views.diff import sentence
+from litegauge.render.views.diff import agreement, sentence
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,8 @@ def test_a_large_gap_and_flips_are_accumulated_rounding(shared):
     assert (result.verdict, result.passing_atol) == ("rounding", 1)
     assert output.max_error > 20
     assert output.top1_flips
-    assert "accumulated rounding" in sentence(result)
+    assert sentence(result).startswith("Agree: only rounding differs")
+    assert "accumulated rounding" in agreement(result)
 
 
 @needs_micro

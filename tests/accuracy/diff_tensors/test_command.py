@@ -19,7 +19,8 @@ def test_the_figures_of_a_known_difference(cli, tmp_path):
     assert (x.max_error, x.mean_error, x.differing_share, x.top1_flips) == (2, 0.5, 0.25, 1)
     assert (x.normalized_l2_error, x.normalized_max_diff, x.worst_index) == (0.25, 0.5, 3)
     assert x.cosine == pytest.approx(36 / math.sqrt(30 * 46))
-    assert "It would pass with --atol 2." in outcome.words
+    assert litegauge.load(tmp_path / "r").passing_atol == 2
+    assert "could hide a real fault" in outcome.words
 
 
 @pytest.mark.parametrize(

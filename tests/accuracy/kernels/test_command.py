@@ -10,7 +10,7 @@ def test_the_table_and_the_saved_result(cli, tmp_path):
     flags = ["--op", "conv_2d,Reshape", "--backend", "xnnpack", "--cases", 4]
     outcome = cli("kernels", *flags, "--save", tmp_path / "r.json")
     assert (outcome.code, outcome.err) == (0, "")
-    assert "24 cases of 2 ops against reference (seed 0)" in outcome.out
+    assert "24 cases of 2 ops against reference (seed 0)" in outcome.words
     assert "op xnnpack CONV_2D rounding RESHAPE identical" in outcome.words
     result = litegauge.load(tmp_path / "r.json")
     assert [each.identical + each.rounding for each in result.kernels] == [4] * 6
@@ -19,7 +19,7 @@ def test_the_table_and_the_saved_result(cli, tmp_path):
 
 @needs_micro
 def test_a_missing_kernel_is_not_a_failure(cli):
-    outcome = cli("kernels", "--op", "exp", "--op", "mirror_pad", "--cases", 2)
+    outcome = cli("kernels", "--op", "exp", "--op", "mirror_pad", "--cases", 2, "--details")
     assert outcome.code == 0
     assert "identical 2/6" in outcome.words
     assert "micro int8 EXP, int16 EXP, int16 MIRROR_PAD" in outcome.words

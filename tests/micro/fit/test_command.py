@@ -37,7 +37,7 @@ def test_the_gate_names_the_shortfall(cli, saved):
 
 def test_the_command_explains_and_saves(cli, saved, tmp_path):
     path = saved(models.counter())
-    outcome = cli("fit", path, "--no-run", "--save", tmp_path / "fit.json")
+    outcome = cli("fit", path, "--no-run", "--details", "--save", tmp_path / "fit.json")
     for words in ("resource variables 1", "alive at the peak", "by op", "GCC 12.2.1", "QEMU"):
         assert words in outcome.words
     assert max(map(len, outcome.out.splitlines())) <= 80

@@ -34,7 +34,9 @@ def test_a_plan_reaches_the_bound_and_fit_agrees(cli, saved, out, tmp_path):
         )
     assert arenas(out) == {name: each.arena_after_bytes for name, each in result.targets.items()}
     assert result.written.sha256 == Model(out).sha256
-    assert "896 640 640 256 (28.6%)" in outcome.words
+    largest = max(each.arena_after_bytes for each in result.targets.values())
+    assert f"whose arena is {largest:,} bytes" in outcome.words
+    assert f"instead of {largest + 256:,}." in outcome.words
 
 
 @needs_micro
@@ -56,7 +58,7 @@ def test_with_nothing_to_gain_it_says_so_and_copies(cli, saved, out):
     path = saved(with_plan(wasteful(), {(0, 0): 0, (0, 3): 384, (0, 6): 0, (0, 9): 256}))
     outcome = cli("shrink", path, "-o", out)
     assert (outcome.code, out.read_bytes()) == (0, path.read_bytes())
-    assert "Nothing to gain: the arena is at its lower bound." in outcome.words
+    assert "Nothing to gain: the arena is at its lower bound, so" in outcome.words
 
 
 def test_a_lower_head_that_saves_no_arena_is_no_gain(out):

@@ -9,7 +9,8 @@ from litegauge.testing import Builder
 DENSE = models.dense(64)
 
 ON_A_COMPUTER = """\
-a.tflite on fake
+The median run of a.tflite takes 929 us on fake.
+
   median  929 us  (95% interval 912 us to 947 us)
   mean    929 us, deviation 14.4 us
   spread  min 902 us, p90 948 us, p99 957 us, max 957 us
@@ -34,7 +35,8 @@ a.tflite on fake
   machine          Fake CPU, 4 CPUs, LiteRT 1.0
 """
 ON_A_BOARD = """\
-a.tflite on board
+The median run of a.tflite takes 910 us on board.
+
   median  910 us  (95% interval 910 us to 910 us)
   mean    910 us, deviation 0 ns
   spread  min 910 us, p90 910 us, p99 910 us, max 910 us
@@ -55,7 +57,7 @@ def test_the_whole_output_on_a_computer(cli, computer, networks):
         return process_bias * (1 + 0.005 * (model.invokes % 5))
 
     computer.slowdown = slowdown
-    outcome = cli("bench", "a.tflite", "--backend", "fake")
+    outcome = cli("bench", "a.tflite", "--backend", "fake", "--details")
     assert (outcome.code, outcome.out, outcome.err) == (0, ON_A_COMPUTER, "")
     assert [session.was_closed for session in computer.sessions] == [True] * 5
 

@@ -11,6 +11,8 @@ import litegauge
 DENSE = models.dense(64)
 
 TABLE = """\
+Too slow: the median is over 1.00 ms in 2 of 4 benchmarks.
+
 model  backend   median   +/-  startup      peak  delegated
 a      fake      902 us  0.0%  3.00 ms  4.00 MiB        0/3
 a      board     910 us  0.0%  3.00 ms

@@ -33,13 +33,19 @@ def test_a_tiny_model_is_near_the_call_floor():
 
 def test_processes_that_disagree_call_for_more_of_them(computer, networks):
     computer.slowdown = lambda model: 1 + 0.1 * model.session.number
-    message = "The median is known only to within 18%. Close other programs, or raise --processes."
+    message = (
+        "The timing is unsteady: the true median may be anywhere from 918 us to 1.28 ms. "
+        "Close other programs, or raise --processes."
+    )
     assert warnings_of(runs=9, processes=5) == [("noisy", message)]
 
 
 def test_a_noisy_board_gets_no_advice_about_processes_or_other_programs(board, networks):
     board.slowdown = lambda model: 1 + 0.1 * (model.invokes % 3)
-    message = "The median is known only to within 9%. Raise --runs."
+    message = (
+        "The timing is unsteady: the true median may be anywhere from 910 us to 1.09 ms. "
+        "Raise --runs."
+    )
     assert warnings_of("board", runs=9) == [("noisy", message)]
 
 

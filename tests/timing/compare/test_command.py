@@ -50,6 +50,7 @@ RELU                  1       1  101 us  101 us  -111 ns
 """
 WITH_ITSELF_ON_A_BOARD = """\
 Same: B's time is +0.0% to +0.0% from A's, inside the noise threshold of 1%.
+
            A         B         change
 model      a         a
 backend    board     board

@@ -11,11 +11,15 @@ from litegauge import UsageError
 from litegauge.testing import Builder
 
 ON_A_COMPUTER = """\
-a.tflite on fake
+The slowest op of a.tflite is op 0 (FULLY_CONNECTED), with 44% of 902 us on
+fake.
+
 #  op                 time  share  cum.  MACs  MAC/s     moved
 0  FULLY_CONNECTED  400 us  44.4%   44%   256   640k  1.19 KiB
 1  RELU             100 us  11.1%   56%     -      -     128 B
 2  FULLY_CONNECTED  400 us  44.4%  100%    64   160k     352 B
+
+cum. is the running share, and moved the bytes that an op reads and writes.
 
 op type          count    time  share  MACs
 FULLY_CONNECTED      2  800 us  88.9%   320
@@ -26,11 +30,15 @@ RELU                 1  100 us  11.1%     -
   machine      Fake CPU, 4 CPUs, LiteRT 1.0
 """
 ON_A_BOARD = """\
-a.tflite on board
+The slowest op of a.tflite is op 0 (FULLY_CONNECTED), with 44% of 910 us on
+board.
+
 #  op                 time  share  cum.  MACs  MAC/s     moved
 0  FULLY_CONNECTED  400 us  44.4%   44%   256   640k  1.19 KiB
 1  RELU             100 us  11.1%   56%     -      -     128 B
 2  FULLY_CONNECTED  400 us  44.4%  100%    64   160k     352 B
+
+cum. is the running share, and moved the bytes that an op reads and writes.
 
 op type          count    time  share  MACs
 FULLY_CONNECTED      2  800 us  88.9%   320
@@ -79,7 +87,7 @@ def test_top_csv_and_trace(cli, saved, tmp_path):
     flags = ("--backend", "micro", "--top", 1, "--csv", table, "--trace", trace, "--runs", 5)
     outcome = cli("profile", saved(lopsided()), *flags, "--save", tmp_path / "r.json")
     assert "2 more ops" in outcome.out
-    assert "host times" in outcome.out
+    assert "a computer's times" in outcome.out
     assert "sum of rows" in outcome.out
     rows = list(csv.DictReader(table.read_text().splitlines()))
     assert (len(rows), rows[0]["index"]) == (3, "1")

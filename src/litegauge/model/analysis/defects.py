@@ -31,6 +31,7 @@ _EFFECTS = {
     "can abort or be silently wrong. Export the model again with fixed shapes.",
 }
 DEFECT_CODES = frozenset(_EFFECTS)
+UNREPAIRED_CODES = DEFECT_CODES - {"quantized-dimension"}
 # Ops whose output has the type of their data input.
 _OPS_THAT_KEEP_TYPE = frozenset(
     """ADD SUB MUL DIV MAXIMUM MINIMUM SQUARED_DIFFERENCE ADD_N AVERAGE_POOL_2D MAX_POOL_2D

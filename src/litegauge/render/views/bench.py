@@ -3,9 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from pathlib import PurePath
 
 from litegauge.backends import recorded_backend
-from litegauge.render.blocks import Bar, Bars, Block, Fact, Facts, Table, Text, facts_if_any
+from litegauge.render.blocks import (
+    Bar,
+    Bars,
+    Block,
+    Cut,
+    Details,
+    Fact,
+    Facts,
+    Part,
+    Table,
+    Text,
+    facts_if_any,
+)
+from litegauge.render.views.bench_answer import answer, rows_not_within
 from litegauge.render.views.prepared import prepared_lines
 from litegauge.render.words import describe_machine, duration_range, model_place, short_names
 from litegauge.timing.bench.result import Benchmark, BenchResult
@@ -15,10 +29,11 @@ from litegauge.timing.stats import Histogram
 from litegauge.units import counted, dims, duration, listed, size
 
 _MAX_INPUTS = 4
+_TOP_ROWS = 40
 _NS_PER_SECOND = 1e9
 # The columns of the table, each with its letter for `Table.align`.
 _ALIGNMENTS = {
-    "model": "w",
+    "model": "n",
     "backend": "w",
     "median": "r",
     "+/-": "r",
@@ -30,8 +45,9 @@ _ALIGNMENTS = {
 }
 
 
-def view(result: BenchResult) -> Iterator[Block]:
-    """Yield the figures, and then the verdict of --max-median if that was set."""
+def view(result: BenchResult) -> Iterator[Part]:
+    """Yield the answer, which is the verdict of --max-median if that was set, and the figures."""
+    yield answer(result)
     if len(result.benchmarks) == 1 and not result.failures:
         yield from _in_full(result.benchmarks[0])
     else:
@@ -41,7 +57,9 @@ def view(result: BenchResult) -> Iterator[Block]:
         by_model = {each.model.name: each.settings for each in result.benchmarks}
         for name, settings in by_model.items():
             yield from prepared_lines(settings, name)
-    yield from _budget_verdict(result)
+    problems = list(rows_not_within(result))
+    if len(problems) > 1:  # A single one is the answer.
+        yield from problems
 
 
 def peak_memory(benchmark: Benchmark) -> str:
@@ -56,12 +74,11 @@ def speedup(benchmark: Benchmark) -> str:
     return f"{benchmark.speedup:.2f}x" if benchmark.speedup else ""
 
 
-def _in_full(benchmark: Benchmark) -> Iterator[Block]:
-    yield Text(f"{benchmark.model.name} on {benchmark.label}", "heading")
+def _in_full(benchmark: Benchmark) -> Iterator[Part]:
     yield _latency_facts(benchmark)
     # A board's runs are often all but equal.
     if duration(benchmark.latency.min_ns) != duration(benchmark.latency.max_ns):
-        yield _histogram(benchmark.latency.histogram)
+        yield Details("a histogram of the runs", [_histogram(benchmark.latency.histogram)])
     yield Facts(
         [
             ("startup", duration(benchmark.startup_ns)),
@@ -197,16 +214,20 @@ def _table(result: BenchResult) -> Iterator[Block]:
         rows += [{"model": short_name, **row} for row in rows_by_model[model]]
 
     columns = dict(_ALIGNMENTS)
-    for optional in ("CPU time", "speed-up"):
+    for optional in ("+/-", "CPU time", "speed-up"):
         if not any(row.get(optional) for row in rows):
             del columns[optional]
     if result.benchmarks and all(map(_is_on_board, result.benchmarks)):
         del columns["delegated"]
     if len(models) == 1:
         del columns["model"]
-        yield Text(models[0], "heading")
+    # A warning puts the model's file name before its text, and a failure has the whole path.
+    names = [PurePath(model).name for model in models for _ in rows_by_model[model]]
+    cut = Cut(
+        "benchmark", _TOP_ROWS, names=names if len(models) > 1 else [row["backend"] for row in rows]
+    )
     cells = [[row.get(header, "") for header in columns] for row in rows]
-    yield Table(list(columns), "".join(columns.values()), cells)
+    yield Table(list(columns), "".join(columns.values()), cells, cut)
 
 
 def _row(benchmark: Benchmark) -> dict[str, str]:
@@ -240,29 +261,3 @@ def _machines(benchmarks: Sequence[Benchmark]) -> Iterator[Fact]:
         backends[place, benchmark.host].append(benchmark.backend)
     for (place, machine), names in backends.items():
         yield place, describe_machine(machine, *names)
-
-
-def _budget_verdict(result: BenchResult) -> list[Text]:
-    budget_ns = result.settings.get("max_median_ns")
-    if budget_ns is None:
-        return []
-    within = Text(f"Within the limit of {duration(budget_ns)}.", "good")
-    return list(_rows_not_within(result, budget_ns)) or [within]
-
-
-def _rows_not_within(result: BenchResult, budget_ns: int) -> Iterator[Text]:
-    """Yield a verdict for each row that is over the limit, or was not shown to be within it."""
-    limit = duration(budget_ns)
-    for benchmark in result.benchmarks:
-        subject = f"{benchmark.model.name} on {benchmark.label}"
-        median_ns = benchmark.latency.median_ns
-        if benchmark.over_budget:
-            excess = f"{duration(median_ns - budget_ns)} over {limit}"
-            finding = f"the median of {duration(median_ns)} is {excess}"
-            yield Text(f"Too slow: {subject}: {finding}.", "bad")
-        elif benchmark.budget_undecided:
-            finding = f"the runs were cut short, and some took over {limit}"
-            yield Text(f"Undecided: {subject}: {finding}.", "heading")
-    for failure in result.failures:
-        finding = f"it failed, so there is no median to hold to {limit}"
-        yield Text(f"Undecided: {failure.model} on {failure.label}: {finding}.", "bad")

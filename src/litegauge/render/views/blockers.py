@@ -13,6 +13,6 @@ def blocker_blocks(blockers: Sequence[Blocker], all_targets: Collection[str]) ->
         stops_all = set(blocker.targets) >= set(all_targets)
         stops = "every target" if stops_all else listed(blocker.targets)
         if blocker.confirmed:
-            stops += " (confirmed on this machine)"
+            stops += " (TFLite Micro fails on it here too)"
         yield Text(f"Blocker {number} of {len(blockers)}: {blocker.code}", "heading")
         yield Facts([("what", blocker.message), ("stops", stops), ("fix", blocker.fix)])

@@ -5,7 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from litegauge.checking.result import CheckedModel, CheckResult
-from litegauge.render.blocks import Block, Facts, Section, Table, Text, concatenate, facts_if_any
+from litegauge.render.blocks import (
+    Block,
+    Cut,
+    Facts,
+    Section,
+    Table,
+    Text,
+    concatenate,
+    facts_if_any,
+)
 from litegauge.units import counted, duration, listed, magnitude, size
 
 _OUTCOMES = {
@@ -54,7 +63,7 @@ def verdict(result: CheckResult) -> Text:
     parts = [
         f"{counts[outcome]:,} {words}" for outcome, words in _OUTCOMES.items() if counts[outcome]
     ]
-    return Text(f"Of {models}, {', '.join(parts)}.", "bad" if result.exit_code else "plain")
+    return Text(f"Of {models}, {', '.join(parts)}.", "bad" if result.exit_code else "lead")
 
 
 def model_table(result: CheckResult) -> Table:
@@ -90,7 +99,10 @@ def _table(rows: Sequence[_Cells], word_columns: int) -> Table:
     figures = [header for header in every[word_columns:] if any(row[header] for row in rows)]
     words = every[:word_columns]
     cells = [[row[header] for header in (*words, *figures)] for row in rows]
-    return Table([*words, *figures], "l" * len(words) + "r" * len(figures), cells)
+    align = "n" + "l" * (len(words) - 1) + "r" * len(figures)
+    weights = [row.get("result") != "passed" for row in rows]
+    cut = Cut("model", _MAX_NAMED, weights, [row["model"] for row in rows])
+    return Table([*words, *figures], align, cells, cut)
 
 
 def change_counts(result: CheckResult) -> str:

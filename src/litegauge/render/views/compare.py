@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from litegauge.render.blocks import Block, Fact, Facts, Table, Text
+from litegauge.render.blocks import Block, Cut, Fact, Facts, Table, Text
 from litegauge.render.views import compare_rows
 from litegauge.render.views.estimates import evidence, processor
 from litegauge.render.views.prepared import prepared_lines
@@ -19,7 +19,7 @@ from litegauge.timing.compare.result import (
 )
 from litegauge.units import counted, duration, listed, size
 
-_MAX_OPS = 12
+_TOP_OPS = 12
 # From this factor on, "3 times as long" is easier to read than "200% more time".
 _LARGE_FACTOR = 2
 # The settings that a side's label does not show. Each gets a row if A and B differ in it.
@@ -74,12 +74,12 @@ def _verdict(result: CompareResult) -> Text:
     span = f"B's time is {result.ratio_low - 1:+.1%} to {result.ratio_high - 1:+.1%} from A's"
     if result.verdict == "same":
         threshold = _percent(result.settings["threshold"])
-        return Text(f"Same: {span}, inside the noise threshold of {threshold}.", "heading")
+        return Text(f"Same: {span}, inside the noise threshold of {threshold}.", "lead")
     if any(side.estimate and side.estimate.gaps for side in (result.a, result.b)):
         span += ", counting only the ops that the cycle table covers"
     can_narrow = result.is_live or result.a.estimate
     advice = f" {_narrowing(result)} to narrow that." if can_narrow else ""
-    return Text(f"Inconclusive: {span}.{advice}", "heading")
+    return Text(f"Inconclusive: {span}.{advice}", "lead")
 
 
 def _how_much_slower(result: CompareResult) -> str:
@@ -109,7 +109,7 @@ def _gate_verdict(result: CompareResult) -> Text:
     if result.gate == "passed":
         return Text(f"Passed: B is not shown to be more than {limit} slower.", "good")
     reason = why_undecided(highest_ratio(result), result.warnings, _narrowing(result))
-    tone: Literal["bad", "heading"] = "bad" if result.exit_code else "heading"
+    tone: Literal["bad", "lead"] = "bad" if result.exit_code else "lead"
     return Text(f"Undecided: the limit is {limit}, and {reason}", tone)
 
 
@@ -162,7 +162,7 @@ def _size_row(label: str, a_bytes: int, b_bytes: int) -> tuple[str, ...]:
 
 
 def _ratio(result: CompareResult) -> str:
-    scope = "allowing" if result.confidence is None else f"{result.confidence:.0%} interval"
+    scope = "plausibly" if result.confidence is None else f"{result.confidence:.0%} interval"
     return f"{result.ratio:.4f} ({scope} {result.ratio_low:.4f} to {result.ratio_high:.4f})"
 
 
@@ -211,14 +211,16 @@ def _machine(side: Side) -> str:
 
 
 def _op_table(changes: Sequence[OperatorChange]) -> Table:
-    """List the ops that changed most, and sum up the others in a last row."""
+    """List the ops, those that changed most first."""
     ranked = sorted(changes, key=lambda change: abs(change.change_ns), reverse=True)
-    rows = [_op_row(change) for change in ranked[:_MAX_OPS] if change.change_ns]
-    others = ranked[len(rows) :]
-    if others:
-        others_ns = sum(change.change_ns for change in others)
-        rows.append((f"{len(others):,} more", "", "", "", "", _signed_duration(others_ns)))
-    return Table(("op", "# in A", "# in B", "A", "B", "change"), "wrrrrr", rows)
+
+    def total(left_out: Sequence[int]) -> str:
+        return _signed_duration(sum(ranked[row].change_ns for row in left_out))
+
+    indices = [change.a_index if change.b_index is None else change.b_index for change in ranked]
+    cut = Cut("op", _TOP_OPS, names=[index or 0 for index in indices], summary=total)
+    headers = ("op", "# in A", "# in B", "A", "B", "change")
+    return Table(headers, "wrrrrr", [_op_row(change) for change in ranked], cut)
 
 
 def _op_row(change: OperatorChange) -> tuple[str, ...]:

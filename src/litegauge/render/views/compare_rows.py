@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from litegauge.render.blocks import Block, Fact, Table, Text, facts_if_any
+from litegauge.render.blocks import Block, Cut, Fact, Table, Text, facts_if_any
 from litegauge.timing.compare.result import BenchmarkChange, CompareResult
 from litegauge.units import counted, duration
 
+_TOP_ROWS = 40
 _VERDICT_WORDS = {
     "slower": "slower",
     "faster": "faster",
@@ -26,12 +27,15 @@ def _tally(rows: Sequence[BenchmarkChange]) -> Text:
     counts = Counter[str](row.verdict for row in rows)
     parts = [f"{counts[key]:,} {words}" for key, words in _VERDICT_WORDS.items() if counts[key]]
     sentence = f"B against A in {counted(len(rows), 'benchmark')}: {', '.join(parts)}."
-    return Text(sentence, "bad" if counts["slower"] else "heading")
+    return Text(sentence, "bad" if counts["slower"] else "lead")
 
 
 def _table(rows: Sequence[BenchmarkChange]) -> Table:
     headers = ("model", "backend", "A", "B", "change", "interval", "verdict")
-    return Table(headers, "wwrrrrl", [_cells(row) for row in rows])
+    # The slower rows matter most, and then the other clear changes.
+    weights = [(row.verdict == "slower") + (row.verdict in ("slower", "faster")) for row in rows]
+    cut = Cut("benchmark", _TOP_ROWS, weights, [row.name for row in rows])
+    return Table(headers, "nwrrrrl", [_cells(row) for row in rows], cut)
 
 
 def _cells(row: BenchmarkChange) -> tuple[str, ...]:

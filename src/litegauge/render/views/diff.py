@@ -6,46 +6,64 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from litegauge.accuracy.diff.result import UNMATCHED, Comparison, DiffResult, OpDiff, OpRef
-from litegauge.backends import recorded_backend
 from litegauge.numerics.verdicts import amount
-from litegauge.render.blocks import Block, Fact, Section, Table, Text, concatenate, facts_if_any
+from litegauge.render.blocks import Block, Details, Fact, Part, Section, Table, Text, facts_if_any
+from litegauge.render.views.diff_advice import advice
 from litegauge.render.views.diff_ops import (
     largest_own_error,
     mismatching_ops,
     noisiest_ops,
     noted_ops,
 )
-from litegauge.render.views.tensor_errors import LabelledErrors, error_table, tolerance_advice
-from litegauge.render.words import describe_adapter, describe_machine, short_names
+from litegauge.render.views.tensor_errors import ERROR_LEGEND, LabelledErrors, error_table
+from litegauge.render.words import (
+    cases_with_origin,
+    describe_adapter,
+    describe_machine,
+    file_name,
+    short_names,
+)
 from litegauge.results.records import Machine
 from litegauge.units import counted, listed
+
+_VERDICT_CELLS = {"identical": "identical", "rounding": "only rounding", "mismatch": "mismatch"}
 
 
 class Sections(NamedTuple):
     """The sections of the view, in their order."""
 
-    title: Section
-    summary: Section  # A row for each comparison with the base.
-    details: Section  # The outputs that differ, the ops at fault, and notes.
     verdict: Section
+    summary: Section  # A row for each comparison with the base, and what its words mean.
+    outputs: Section  # The errors of the outputs that differ.
+    details: Section  # The ops at fault, and notes.
     advice: Section  # What to do about a mismatch.
 
 
-def view(result: DiffResult) -> list[Block]:
-    """Make the blocks of all sections."""
-    return concatenate(sections(result))
+def view(result: DiffResult) -> Iterator[Part]:
+    """Yield the sections, but leave to --details the figures of outputs that backends agree on."""
+    parts = sections(result)
+    yield from parts.verdict
+    if result.verdict == "rounding" and not result.is_undecided:
+        reason = agreement(result)
+        yield Text(reason[0].upper() + reason[1:])
+    yield from parts.summary
+    if result.verdict == "mismatch" or result.mode != "backends":
+        yield from parts.outputs
+    else:
+        yield Details("each output's errors", parts.outputs)
+    yield from parts.details
+    yield from parts.advice
 
 
 def sections(result: DiffResult) -> Sections:
     """Make each section of the view."""
-    name = result.model.name if result.model else "Model"
     is_mismatch = result.verdict == "mismatch"
     return Sections(
-        title=[Text(f"{name} on {result.base}, {counted(result.cases, 'case')}", "heading")],
-        summary=[_summary(result)],
-        details=[*_output_tables(result), *_op_tables(result), *facts_if_any(_notes(result))],
         verdict=[Text(sentence(result), "bad" if is_mismatch or result.is_undecided else "good")],
-        advice=[_advice(result)] if is_mismatch else [],
+        summary=[_summary(result), _legend(result)],
+        outputs=list(_output_tables(result)),
+        details=[*_op_tables(result), *facts_if_any(_notes(result))],
+        advice=[advice(result)] if is_mismatch else [],
     )
 
 
@@ -53,8 +71,13 @@ def sentence(result: DiffResult) -> str:
     """Answer "is it right?" with the verdict and its reason."""
     if result.is_undecided:
         return f"Undecided: {result.skipped[-1].reason}."
-    if result.verdict != "mismatch":
-        return f"{result.verdict.capitalize()}: {agreement(result)}"
+    if result.verdict == "identical":
+        return f"Identical: {agreement(result)}"
+    if result.verdict == "rounding":
+        is_requantized = any(comparison.ranking for comparison in result.comparisons)
+        cause = "quantization noise" if is_requantized else "rounding"
+        cases = cases_with_origin(result.cases, result.inputs)
+        return f"Agree: only {cause} differs from {_base(result)}, in {cases}{_only_ops(result)}."
     comparison = _first_to_mismatch(result)
     preposition = "on" if result.mode == "backends" else "in"
     finding = str(comparison.finding).rstrip(".")
@@ -62,13 +85,12 @@ def sentence(result: DiffResult) -> str:
 
 
 def agreement(result: DiffResult) -> str:
-    """Say how closely all agree in a result that has no mismatch: `sentence` after its verdict."""
+    """Say how closely all agree in a result that has no mismatch."""
     if result.verdict == "identical":
         names = listed(_name(result, comparison) for comparison in result.comparisons)
         verb = "equals" if len(result.comparisons) == 1 else "equal"
-        base = "the first model" if result.other else result.base
-        cases = counted(result.cases, "case")
-        return f"{names} {verb} {base} bit for bit in {cases}{_only_ops(result)}."
+        cases = cases_with_origin(result.cases, result.inputs)
+        return f"{names} {verb} {_base(result)} bit for bit in {cases}{_only_ops(result)}."
     op_verdicts = {op.verdict for each in result.comparisons for op in each.operators}
     ops = "every op that was checked" if "unchecked" in op_verdicts else "every op"
     accumulated = _accumulated_error(result)
@@ -77,6 +99,10 @@ def agreement(result: DiffResult) -> str:
     if accumulated is None:
         return f"{ops} is within its tolerance, and the outputs agree."
     return f"{ops} is within its tolerance; {accumulated}."
+
+
+def _base(result: DiffResult) -> str:
+    return "the first model" if result.other else f"the {result.base} backend"
 
 
 def _only_ops(result: DiffResult) -> str:
@@ -162,11 +188,22 @@ def _name(result: DiffResult, comparison: Comparison) -> str:
 def _summary(result: DiffResult) -> Table:
     rows = []
     for comparison in result.comparisons:
-        verdict = "crashed" if comparison.crashed else comparison.verdict
+        verdict = "crashed" if comparison.crashed else _VERDICT_CELLS[comparison.verdict]
         coverage = f"{_checked(comparison):,} of {len(comparison.operators):,}"
         error = largest_own_error(comparison, is_dump=result.mode == "expected")
         rows.append((_name(result, comparison), verdict, coverage, error))
     return Table(("against", "verdict", "ops checked", "largest own error"), "wlrw", rows)
+
+
+def _legend(result: DiffResult) -> Text:
+    cases = cases_with_origin(result.cases, result.inputs)
+    words = (
+        f"The base is {file_name(result)} on {result.base}, in {cases}. An op's own error is what "
+        "it adds by itself, given the same inputs as in the base."
+    )
+    if any(op.unit == "steps" for each in result.comparisons for op in each.operators):
+        words += " A step is the gap between neighbouring quantized values."
+    return Text(words, "quiet")
 
 
 def _output_tables(result: DiffResult) -> Iterator[Block]:
@@ -175,11 +212,17 @@ def _output_tables(result: DiffResult) -> Iterator[Block]:
     for comparison in result.comparisons:
         for output in comparison.outputs:
             rows_by_output[output.name].append(LabelledErrors(_name(result, comparison), output))
-    for name, rows in rows_by_output.items():
-        if any(row.errors.differing_share for row in rows):
-            unit = "steps" if rows[0].errors.unit == "steps" else "real values"
-            yield Text(f"Output '{name}' end to end, in {unit}", "heading")
-            yield from error_table("against", rows)
+    differing = {
+        name: rows
+        for name, rows in rows_by_output.items()
+        if any(row.errors.differing_share for row in rows)
+    }
+    for name, rows in differing.items():
+        unit = "steps" if rows[0].errors.unit == "steps" else "real values"
+        yield Text(f"Errors of output '{name}' after the whole model, in {unit}", "heading")
+        yield from error_table("against", rows)
+    if differing:
+        yield ERROR_LEGEND
 
 
 def _op_tables(result: DiffResult) -> Iterator[Block]:
@@ -217,37 +260,3 @@ def _unmatched(which_model: str, ops: Sequence[OpDiff | OpRef]) -> Iterator[Fact
     if ops:
         names = listed(f"{op.index} ({op.name})" for op in ops)
         yield "unmatched", f"in the {which_model} model: {names}"
-
-
-def _advice(result: DiffResult) -> Text:
-    if any(map(_suggests_bad_arena, _mismatching(result))):
-        return Text(_next_step(result))  # No rounding explains that, so a tolerance would hide it.
-    sentences = [tolerance_advice(result.passing_atol), _next_step(result)]
-    if result.settings.get("precision") == "float16":
-        sentences.append("--precision float32 shows whether float16 is the cause.")
-    return Text(" ".join(filter(None, sentences)))
-
-
-def _next_step(result: DiffResult) -> str:
-    if result.mode == "expected" and result.first_mismatch is None:
-        return "Dump intermediate tensors too, to find the op."
-    mismatching = _mismatching(result)
-    if any(map(_suggests_bad_arena, mismatching)):
-        return "'litegauge fit' checks the model's stored types, shapes and memory plan."
-    only_base_crashed = all(each.crashed and each.label == result.base for each in mismatching)
-    if result.reproducer or only_base_crashed or _is_misfit(result):
-        return ""
-    return "Add --reproducer DIR to get it as a test."
-
-
-def _is_misfit(result: DiffResult) -> bool:
-    """Whether two models differ in their inputs or outputs, which no reproducer could show."""
-    blames_nothing = result.first_mismatch is None and result.passing_atol is None
-    return result.mode == "models" and blames_nothing
-
-
-def _suggests_bad_arena(comparison: Comparison) -> bool:
-    """Whether, in a runtime with an arena, the whole model differs from its ops run one by one."""
-    if not recorded_backend(comparison.backend).runtime.uses_arena:
-        return False
-    return any(output.verdict == "mismatch" for output in comparison.graph)

@@ -1,12 +1,12 @@
 """What the view of `diff` shows of single ops: the largest error, the mismatches, the noisiest."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from litegauge.accuracy.diff.result import Comparison, GraphDiff, OpDiff, OpRef
 from litegauge.numerics.check import Gap
 from litegauge.numerics.verdicts import amount
-from litegauge.render.blocks import Block, Fact, Table, Text
+from litegauge.render.blocks import Block, Cut, Fact, Table, Text
 from litegauge.render.views.tensor_errors import percentage
 from litegauge.units import listed
 
@@ -27,7 +27,7 @@ def largest_own_error(comparison: Comparison, *, is_dump: bool) -> str:
     if comparison.ranking:
         noisiest = comparison.operators[comparison.ranking[0]]
         if noisiest.snr_db is not None:
-            return f"SNR {noisiest.snr_db:.1f} dB at op {noisiest.index} ({noisiest.name})"
+            return f"signal/noise {noisiest.snr_db:.1f} dB at op {noisiest.index} ({noisiest.name})"
     checked = [op for op in comparison.operators if op.own]
     if not checked:
         return ""
@@ -66,12 +66,14 @@ def mismatching_ops(comparison: Comparison, name: str) -> Iterator[Block]:
     ops = [op for op in comparison.operators if op.verdict == "mismatch" and op.own]
     if not ops:
         return
-    heading = f"Ops at fault: {name}"
-    if len(ops) > _MAX_ROWS:
-        heading += f" (the first {_MAX_ROWS} of {len(ops):,})"
-    yield Text(heading, "heading")
-    headers = ("op", "name", "own error", "differ", "allowed", "inherited")
-    yield Table(headers, "rwrrrr", [_mismatch_row(op) for op in ops[:_MAX_ROWS]])
+    yield Text(f"Ops at fault: {name}", "heading")
+    headers = ("op", "name", "own error", "values off", "allowed", "from earlier ops")
+    yield Table(headers, "rwrrrr", [_mismatch_row(op) for op in ops], _cut(ops))
+
+
+def _cut(ops: Sequence[OpDiff]) -> Cut:
+    weights = [op.verdict == "mismatch" for op in ops]
+    return Cut("op", _MAX_ROWS, weights, [op.index for op in ops])
 
 
 def _mismatch_row(op: OpDiff) -> tuple[str, ...]:
@@ -101,12 +103,9 @@ def noted_ops(comparison: Comparison) -> Iterator[Fact]:
 def noisiest_ops(comparison: Comparison) -> Iterator[Block]:
     """Yield a table of the ops that add most noise, where two models are quantized differently."""
     ops = [comparison.operators[index] for index in comparison.ranking]
-    heading = "Layers by their own quantization noise, worst first"
-    if len(ops) > _MAX_ROWS:
-        heading += f" ({_MAX_ROWS} of {len(ops):,})"
-    yield Text(heading, "heading")
-    headers = ("op", "name", "SNR", "clipped", "mean error", "verdict")
-    yield Table(headers, "rwrrrl", [_noise_row(op) for op in ops[:_MAX_ROWS]])
+    yield Text("Layers by their own quantization noise, worst first", "heading")
+    headers = ("op", "name", "signal/noise", "clipped", "mean error", "verdict")
+    yield Table(headers, "rwrrrl", [_noise_row(op) for op in ops], _cut(ops))
 
 
 def _noise_row(op: OpDiff) -> tuple[str, ...]:

@@ -3,18 +3,33 @@
 from collections.abc import Iterator
 
 from litegauge.accuracy.diff_tensors.result import DiffTensorsResult
-from litegauge.render.blocks import Block, Fact, Text, facts_if_any
-from litegauge.render.views.tensor_errors import LabelledErrors, error_table, tolerance_advice
+from litegauge.render.blocks import Cut, Details, Fact, Part, Text, facts_if_any
+from litegauge.render.views.tensor_errors import (
+    ERROR_LEGEND,
+    LabelledErrors,
+    error_table,
+    may_be_rounding,
+    tolerance_advice,
+)
 from litegauge.units import counted, listed
 
+_TOP_MISMATCHES = 10
 
-def view(result: DiffTensorsResult) -> Iterator[Block]:
-    """Yield each tensor's errors, then the mismatches in words, then the verdict."""
-    yield Text(f"{result.test} against {result.base}", "heading")
+
+def view(result: DiffTensorsResult) -> Iterator[Part]:
+    """Yield the verdict, each tensor's errors, and the mismatches in words."""
+    yield Text(_sentence(result), "bad" if result.exit_code else "good")
+    findings = list(_mismatches(result))
+    yield from facts_if_any(findings, Cut("mismatch", _TOP_MISMATCHES, plural="mismatches"))
     compared = [LabelledErrors(each.name, each) for each in result.tensors if each.elements]
-    yield from error_table("tensor", compared)
-    yield from facts_if_any(_mismatches(result))
-    yield _verdict(result)
+    errors = [*error_table("tensor", compared), ERROR_LEGEND] if compared else []
+    if result.verdict == "identical":
+        yield Details("a row for each tensor", errors)
+    else:
+        yield from errors
+    if result.exit_code:
+        is_safe = all(may_be_rounding(each) for each in result.tensors if each.finding)
+        yield Text(tolerance_advice(result.passing_atol, is_safe=is_safe))
 
 
 def _mismatches(result: DiffTensorsResult) -> Iterator[Fact]:
@@ -27,13 +42,14 @@ def _mismatches(result: DiffTensorsResult) -> Iterator[Fact]:
         yield "missing", f"{listed(result.only_in_test)}, from {result.base}"
 
 
-def _verdict(result: DiffTensorsResult) -> Text:
+def _sentence(result: DiffTensorsResult) -> str:
     unpaired = len(result.only_in_base) + len(result.only_in_test)
     tensors = counted(len(result.tensors) + unpaired, "tensor")
     if result.verdict == "identical":
-        return Text(f"Identical: {tensors}.", "good")
+        return f"Identical: {result.test} equals {result.base} in {tensors}."
     if result.verdict == "rounding":
-        return Text("Rounding: every difference is within the tolerance.", "good")
+        return (
+            f"Agree: only rounding differs between {result.test} and {result.base}, in {tensors}."
+        )
     mismatches = unpaired + sum(tensor.verdict == "mismatch" for tensor in result.tensors)
-    advice = tolerance_advice(result.passing_atol)
-    return Text(f"Mismatch in {mismatches:,} of {tensors}. {advice}", "bad")
+    return f"Mismatch in {mismatches:,} of {tensors}: {result.test} differs from {result.base}."

@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from litegauge.accuracy.evaluate.result import Difference, EvaluateResult, GateCheck, ModelScore
-from litegauge.render.blocks import Block, Fact, Facts, Section, Table, Text, concatenate
+from litegauge.render.blocks import (
+    Block,
+    Details,
+    Fact,
+    Facts,
+    Part,
+    Section,
+    Table,
+    Text,
+    concatenate,
+)
 from litegauge.render.views import evaluate_cases
 from litegauge.render.views.prepared import prepared_lines
 from litegauge.render.words import describe_adapter, short_names
@@ -14,7 +24,7 @@ _METRIC_NAMES = {"accuracy": "accuracy", "auc": "ROC AUC", "mae": "mean absolute
 
 
 class Sections(NamedTuple):
-    """The parts of the view, in their order."""
+    """The parts of the view."""
 
     verdict: Section
     figures: Section
@@ -24,9 +34,14 @@ class Sections(NamedTuple):
     gates: Section
 
 
-def view(result: EvaluateResult) -> list[Block]:
-    """Make all blocks, with the gates last."""
-    return concatenate(sections(result))
+def view(result: EvaluateResult) -> list[Part]:
+    """Put the gates under the answer, as they decide the exit code."""
+    parts = sections(result)
+    return [
+        *concatenate([parts.verdict, parts.gates, parts.figures, parts.classes]),
+        Details("which classes are confused", parts.confusion),
+        *parts.cases,
+    ]
 
 
 def sections(result: EvaluateResult) -> Sections:
@@ -63,11 +78,11 @@ def main_figure(score: ModelScore) -> str:
     return "Not known" if score.mae is None else f"MAE {score.mae:.3g}"
 
 
-def _tone(result: EvaluateResult) -> Literal["heading", "good", "bad"]:
+def _tone(result: EvaluateResult) -> Literal["lead", "good", "bad"]:
     verdict = result.difference.verdict if result.difference else None
     if verdict == "worse":
         return "bad"
-    return "good" if verdict == "better" else "heading"
+    return "good" if verdict == "better" else "lead"
 
 
 def _interval(score: ModelScore) -> str:
@@ -158,7 +173,8 @@ def _right(score: ModelScore) -> str:
 def _ties(score: ModelScore) -> str:
     if not score.ties:
         return ""
-    return f"{score.ties:,}: {score.ties_correct:,} won by the lower index"
+    right = f"is right in {score.ties_correct:,}"
+    return f"{score.ties:,} at the top score; the lower index wins, and {right}"
 
 
 def _span(low: float | None, high: float | None) -> str:
@@ -182,4 +198,4 @@ def _gate(gate: GateCheck, result: EvaluateResult) -> Text:
     if gate.status == "passed":
         return Text(words, "good")
     is_fatal = gate.status == "failed" or result.settings.get("fail_if_unsure")
-    return Text(words, "bad" if is_fatal else "heading")
+    return Text(words, "bad" if is_fatal else "lead")

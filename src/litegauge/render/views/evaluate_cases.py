@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from litegauge.accuracy.evaluate.result import ClassScore, EvaluateResult, ModelScore
-from litegauge.render.blocks import Section, Table, Text
+from litegauge.render.blocks import Cut, Section, Table, Text
 
 _MAX_CLASSES = 12
-_MAX_CONFUSED = 5
-_MAX_CASES = 8
+_TOP_CONFUSED = 5
+_TOP_CASES = 5
 
 
 def classes(result: EvaluateResult) -> Section:
@@ -20,8 +20,8 @@ def classes(result: EvaluateResult) -> Section:
         return []
     heading = "By class"
     if len(shown) > _MAX_CLASSES:
-        heading = f"The {_MAX_CLASSES} classes with the lowest recall, of {len(shown):,}"
-        shown = sorted(shown, key=lambda each: each.recall or 0)[:_MAX_CLASSES]
+        heading = "By class, from the lowest recall up"
+        shown = sorted(shown, key=lambda each: each.recall or 0)
     rows = []
     for each in shown:
         recalls = [_rate(side[each.index].recall) for side in by_side]
@@ -29,7 +29,11 @@ def classes(result: EvaluateResult) -> Section:
         rows.append((each.name, f"{each.count:,}", *recalls, *precisions))
     sides = [" A", " B"] if len(by_side) > 1 else [""]
     headers = [f"{figure}{side}" for figure in ("recall", "precision") for side in sides]
-    table = Table(("class", "cases", *headers), "wr" + "r" * len(headers), rows)
+    # A class with no name but its number would pass for any figure in a warning.
+    names = [f"'{each.name}'" if each.name.isdecimal() else each.name for each in shown]
+    weights = [-(each.recall or 0) for each in shown]
+    cut = Cut("class", _MAX_CLASSES, weights, names, plural="classes")
+    table = Table(("class", "cases", *headers), "wr" + "r" * len(headers), rows, cut)
     return [Text(heading, "heading"), table]
 
 
@@ -41,7 +45,7 @@ def confusion(result: EvaluateResult) -> Section:
     present = score.classes or []
     if score.confusion is None or len(present) > _MAX_CLASSES:
         rows = [(each.label, each.answer, f"{each.count:,}") for each in score.confused]
-        table = Table(("label", "answer", "cases"), "wwr", rows[:_MAX_CONFUSED])
+        table = Table(("label", "answer", "cases"), "wwr", rows, Cut("mistake", _TOP_CONFUSED))
         return [Text("Commonest mistakes", "heading"), table]
     heading = Text("Confusion: a row for each label, a column for each answer", "heading")
     return [heading, _matrix(score.confusion, present)]
@@ -54,14 +58,14 @@ def cases(result: EvaluateResult) -> Section:
         return _worst(result.models[0])
     if not difference.cases:
         return []
-    rows = [(each.name, each.label, each.a, each.b) for each in difference.cases[:_MAX_CASES]]
-    heading = "Changed cases"
+    rows = [(each.name, each.label, each.a, each.b) for each in difference.cases]
+    heading = "Changed cases, B's losses first"
     if difference.changed > len(rows):
-        heading += f": {len(rows)} of {difference.changed:,}, B's losses first"
+        heading += f" (the result keeps {len(rows):,} of {difference.changed:,})"
     command = result.diff_command or "Call litegauge.diff() with the same inputs."
     return [
         Text(heading, "heading"),
-        Table(("case", "label", "A", "B"), "wwww", rows),
+        Table(("case", "label", "A", "B"), "wwww", rows, Cut("case", _TOP_CASES)),
         # In a column that never wraps, the command can be copied as one line.
         Table(("To find the layer to blame",), "l", [(command,)]),
     ]
@@ -79,9 +83,9 @@ def _matrix(matrix: Sequence[Sequence[int]], present: Sequence[ClassScore]) -> T
 def _worst(score: ModelScore) -> Section:
     rows = [
         (each.name, each.label, each.answer, "" if each.error is None else f"{each.error:.3g}")
-        for each in score.worst[:_MAX_CASES]
+        for each in score.worst
     ]
-    table = Table(("case", "label", "answer", "off by"), "wwwr", rows)
+    table = Table(("case", "label", "answer", "off by"), "wwwr", rows, Cut("case", _TOP_CASES))
     return [Text("Worst cases", "heading"), table] if rows else []
 
 

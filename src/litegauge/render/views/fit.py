@@ -5,34 +5,54 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from litegauge.micro.fit.result import Blocker, FitResult, TargetFit
-from litegauge.render.blocks import Block, Facts, Section, Table, Text, concatenate
+from litegauge.render.blocks import Block, Details, Facts, Part, Section, Table, Text, concatenate
 from litegauge.render.views.blockers import blocker_blocks
 from litegauge.render.views.fit_answer import answer, costs_table, estimate_basis
-from litegauge.render.views.fit_layout import breakdown, usage_chart
+from litegauge.render.views.fit_layout import (
+    buffer_table,
+    peak_line,
+    usage_chart,
+    use_table,
+)
 from litegauge.render.views.fit_on_board import board_facts
 from litegauge.render.views.fit_verdict import blocker_count, sentence
+from litegauge.render.words import file_name
 from litegauge.units import listed
-
-_SEARCH_STEP_BYTES = 16  # The smallest arena on this machine is found to within this.
 
 
 class Sections(NamedTuple):
     """The sections of the view, in their order."""
 
-    title: Section
     verdict: Section
     answer: Section  # RAM, flash and time on the board or the target that is named.
-    needs: Section  # What the firmware needs besides an arena, and the notes.
     blockers: Section
-    arenas: Section  # Each target's figures.
-    breakdown: Section  # What fills the largest of the arenas that are judged.
-    usage_chart: Section  # How much of that arena each op uses.
+    arenas: Section  # Each target's arena.
+    costs: Section  # Each target's flash and time, unless one is named.
+    uses: Section  # What fills the largest of the arenas that are judged.
+    peak: Section  # The ops at which most of that arena is in use.
+    needs: Section  # What the firmware needs besides an arena, and the notes.
+    buffers: Section  # What is alive at the peak.
+    usage_chart: Section  # How much of the arena each op uses.
     basis: Section  # The builds that the figures hold for.
 
 
-def view(result: FitResult) -> list[Block]:
-    """Make the blocks of all sections."""
-    return concatenate(sections(result))
+def view(result: FitResult) -> Iterator[Part]:
+    """Yield the sections, with only a short breakdown unless --details asks for the rest."""
+    parts = sections(result)
+    is_blocked = all(blocker_count(result, name) for name in result.judged)
+    opening = parts.blockers + parts.answer if is_blocked else parts.answer + parts.blockers
+    yield from concatenate([parts.verdict, opening, parts.arenas])
+    by_op = parts.buffers + parts.usage_chart
+    if is_blocked:
+        rest = concatenate([parts.costs, parts.uses, parts.peak, parts.needs, by_op])
+        yield Details("the model's other needs", rest)
+    elif result.settings.get("target"):
+        yield from concatenate([parts.uses, parts.peak, parts.needs])
+        yield Details("the memory by op", by_op)
+    else:
+        yield from concatenate([parts.costs, parts.peak, parts.needs])
+        yield Details("what fills the arena", parts.uses + by_op)
+    yield Details("what the figures rest on", parts.basis)
 
 
 def sections(result: FitResult) -> Sections:
@@ -40,17 +60,16 @@ def sections(result: FitResult) -> Sections:
     assert result.model
     largest = largest_target(result)
     layout = result.targets[largest].layout
-    title = result.model.name
-    if result.board:
-        title += f" on {result.board.title}"
     return Sections(
-        title=[Text(title, "heading")],
         verdict=[Text(sentence(result), "bad" if result.exit_code else "good")],
         answer=[*board_facts(result), *answer(result), *_tiling_advice(result)],
-        needs=[_needs(result)],
         blockers=list(blocker_blocks(_shown_blockers(result), result.targets)),
-        arenas=[*_arenas(result), *costs_table(result)],
-        breakdown=list(breakdown(largest, layout, result.operators)) if layout else [],
+        arenas=list(_arenas(result)),
+        costs=list(costs_table(result)),
+        uses=[use_table(largest, layout)] if layout else [],
+        peak=list(peak_line(largest, layout, result.operators)) if layout else [],
+        needs=[_needs(result)],
+        buffers=list(buffer_table(layout, result.operators)) if layout else [],
         usage_chart=list(usage_chart(layout, result.operators)) if layout else [],
         basis=[Text(result.basis, "quiet"), *estimate_basis(result)] if layout else [],
     )
@@ -91,15 +110,13 @@ def _tiling_advice(result: FitResult) -> Iterator[Block]:
 def _needs(result: FitResult) -> Facts:
     assert result.model
     rows = [
-        ("model", f"{result.model.size_bytes:,} bytes"),
-        ("register", ", ".join(result.registrations) or "nothing"),
+        ("model", f"{file_name(result)}, {result.model.size_bytes:,} bytes"),
+        ("ops to register", ", ".join(result.registrations) or "nothing"),
         ("resource variables", f"{result.resource_variables:,}"),
     ]
     smallest = result.host_min_arena_bytes
     if smallest:
-        too_small = smallest - _SEARCH_STEP_BYTES
-        proof = f"runs in an arena of {smallest:,} bytes, not in {too_small:,}"
-        rows.append(("this machine", proof))
+        rows.append(("on this computer", f"the smallest arena that ran is {smallest:,} bytes"))
     rows += [("note", note.message) for note in result.notes]
     return Facts(rows)
 
@@ -108,10 +125,13 @@ def _arenas(result: FitResult) -> Iterator[Block]:
     """Yield the table of arenas, and then each caveat with the targets that it applies to."""
     rows = list(_arena_rows(result))
     if rows:
-        headers = ("arena bytes", "minimum", "recommended", "head", "tail", "figure")
+        headers = ("arena bytes", "minimum", "recommended", "head", "tail", "minimum is")
         yield Table(headers, "lrrrrw", rows)
-        margin = f"The recommended size is the minimum plus {result.margin_percent}%, rounded up."
-        yield Text(margin, "quiet")
+        legend = (
+            f"Recommended is the minimum plus {result.margin_percent}%, rounded up. The head is "
+            "the part of the arena that ops reuse; the tail is taken for good."
+        )
+        yield Text(legend, "quiet")
 
     shown = _shown_targets(result)
     targets_by_caveat = defaultdict(list)
@@ -130,7 +150,7 @@ def _arena_rows(result: FitResult) -> Iterator[tuple[str, ...]]:
             continue
         status = "exact" if arena.exact else "not exact"
         if blocker_count(result, name):
-            status += ", blocked"
+            status = "only if it ran"
         yield (
             name,
             f"{arena.min_arena_bytes:,}",

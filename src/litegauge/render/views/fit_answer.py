@@ -10,6 +10,8 @@ from litegauge.render.views.estimates import estimated_time, evidence, processor
 from litegauge.render.words import duration_range
 from litegauge.units import duration, listed, magnitude, size
 
+_GATE_WORDS = {"passed": "Within", "failed": "Over", "undecided": "Not known to be within"}
+
 
 def answer(result: FitResult) -> Iterator[Block]:
     """Yield the figures of the board or the target that is named, if one is."""
@@ -20,8 +22,8 @@ def answer(result: FitResult) -> Iterator[Block]:
     rows += _time(result, fit)
     rows.append(("for", processor(fit.estimate)))
     rows.append(("library", _library(fit)))
-    if result.board and result.board.note:
-        rows.append(("board", result.board.note))
+    if result.board:
+        rows.append(("board", "; ".join(filter(None, (result.board.title, result.board.note)))))
     yield Facts(rows)
 
 
@@ -30,7 +32,7 @@ def costs_table(result: FitResult) -> Iterator[Block]:
     fits = {name: fit for name, fit in result.targets.items() if fit.estimate}
     if result.settings.get("target") or not fits:
         return
-    headers = ["estimates", "code", "flash", "cycles"]
+    headers = ["estimates", "code bytes", "flash bytes", "cycles"]
     rows = [_costs_row(name, fit) for name, fit in fits.items()]
     if result.settings.get("clock_hz"):
         headers += ["time", "range"]
@@ -124,7 +126,7 @@ def _own_budget(result: FitResult, fit: TargetFit, budget: str, capacity: int | 
     limit = result.settings.get(f"max_{budget}_bytes")
     if limit is None or limit == capacity:
         return ""
-    return f". Budget of {limit:,}: {fit.gates[budget]}"
+    return f". {_GATE_WORDS[fit.gates[budget]]} the budget of {limit:,}"
 
 
 def _time(result: FitResult, fit: TargetFit) -> Iterator[Fact]:
@@ -132,7 +134,7 @@ def _time(result: FitResult, fit: TargetFit) -> Iterator[Fact]:
     words = estimated_time(fit.estimate)
     limit = result.settings.get("max_latency_ns")
     if limit is not None:
-        words += f". Budget of {duration(limit)}: {fit.gates['latency']}"
+        words += f". {_GATE_WORDS[fit.gates['latency']]} the budget of {duration(limit)}"
     yield "time", words
     for note in (*fit.estimate.gaps, *fit.estimate.notes):
         yield "", note

@@ -1,19 +1,13 @@
 """What the view of `fit` shows of one target's arena: what fills it, and at which op."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from litegauge.micro.fit.result import Layout, PlannedBuffer, Step
-from litegauge.render.blocks import Bar, Bars, Block, Table, Text
+from litegauge.render.blocks import Bar, Bars, Block, Cut, Table, Text
 
-_MAX_BARS = 40
-_MAX_BUFFERS = 8
-# A longer name keeps its start and its end, with three dots between them.
-_MAX_NAME_LENGTH = 56
-_NAME_START = 26
-_NAME_END = 27
+_TOP_BUFFERS = 8
 # By the keys of `Layout.persistent_bytes`.
 _TAIL_LABELS = {
     "kernels": "kernel data",
@@ -25,16 +19,25 @@ _TAIL_LABELS = {
 
 
 def breakdown(target: str, layout: Layout, steps: Sequence[Step]) -> Iterator[Block]:
-    """Yield a table of what the arena's bytes are for, and one of the buffers at its peak."""
+    """Yield what the arena's bytes are for, the buffers at its peak, and the ops there."""
+    yield use_table(target, layout)
+    yield from buffer_table(layout, steps)
+    yield from peak_line(target, layout, steps)
+
+
+def use_table(target: str, layout: Layout) -> Table:
+    """List what the arena's bytes are for."""
     rows = [(use, f"{count:,}") for use, count in _bytes_by_use(layout).items() if count]
-    yield Table((f"on {target}", "bytes"), "wr", rows)
-    if layout.peak_op is None:
-        return
-    yield _buffers_at_peak(layout.buffers, layout.peak_op, steps[layout.peak_op])
-    if len(peak_positions(layout)) > 1:
-        yield Text(
-            f"These tie for the peak, so each must shrink to lower it: {peak_ops(layout, steps)}."
-        )
+    return Table((f"arena on {target}", "bytes"), "wr", rows)
+
+
+def peak_line(target: str, layout: Layout, steps: Sequence[Step]) -> Iterator[Block]:
+    """Yield the sentence that names the ops at the peak, if any op runs."""
+    if layout.peak_op is not None:
+        peak = f"{peak_ops(layout, steps)}, with {max(layout.live_bytes):,} bytes of the head"
+        is_tie = len(peak_positions(layout)) > 1
+        advice = " These tie for the peak, so each must shrink to lower it." if is_tie else ""
+        yield Text(f"On {target}, memory use peaks at {peak}.{advice}")
 
 
 def peak_positions(layout: Layout) -> list[int]:
@@ -70,21 +73,12 @@ def usage_chart(layout: Layout, steps: Sequence[Step]) -> Iterator[Block]:
     """Yield a bar chart of the head's bytes in use at each op, if there are several ops."""
     if layout.peak_op is None or len(steps) <= 1:
         return
-    ops_per_bar = math.ceil(len(steps) / _MAX_BARS)
-    heading = "Bytes in use in the head, by op"
-    if ops_per_bar > 1:
-        heading += f" (the largest of every {ops_per_bar:,})"
-    yield Text(heading, "heading")
-
-    all_bars = [
+    yield Text("Bytes of activations and scratch in use, by op", "heading")
+    bars = [
         Bar(step_label(step), live_bytes, f"{live_bytes:,}")
         for step, live_bytes in zip(steps, layout.live_bytes, strict=True)
     ]
-    bars = []
-    for start in range(0, len(all_bars), ops_per_bar):
-        group = all_bars[start : start + ops_per_bar]
-        bars.append(max(group, key=lambda bar: bar.value))
-    yield Bars(bars)
+    yield Bars(bars, Cut("op", weights=layout.live_bytes, names=[step.index for step in steps]))
 
 
 def _bytes_by_use(layout: Layout) -> dict[str, int]:
@@ -94,31 +88,31 @@ def _bytes_by_use(layout: Layout) -> dict[str, int]:
     }
     gap_bytes = layout.head_bytes - layout.activation_bytes - layout.scratch_bytes
     if gap_bytes < 0:  # An offline plan makes tensors share bytes.
-        uses["head: shared by the offline plan"] = gap_bytes
+        uses["head: saved by tensors that share bytes"] = gap_bytes
     else:
-        uses["head: gaps (see litegauge shrink)"] = gap_bytes
+        uses["head: gaps (see 'litegauge shrink')"] = gap_bytes
     for key, label in _TAIL_LABELS.items():
         uses[f"tail: {label}"] = layout.persistent_bytes.get(key, 0)
     if layout.limited_by == "running":
         uses["alignment"] = layout.spare_bytes
     else:
-        uses[f"only while {layout.limited_by}"] = layout.spare_bytes
+        uses[f"needed only while {layout.limited_by} the model"] = layout.spare_bytes
     return uses
 
 
-def _buffers_at_peak(buffers: Sequence[PlannedBuffer], position: int, step: Step) -> Table:
-    """List the largest buffers that are alive at a step, and sum up the others in a last row."""
-    alive = [buffer for buffer in buffers if _is_alive(buffer, position)]
+def buffer_table(layout: Layout, steps: Sequence[Step]) -> Iterator[Block]:
+    """Yield a table of the buffers that are alive at the peak, the largest first."""
+    if layout.peak_op is None:
+        return
+    alive = [buffer for buffer in layout.buffers if _is_alive(buffer, layout.peak_op)]
     alive.sort(key=lambda buffer: buffer.size_bytes, reverse=True)
-    rows = [
-        (_abridged(buffer.name), buffer.kind, f"{buffer.size_bytes:,}")
-        for buffer in alive[:_MAX_BUFFERS]
-    ]
-    others = alive[_MAX_BUFFERS:]
-    if others:
-        others_bytes = sum(buffer.size_bytes for buffer in others)
-        rows.append((f"{len(others):,} more", "", f"{others_bytes:,}"))
-    return Table((f"alive at the peak, op {step_label(step)}", "kind", "bytes"), "wlr", rows)
+
+    def total(left_out: Sequence[int]) -> str:
+        return f"{sum(alive[row].size_bytes for row in left_out):,} bytes"
+
+    headers = (f"alive at the peak, op {step_label(steps[layout.peak_op])}", "kind", "bytes")
+    rows = [(buffer.name, buffer.kind, f"{buffer.size_bytes:,}") for buffer in alive]
+    yield Table(headers, "nlr", rows, Cut("buffer", _TOP_BUFFERS, summary=total))
 
 
 def _is_alive(buffer: PlannedBuffer, position: int) -> bool:
@@ -133,10 +127,3 @@ def step_label(step: Step) -> str:
     if step.subgraph:
         label += f" in subgraph {step.subgraph}"
     return label
-
-
-def _abridged(name: str) -> str:
-    """Shorten a tensor's name. The converter joins the names of all that it fused into one."""
-    if len(name) <= _MAX_NAME_LENGTH:
-        return name
-    return f"{name[:_NAME_START]}...{name[-_NAME_END:]}"

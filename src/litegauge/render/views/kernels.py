@@ -4,30 +4,36 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from litegauge.accuracy.kernels.result import ON_THE_BASE, Finding, KernelCounts, KernelsResult
-from litegauge.render.blocks import Block, Fact, Facts, Table, Text
+from litegauge.render.blocks import Block, Cut, Details, Fact, Facts, Part, Table, Text
 from litegauge.render.words import describe_machine
 from litegauge.units import counted, listed
 
 _MAX_MISSING_TYPES = 24
+_LEGEND = (
+    "identical and rounding are passes. A fraction counts the cases that ran, or, after a failure, "
+    "those that failed."
+)
 
 
-def view(result: KernelsResult) -> Iterator[Block]:
-    """Yield the table of outcomes, the missing kernels, each failure, and the verdict."""
+def view(result: KernelsResult) -> Iterator[Part]:
+    """Yield the verdict, each failure, the table of outcomes, and the missing kernels."""
     settings = result.settings
     ops = list(dict.fromkeys(kernel.op for kernel in result.kernels))
     backends = list(dict.fromkeys(kernel.backend for kernel in result.kernels))
     scope = f"{counted(result.cases, 'case')} of {counted(len(ops), 'op')}"
-    yield Text(f"{scope} against {result.base} (seed {settings['seed']})", "heading")
-    yield Text(describe_machine(result.runtime_host, *settings["backend"]), "quiet")
+    yield _verdict(result, f"{scope} against {result.base} (seed {settings['seed']})")
+    for finding in result.findings:
+        yield from _failure(finding, settings["cases"])
+    if result.findings and not settings["reproducer"]:
+        yield Text("Add --reproducer DIR to get each failure as files.")
     yield _outcome_table(result, ops, backends)
+    yield Text(_LEGEND, "quiet")
 
     missing_types = list(_missing_types(result.kernels, backends))
     if missing_types:
-        yield Text("No kernel, which is not a failure", "heading")
-        yield Facts(missing_types)
-    for finding in result.findings:
-        yield from _failure(finding, settings["cases"])
-    yield _verdict(result)
+        heading = Text("No kernel, which is not a failure", "heading")
+        yield Details("the types that have no kernel", [heading, Facts(missing_types)])
+    yield Text(describe_machine(result.runtime_host, *settings["backend"]), "quiet")
 
 
 def _outcome_table(result: KernelsResult, ops: Sequence[str], backends: Sequence[str]) -> Table:
@@ -43,7 +49,8 @@ def _outcome_table(result: KernelsResult, ops: Sequence[str], backends: Sequence
         outcomes = [_outcome(kernels[op, backend], faults[op, backend]) for backend in backends]
         rows.append((op, *outcomes))
     headers = ("op", *backends)
-    return Table(headers, "w" * len(headers), rows)
+    weights = [sum(len(faults[op, backend]) for backend in backends) for op in ops]
+    return Table(headers, "w" * len(headers), rows, Cut("op", weights=weights, names=ops))
 
 
 def _outcome(kernels: Sequence[KernelCounts], faults: set[str]) -> str:
@@ -91,15 +98,18 @@ def _failure(finding: Finding, cases: int) -> Iterator[Block]:
         kernel = f"{finding.type} {finding.op} on {finding.backend}"
         yield Text(f"{kernel}: {finding.fault} in {finding.count:,} of {cases:,}", "heading")
     facts = {
-        "smallest": finding.description,
+        "smallest case": finding.description,
         "result": finding.message,
         "files": finding.reproducer,
     }
     yield Facts([(label, value) for label, value in facts.items() if value])
 
 
-def _verdict(result: KernelsResult) -> Text:
-    if not result.findings:
-        return Text(f"Every case that ran agrees with {result.base}.", "good")
-    advice = "" if result.settings["reproducer"] else " Add --reproducer DIR to get each as files."
-    return Text(f"{counted(len(result.findings), 'failure')}.{advice}", "bad")
+def _verdict(result: KernelsResult, scope: str) -> Text:
+    if result.findings:
+        return Text(f"{counted(len(result.findings), 'failure')} in {scope}.", "bad")
+    if not any(kernel.compared for kernel in result.kernels):
+        return Text(f"Undecided: nothing could be compared in {scope}.", "bad")
+    if any(kernel.rounding for kernel in result.kernels):
+        return Text(f"Agree: only rounding differs wherever a kernel ran, in {scope}.", "good")
+    return Text(f"Identical: nothing differs wherever a kernel ran, in {scope}.", "good")

@@ -7,6 +7,7 @@ from litegauge.backends import recorded_backend
 from litegauge.hardware.estimate import Estimate
 from litegauge.render.blocks import (
     Block,
+    Cut,
     Fact,
     Facts,
     Section,
@@ -16,19 +17,20 @@ from litegauge.render.blocks import (
     facts_if_any,
 )
 from litegauge.render.views.estimates import estimated_time, evidence, processor
-from litegauge.render.words import describe_machine, machine_noun
+from litegauge.render.words import describe_machine, file_name, machine_noun
 from litegauge.timing.profile.result import RUNS_ONCE, OperatorTime, ProfileResult, TypeTime
 from litegauge.units import counted, duration, listed, magnitude, size
 
 _MAX_OPS_TIMED_TOGETHER = 12
+_TOP_NOTES = 8
 
 
 class Sections(NamedTuple):
     """The sections of the view, in their order."""
 
-    title: Section
-    ops: Section  # A row for each op, or for as many as --top allows.
-    notes: Section  # Which of those ops were not timed by themselves, and which cost nothing.
+    verdict: Section
+    ops: Section  # A row for each op.
+    notes: Section  # Which ops were not timed by themselves, and which cost nothing.
     types: Section  # A row for each type of op.
     totals: Section
 
@@ -40,38 +42,58 @@ def view(result: ProfileResult) -> list[Block]:
 
 def sections(result: ProfileResult) -> Sections:
     """Make each section of the view."""
-    name = result.model.name if result.model else ""
     run_once = [op for op in result.operators if op.note == RUNS_ONCE]
     ops = [op for op in result.operators if op.note != RUNS_ONCE]
-    shown_ops = ops[: result.settings.get("top")]
     return Sections(
-        title=[Text(f"{name} on {result.label}", "heading")],
-        ops=list(_op_table(result, shown_ops, other_ops=ops[len(shown_ops) :])),
-        notes=facts_if_any([*_notes(shown_ops), *_run_once_note(run_once)]),
+        verdict=[Text(_sentence(result), "lead")],
+        ops=[_op_table(result, ops), _legend(result)],
+        notes=facts_if_any([*_run_once_note(run_once), *_notes(ops)], Cut("note", _TOP_NOTES)),
         types=[_type_table(result.types)],
         totals=list(_estimated_totals(result.estimate) if result.estimate else _totals(result)),
     )
 
 
-def _op_table(
-    result: ProfileResult, shown_ops: Sequence[OperatorTime], other_ops: Sequence[OperatorTime]
-) -> Iterator[Block]:
+def _sentence(result: ProfileResult) -> str:
+    slowest = max(result.operators, key=lambda op: op.share, default=None)
+    if slowest is None or not slowest.share:
+        return f"No op of {file_name(result)} takes a measurable time on {result.label}."
+    whole = "the time" if result.total_ns is None else duration(result.total_ns)
+    if result.total_ns and result.estimate and result.estimate.unestimated_operators:
+        whole += " or more"
+    return (
+        f"The slowest op of {file_name(result)} is op {slowest.index} ({slowest.name}), "
+        f"with {slowest.share:.0%} of {whole} on {result.label}."
+    )
+
+
+def _op_table(result: ProfileResult, ops: Sequence[OperatorTime]) -> Table:
     time_header = "time"
     if result.total_ns is None:
         time_header = "cycles" if result.estimate else "ticks"
     headers = ["#", "op", time_header, "share", "cum.", "MACs", "MAC/s", "moved"]
     align = "rwrrrrrr"
-    rows = [_op_row(op) for op in shown_ops]
+    rows = [_op_row(op) for op in ops]
     if any(op.delegated for op in result.operators):
         headers.append("deleg.")
         align += "l"
-        for row, op in zip(rows, shown_ops, strict=True):
+        for row, op in zip(rows, ops, strict=True):
             row.append("yes" if op.delegated else "no")
-    yield Table(headers, align, rows)
 
-    if other_ops:
-        share = sum(op.share for op in other_ops)
-        yield Text(f"{counted(len(other_ops), 'more op')}: {share:.1%} of the time.", "quiet")
+    def share(left_out: Sequence[int]) -> str:
+        return f"{sum(ops[row].share for row in left_out):.1%} of the time"
+
+    # An order that was asked for also says which rows come first.
+    is_ordered = result.settings.get("top") or result.settings.get("sort", "index") != "index"
+    weights = [] if is_ordered else [op.share for op in ops]
+    cut = Cut("op", weights=weights, names=[op.index for op in ops], summary=share)
+    return Table(headers, align, rows, cut)
+
+
+def _legend(result: ProfileResult) -> Text:
+    words = "cum. is the running share, and moved the bytes that an op reads and writes"
+    if any(op.delegated for op in result.operators):
+        words += "; deleg. says if a delegate, such as XNNPACK, ran it"
+    return Text(f"{words}.", "quiet")
 
 
 def _op_row(op: OperatorTime) -> list[str]:
@@ -127,7 +149,12 @@ def _type_table(types: Sequence[TypeTime]) -> Table:
     for each in types:
         time = "-" if each.sum_ns is None else duration(each.sum_ns)
         rows.append((each.name, f"{each.count:,}", time, f"{each.share:.1%}", _macs(each.macs)))
-    return Table(("op type", "count", "time", "share", "MACs"), "wrrrr", rows)
+    return Table(
+        ("op type", "count", "time", "share", "MACs"),
+        "wrrrr",
+        rows,
+        Cut("type", weights=[each.share for each in types]),
+    )
 
 
 def _estimated_totals(estimate: Estimate) -> Iterator[Block]:
@@ -149,7 +176,7 @@ def _totals(result: ProfileResult) -> Iterator[Block]:
     machine = result.runtime_host
     yield Facts([*facts, (machine_noun(machine), describe_machine(machine, backend))])
     if recorded_backend(backend).stands_in_for_device:
-        reminder = "These are host times: a microcontroller's kernels split it differently."
+        reminder = "These are a computer's times: a microcontroller splits them differently."
         yield Text(reminder, "quiet")
 
 

@@ -4,38 +4,58 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from litegauge.backends import REFERENCE
 from litegauge.micro.shrink.result import Saving, ShrinkResult, TiledRegion, TradeOff
-from litegauge.render.blocks import Block, Fact, Facts, Table, Text
+from litegauge.render.blocks import Block, Cut, Details, Fact, Facts, Part, Table, Text
 from litegauge.render.views.blockers import blocker_blocks
 from litegauge.units import counted, listed
 
+_TOP_TRADE_OFFS = 6
 
-def view(result: ShrinkResult) -> Iterator[Block]:
-    """Yield the blockers, then the savings, then what was written."""
-    assert result.model
-    yield Text(result.model.name, "heading")
+
+def view(result: ShrinkResult) -> Iterator[Part]:
+    """Yield what was written, then the blockers, the savings and their cost."""
+    yield _verdict(result)
     yield from blocker_blocks(result.blockers, result.searched_targets)
     if not result.targets:
-        yield Text("Nothing was written: the model is blocked.", "bad")
         return
     yield from _tiled_savings(result) if result.regions else _savings(result.targets)
     if not all(each.exact for each in result.targets.values()):
         yield Text("Not every figure is exact: 'litegauge fit' says why.", "quiet")
+    if result.written and result.changed:
+        yield Facts(list(_facts(result)))
     if len(result.trade_offs) > 1:
         yield _trade_offs(result.trade_offs)
 
+
+def _verdict(result: ShrinkResult) -> Text:
+    if not result.targets:
+        blockers = counted(len(result.blockers), "blocker")
+        return Text(f"Nothing was written: the model has {blockers}.", "bad")
     if any(each.shortfall_bytes for each in result.targets.values()):
-        yield Text(f"Nothing was written: {_shortfall(result)}", "bad")
-    elif result.written is None:
+        return Text(f"Nothing was written: {_shortfall(result)}", "bad")
+    if result.written is None:
         difference = result.difference or "the outputs change with the plan"
-        yield Text(f"Nothing was written: {difference}.", "bad")
-    elif result.changed:
-        yield Facts(list(_facts(result)))
-        yield Text(f"Wrote {result.written.name}.{_fit(result)}", "good")
-    else:
-        yield Text(f"{_why_no_gain(result)}. {result.written.name} is an unchanged copy.")
+        return Text(f"Nothing was written: {difference}.", "bad")
+    if not result.changed:
+        return Text(f"{_why_no_gain(result)}, so {result.written.name} is a plain copy.", "lead")
+    # Of the targets that gain, the one that still needs the most.
+    target, saving = max(
+        result.targets.items(),
+        key=lambda item: (
+            item[1].arena_after_bytes < item[1].arena_before_bytes,
+            item[1].arena_after_bytes,
+        ),
+    )
+    arena = f"{saving.arena_after_bytes:,} bytes on {target}"
+    change = f"{arena} instead of {saving.arena_before_bytes:,}{_fit(result)}{_slowdown(result)}"
+    return Text(f"Wrote {result.written.name}, whose arena is {change}.", "good")
 
 
-def _savings(savings: Mapping[str, Saving]) -> Iterator[Block]:
+def _slowdown(result: ShrinkResult) -> str:
+    chosen = next((each for each in result.trade_offs if each.chosen and each.regions), None)
+    return f", for an estimated {chosen.slowdown:.1%} more time" if chosen else ""
+
+
+def _savings(savings: Mapping[str, Saving]) -> Iterator[Part]:
     """Yield a table for the whole arena, and one for its head alone."""
     arena_rows = [
         _row(target, each.arena_before_bytes, each.arena_after_bytes, each.arena_bound_bytes)
@@ -47,7 +67,9 @@ def _savings(savings: Mapping[str, Saving]) -> Iterator[Block]:
     ]
     columns = ("before", "after", "lower bound", "saved")
     yield Table(("arena bytes", *columns), "lrrrr", arena_rows)
-    yield Table(("activations and scratch", *columns), "lrrrr", head_rows)
+    yield Text("No memory plan can go below the lower bound; --tile may.", "quiet")
+    head = Table(("activations and scratch", *columns), "lrrrr", head_rows)
+    yield Details("the same for activations and scratch alone", [head])
 
 
 def _row(target: str, before: int, after: int, bound: int) -> tuple[str, ...]:
@@ -81,14 +103,17 @@ def _trade_offs(trade_offs: Sequence[TradeOff]) -> Table:
         )
         for each in trade_offs
     ]
-    return Table(("trade-off", "arena", "slower by", "ops in bands"), "lrrw", rows)
+    # The rows nearest to the chosen one are the alternatives that matter.
+    chosen = next((row for row, each in enumerate(trade_offs) if each.chosen), len(rows) - 1)
+    cut = Cut("trade-off", _TOP_TRADE_OFFS, [-abs(row - chosen) for row in range(len(rows))])
+    return Table(("trade-off", "arena", "slower by", "tiled ops"), "lrrw", rows, cut)
 
 
 def _region(region: TiledRegion) -> str:
     first, *_, last = region.operators
     is_run = region.operators == list(range(first, last + 1))
     ops = f"{first}-{last}" if is_run else listed(region.operators)
-    return f"{ops} in {region.bands} by {region.axis}"
+    return f"{ops} in {region.bands} bands of {region.axis}"
 
 
 def _facts(result: ShrinkResult) -> Iterator[Fact]:
@@ -99,9 +124,9 @@ def _facts(result: ShrinkResult) -> Iterator[Fact]:
     yield "flash", f"{result.written.size_bytes:,} bytes ({growth:+,}{cause})"
     if result.added_registrations:
         yield "code", f"{_code_growth(result)} more, for the new ops"
-        yield "register", f"now also {listed(result.added_registrations)}"
+        yield "ops to register", f"now also {listed(result.added_registrations)}"
     elif result.regions:
-        yield "register", "the same ops as before"
+        yield "ops to register", "the same ops as before"
     if result.reordered:
         yield "order", "the branches run in another order"
     yield "outputs", _outputs(result)
@@ -128,7 +153,7 @@ def _outputs(result: ShrinkResult) -> str:
 
 def _fit(result: ShrinkResult) -> str:
     budget = result.settings.get("max_arena_bytes")
-    return "" if budget is None else f" Its arena fits in {budget:,} bytes."
+    return "" if budget is None else f", within the budget of {budget:,}"
 
 
 def _shortfall(result: ShrinkResult) -> str:

@@ -5,11 +5,20 @@ from decimal import ROUND_CEILING, Context
 from typing import NamedTuple
 
 from litegauge.numerics.metrics import Errors
-from litegauge.render.blocks import Block, Table, facts_if_any
+from litegauge.render.blocks import Block, Cut, Table, Text, facts_if_any
 
 _ATOL_DIGITS = 3
 _EXPONENT_FROM = 1e6  # Numbers from here on are written with an exponent.
 _SMALLEST_SHARE = 0.0005  # Anything less would be written as 0.0%.
+# An error up to this share of a tensor's largest value may be rounding that has added up.
+_ROUNDING_SHARE = 0.02
+
+ERROR_LEGEND = Text(
+    "max and mean are of the errors; differ is the share of values with any; flips counts changes "
+    "of the top class; norm L2 and norm max are the RMS and the largest error over the base's "
+    "largest value.",
+    "quiet",
+)
 
 
 class LabelledErrors(NamedTuple):
@@ -24,7 +33,9 @@ def error_table(label_header: str, tensors: Sequence[LabelledErrors]) -> Iterato
     if not tensors:
         return
     headers = (label_header, "max", "mean", "differ", "cosine", "flips", "norm L2", "norm max")
-    yield Table(headers, "wrrrrrrr", [_row(label, errors) for label, errors in tensors])
+    weights = [errors.normalized_max_diff + errors.non_finite for _, errors in tensors]
+    cut = Cut("row", weights=weights, names=[label for label, _ in tensors])
+    yield Table(headers, "nrrrrrrr", [_row(label, errors) for label, errors in tensors], cut)
     yield from facts_if_any(
         (label, _non_finite(errors))
         for label, errors in tensors
@@ -41,10 +52,21 @@ def percentage(share: float) -> str:
     return f"{share:.1%}"
 
 
-def tolerance_advice(passing_atol: float | None) -> str:
-    """Say with which --atol a mismatch would pass. The figure is rounded up, so that it does."""
+def may_be_rounding(errors: Errors) -> bool:
+    """Whether errors are small enough that a wider tolerance is a sound answer to them."""
+    is_one_step = errors.unit == "steps" and errors.max_error <= 1
+    return is_one_step or errors.normalized_max_diff <= _ROUNDING_SHARE
+
+
+def tolerance_advice(passing_atol: float | None, *, is_safe: bool) -> str:
+    """Say with which --atol a mismatch would pass, but only if that is safe to advise.
+
+    The figure is rounded up, so that it does pass.
+    """
     if passing_atol is None:
         return "No tolerance would pass."
+    if not is_safe:
+        return "A tolerance wide enough to pass could hide a real fault."
     atol = passing_atol
     is_written_in_full = atol.is_integer() and atol < _EXPONENT_FROM
     if not is_written_in_full:

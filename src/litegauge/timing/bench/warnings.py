@@ -55,10 +55,16 @@ def noise_warnings(
     uncertainty = (latency.median_high_ns or median) / median - 1
     low, high = stats.quantiles(np.concatenate(samples), (0.25, 0.75))
     if uncertainty > _MAX_INTERVAL:
-        finding = f"The median is known only to within {uncertainty:.0%}."
+        lowest = duration(latency.median_low_ns or median)
+        highest = duration(latency.median_high_ns or median)
+        finding = (
+            f"The timing is unsteady: the true median may be anywhere from {lowest} to {highest}."
+        )
         flag = "--processes" if len(samples) > 1 else "--runs"
     elif latency.count >= _MIN_SAMPLES and (high - low) / median > _MAX_SPREAD:
-        finding = f"The middle half of the runs spans {duration(low)} to {duration(high)}."
+        finding = (
+            f"The runs vary widely: half of them lie outside {duration(low)} to {duration(high)}."
+        )
         flag = "--warmup"
     else:
         return
