@@ -97,6 +97,7 @@ def test_a_bad_plan_is_caught_without_the_package(no_wheel, out, monkeypatch):
     assert "over a tensor that is still in use" in result.difference
 
 
-def test_a_region_that_no_input_moves_is_not_called_identical(out, monkeypatch):
-    result = shrunk(deaf(last_bias=500), out, monkeypatch, lambda version: version.model)
-    assert "was the same for every input" in result.difference
+def test_a_region_that_no_input_moves_is_not_tiled(out):
+    result = litegauge.shrink(deaf(last_bias=500), out, tile=True, target=M4_CMSIS)
+    assert (result.exit_code, result.warnings[-1].code) == (0, "flat-region")
+    assert [each for each in result.regions if each.operators[-1] == 4] == []

@@ -5,24 +5,22 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from litegauge import files
-from litegauge.backends import REFERENCE
 from litegauge.errors import UsageError
 from litegauge.hardware.choice import choose_targets
 from litegauge.micro.arena.offline_plan import BadPlan, read_plan, with_plan
 from litegauge.micro.firmware_feed import files_to_keep, firmware_feed
-from litegauge.micro.fit.analysis import MAX_RUN_BYTES, Analysis, analyze, micro_config
+from litegauge.micro.fit.analysis import MAX_RUN_BYTES, analyze, micro_config
 from litegauge.micro.resolver import registrations
 from litegauge.micro.shrink import passes, warnings
 from litegauge.micro.shrink.result import ShrinkResult
 from litegauge.micro.shrink.savings import savings, trade_offs
-from litegauge.micro.shrink.verification import find_difference
+from litegauge.micro.shrink.selection import select_version
 from litegauge.micro.shrink.version import Goal, Version
 from litegauge.model.analysis.defects import with_brief_repairs
 from litegauge.model.file import Model, ModelLike
 from litegauge.options.keywords import InputOptions
 from litegauge.options.signature import shared_options
 from litegauge.results.records import ModelInfo, Notice
-from litegauge.session.config import RuntimeConfig
 from litegauge.session.machine import local_machine
 from litegauge.units import parse_share, size
 
@@ -118,14 +116,15 @@ def shrink(
     before = Version(sound, analysis.allocator)
     chosen_passes = passes.TILING_PASSES if tile else passes.PLAIN_PASSES
     versions = passes.run_passes(chosen_passes, before, goal)
-    after = goal.best(versions)
-    is_wanted = budget is None or goal.fits(after)
-    runtime = _runtime(analysis, config, after) if is_wanted and after is not before else None
-    difference = find_difference(after, feed, runtime) if runtime else None
-    written = _write(after.model, output) if is_wanted and difference is None else None
+    selection = select_version(versions, goal, feed, config, has_micro=analysis.runs_locally)
+    after = selection.best
+    written = None
+    if selection.meets_budget and selection.difference is None:
+        written = _write(after.model, output)
 
     notices = [
         *feed.value_warnings,
+        *selection.warnings,
         *warnings.harm_to_others(before, after, goal, analysis.unblocked(choice.computed)),
         *warnings.over_flash(after, goal, choice.board),
         *(warnings.of_tiling(before, after, goal) if tile else ()),
@@ -137,26 +136,17 @@ def shrink(
         warnings=[*unwritten.warnings, *notices],
         written=written,
         changed=written is not None and after.model is not original,
-        identical=difference is None if runtime else None,
-        cases=feed.count if runtime else 0,
+        identical=selection.difference is None if selection.compared_on else None,
+        cases=feed.count if selection.compared_on else 0,
         targets=savings(before, after, goal),
-        compared_on=runtime.backend if runtime else None,
-        difference=difference,
+        compared_on=selection.compared_on,
+        difference=selection.difference,
         reordered=after.order is not None,
         regions=tuple(rewrite.region for rewrite in after.rewrites),
-        trade_offs=trade_offs(versions, after, goal) if tile else (),
+        trade_offs=trade_offs(selection.versions, after, goal) if tile else (),
         registrations=tuple(needed),
         added_registrations=tuple(sorted(set(needed) - set(registrations(sound.graph)))),
     )
-
-
-def _runtime(analysis: Analysis, micro: RuntimeConfig, version: Version) -> RuntimeConfig | None:
-    """Where to compare. LiteRT ignores a memory plan, so it can check only rewritten ops."""
-    if analysis.runs_locally:
-        return micro
-    if version.rewrites or version.order:
-        return RuntimeConfig(REFERENCE.name, timeout=micro.timeout)
-    return None
 
 
 def _check_size(model: Model) -> None:

@@ -33,8 +33,19 @@ _FLOAT_RANGE = 8.0
 _Outputs = list[list[bytes]]  # By case, then by output.
 
 
+class FlatRegion(Exception):
+    """No input moves the tensor `end` at the end of a region, so comparing it proves nothing."""
+
+    def __init__(self, end: int, subject: str) -> None:
+        super().__init__(f"{subject} is the same for every input, so it could not show a fault")
+        self.end = end
+
+
 def find_difference(version: Version, feed: Feed, config: RuntimeConfig) -> str | None:
-    """Why the version cannot stand for the feed's own model, as a clause, or None if it can."""
+    """Why the version cannot stand for the feed's own model, as a clause, or None if it can.
+
+    Raises FlatRegion if that cannot be judged.
+    """
     with open_session(config) as session:
         try:
             return next(_differences(session, version, feed), None)
@@ -80,7 +91,7 @@ def _differences_alone(
     if before != _run(session, new, cases):
         yield f"{subject} changes"
     if all(outputs == before[0] for outputs in before):
-        yield f"{subject} was the same for every input, so it could not show a change"
+        raise FlatRegion(rewrite.output, subject)
 
 
 def _run(session: Session, model: Model, cases: Iterable[list[Array]]) -> _Outputs:

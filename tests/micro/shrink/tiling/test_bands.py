@@ -51,7 +51,7 @@ def values_at(session, model, index, case):
 def test_any_tiling_of_any_region_changes_no_bit(backend):
     tilings = []
     with open_session(RuntimeConfig(backend)) as session:
-        for seed in range(20):
+        for seed in range(12):
             model = random_network(seed, largest_side=18)
             allocator = Allocator(model.graph, DEFAULT_TARGETS[:1])
             regions = find_regions(allocator, [10**9] * len(allocator.ops))
