@@ -63,8 +63,8 @@ def report(
         max_arena: The arena that the board can spare: bytes, or text such as "64KiB".
         max_flash: The budget for the model and the runtime's code, as for `fit`.
         max_latency: The budget for one invoke, as for `fit`. With `port`, the measured median is
-            held to it. Any of these seven options replaces its like in a given result of `fit`,
-            which then runs again.
+            held to it. If any option from `target` to here is set, a given result of `fit` is
+            made again with it.
 
     Returns:
         The three answers, with the results behind them. Its `exit_code` is 0, whatever they say.
@@ -91,7 +91,8 @@ def report(
     if given.model is None:
         _refuse_options({**options, **fit_options})
     else:
-        results, missing = measure_remaining(given.model, given.results, options, fit_options)
+        with blaming_saved(sources):
+            results, missing = measure_remaining(given.model, given.results, options, fit_options)
 
     # The other commands take one model, so a page about several lacks nothing.
     is_about_several = model_info is None and any(map(_models_of, results))
