@@ -146,7 +146,7 @@ def test_with_a_port_the_time_is_the_boards_and_meets_the_budget(port, tmp_path)
     speed = answer_to(report, "bench")
     assert (speed.headline, speed.tone) == (duration(benchmark.latency.median_ns), "bad")
     assert speed.scope.startswith("measured on the board")
-    assert "Too slow" in details(speed)
+    assert "failed, since" in details(speed)["Budget"]
 
 
 def test_a_check_that_fails_gives_its_reasons(saved, tmp_path):

@@ -59,7 +59,8 @@ def _fault(result: DiffResult, comparison: Comparison) -> str:
 
 def _details(result: DiffResult, here: Machine) -> Iterator[Detail]:
     machines = [each.runtime_host for each in result.comparisons if each.runtime_host]
-    if machines and result.mode == "backends":
+    # A board's label says where it ran.
+    if machines and result.mode == "backends" and not any(each.board for each in machines):
         labels = listed(comparison.label for comparison in result.comparisons)
         places = listed(dict.fromkeys(machine_name(machine, here) for machine in machines))
         yield Detail("Compared", f"{labels} against {result.base}, on {places}")

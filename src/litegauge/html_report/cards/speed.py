@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from litegauge.catalog.report import Detail, Tone
+from litegauge.catalog.report import Detail
 from litegauge.hardware.estimate import Estimate
 from litegauge.html_report.cards.reply import GATE_TONES, Reply, device_name, ended, machine_name
 from litegauge.micro.fit.result import FitResult
 from litegauge.render.views.estimates import processor
 from litegauge.render.words import duration_range
-from litegauge.results.records import Machine, ModelInfo
+from litegauge.results.records import Gate, Machine, ModelInfo
 from litegauge.timing.bench.result import Benchmark, BenchResult
 from litegauge.units import counted, duration, listed, magnitude
 
@@ -53,9 +53,11 @@ def measured(model: ModelInfo | None, results: Sequence[BenchResult], here: Mach
         sentence = f"The median inference takes {_times(benchmarks, here)}."
     if failures:
         sentence += f" {counted(len(failures), 'benchmark')} failed."
-    limits = list(_missed_limits(results, benchmarks))
-    tone: Tone = "bad" if limits else "plain"
-    return Reply(headline, sentence, tone, scope, limits)
+    budget = _budget(results, benchmarks)
+    if budget is None:
+        return Reply(headline, sentence, "plain", scope)
+    gate, outcome = budget
+    return Reply(headline, sentence, GATE_TONES[gate], scope, [Detail("Budget", outcome)])
 
 
 def estimated(result: FitResult) -> Reply:
@@ -109,6 +111,9 @@ def _estimated_time(estimate: Estimate) -> str:
 
 
 def _times(benchmarks: Sequence[Benchmark], here: Machine) -> str:
+    first, *others = benchmarks
+    if first.host.board and not others:
+        return f"{duration(first.latency.median_ns)} on the {first.label}"
     times = [f"{duration(each.latency.median_ns)} with {each.label}" for each in benchmarks]
     return f"{listed(times, _MAX_TIMES)}, on {_machines(benchmarks, here)}"
 
@@ -121,16 +126,22 @@ def _machines(benchmarks: Sequence[Benchmark], here: Machine) -> str:
     return listed(dict.fromkeys(names), _MAX_MACHINES)
 
 
-def _missed_limits(results: Sequence[BenchResult], shown: Sequence[Benchmark]) -> Iterator[Detail]:
-    for result in results:
-        missed = [
-            f"{_title(each)} takes {duration(each.latency.median_ns)}"
-            for each in result.benchmarks
-            if each.over_budget and each in shown
-        ]
-        if missed:
-            limit = duration(result.settings["max_median_ns"])
-            yield Detail("Too slow", f"the budget is {limit}, but {listed(missed, _MAX_TIMES)}")
+def _budget(results: Sequence[BenchResult], shown: Sequence[Benchmark]) -> tuple[Gate, str] | None:
+    """Judge the shown benchmarks by any budget for the median, and word the outcome."""
+    limits = [result.settings.get("max_median_ns") for result in results]
+    limit = listed(dict.fromkeys(duration(each) for each in limits if each is not None))
+    if not limit:
+        return None
+    over = [
+        f"{_title(each)} takes {duration(each.latency.median_ns)}"
+        for each in shown
+        if each.over_budget
+    ]
+    if over:
+        return "failed", f"{limit}: failed, since {listed(over, _MAX_TIMES)}"
+    is_unsure = any(each.budget_undecided for each in shown)
+    gate: Gate = "undecided" if is_unsure or any(each.failures for each in results) else "passed"
+    return gate, f"{limit}: {gate}"
 
 
 def _title(benchmark: Benchmark) -> str:
