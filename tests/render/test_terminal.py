@@ -43,3 +43,18 @@ def test_names_that_differ_only_in_the_middle_are_kept_whole():
     rows = [[f"{'x' * 50}{middle}{'x' * 50}", "1"] for middle in "ab"]
     text = "".join(lines_in_a_pipe(Table(["", ""], "nr", rows)))
     assert ("a" in text, "b" in text, ".." in text) == (True, True, False)
+
+
+def test_a_name_keeps_enough_to_be_known_however_many_figures_there_are():
+    table = Table(["name", "figure"], "nr", [["hello_world_int8.tflite_v2", "9" * 75]])
+    assert lines_in_a_pipe(table)[1].startswith("hello_worl...tflite_v2  9")
+
+
+def test_a_terminal_gets_colour_and_an_old_code_page_gets_plain_bars(monkeypatch):
+    chart = Bars([Bar("a", 1, "1")])
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    file = io.TextIOWrapper(io.BytesIO(), "cp1252", newline="")
+    terminal.show([Text("[b]Fits", "good"), chart], file)
+    assert file.buffer.getvalue() == b"\x1b[1;32m[b]Fits\x1b[0m\n\n  a  1  " + b"#" * 32 + b"\n"

@@ -1,12 +1,11 @@
 """Blocks on a terminal, or as plain text in a pipe."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
-from typing import IO
+from typing import IO, NamedTuple
 
 from rich.cells import cell_len, chop_cells
-from rich.console import Console
-from rich.text import Text as StyledText
 
 from litegauge.render.blocks import Bars, Block, Facts, Table, Text, printable
 from litegauge.render.wrapping import width_of, wrapped
@@ -26,48 +25,57 @@ _PIPE_WIDTH = 80
 _COLUMN_GAP = 2
 _INDENT = 2
 _BAR_LENGTH = 32
-_NARROWEST_COLUMN = 8
+_NARROWEST = {"w": 8, "n": 22}  # By a column's letter.
 _NARROW_TEXT = 12  # Text is wrapped to this before any word or name is broken.
 _GAP_MARK = ".."
 
 
+class _Line(NamedTuple):
+    text: str
+    style: str = ""
+
+
 def show(blocks: Iterable[Block], file: IO[str]) -> None:
     """Write blocks to a file: in colour if it is a terminal, and at its width if it has one."""
-    console = Console(file=file, highlight=False, markup=False, emoji=False)
-    console.width = width_of(file) or _PIPE_WIDTH
-    lines = list(_spaced_lines(blocks, console))
-    for line in lines:
-        line.rstrip()  # In place, unlike a string's.
-    if console.is_terminal:
-        console.print(StyledText("\n").join(lines), soft_wrap=True)
+    ascii_only = not (getattr(file, "encoding", None) or "utf-8").lower().startswith("utf")
+    lines = _spaced_lines(blocks, width_of(file) or _PIPE_WIDTH, ascii_only)
+    if file.isatty() or os.environ.get("FORCE_COLOR"):
+        _print_in_colour(lines, file)
     else:
-        file.write("".join(f"{line.plain}\n" for line in lines))
+        file.write("".join(f"{line.text}\n" for line in lines))
     file.flush()
 
 
-def _spaced_lines(blocks: Iterable[Block], console: Console) -> Iterator[StyledText]:
+def _print_in_colour(lines: Iterable[_Line], file: IO[str]) -> None:
+    # Lazily, as importing these takes longer than a short benchmark.
+    from rich.console import Console
+    from rich.text import Text as StyledText
+
+    styled = StyledText("\n").join(StyledText(line.text, line.style) for line in lines)
+    Console(file=file).print(styled, soft_wrap=True)
+
+
+def _spaced_lines(blocks: Iterable[Block], width: int, ascii_only: bool) -> Iterator[_Line]:
     """Yield the blocks' lines, with an empty one between blocks, but not after a heading."""
     needs_space = False
     for block in blocks:
         if needs_space:
-            yield StyledText()
-        yield from _lines(block, console)
+            yield _Line("")
+        yield from _lines(block, width, ascii_only)
         is_heading = isinstance(block, Text) and block.tone == "heading"
         needs_space = not is_heading
 
 
-def _lines(block: Block, console: Console) -> Iterable[StyledText]:
+def _lines(block: Block, width: int, ascii_only: bool) -> Iterable[_Line]:
     match block:
         case Text(text, tone):
-            lines = wrapped(printable(text), console.width)
-            return [StyledText(line, _TONE_STYLES[tone]) for line in lines]
+            return [_Line(line, _TONE_STYLES[tone]) for line in wrapped(printable(text), width)]
         case Facts(rows):
-            return _grid(rows, "lw", console.width, indent=_INDENT)
+            return _grid(rows, "lw", width, indent=_INDENT)
         case Table(headers, align, rows):
-            return _grid([headers, *rows], align, console.width, has_header=True)
+            return _grid([headers, *rows], align, width, has_header=True)
         case Bars():
-            rows_with_bars = _bar_rows(block, ascii_only=console.options.ascii_only)
-            return _grid(rows_with_bars, "wrl", console.width, indent=_INDENT)
+            return _grid(_bar_rows(block, ascii_only=ascii_only), "wrl", width, indent=_INDENT)
 
 
 def _bar_rows(chart: Bars, *, ascii_only: bool) -> Iterator[Sequence[str]]:
@@ -88,7 +96,7 @@ def _grid(
     *,
     has_header: bool = False,
     indent: int = 0,
-) -> Iterator[StyledText]:
+) -> Iterator[_Line]:
     """Lay out rows in columns. `align` is as in `Table`.
 
     rich's own Table cuts figures short when space is tight, and takes a millisecond a row.
@@ -102,7 +110,7 @@ def _grid(
     for number, row in enumerate(zip(*columns, strict=True)):
         style = _HEADER_STYLE if has_header and number == 0 else ""
         for line in _row_lines(row, widths, align):
-            yield StyledText(" " * indent + line, style)
+            yield _Line((" " * indent + line).rstrip(), style)
 
 
 def _column_widths(columns: Sequence[Sequence[str]], align: str, room: int) -> list[int]:
@@ -118,10 +126,10 @@ def _column_widths(columns: Sequence[Sequence[str]], align: str, room: int) -> l
         if letter == "w":
             words = {word for cell in column for word in cell.split()}
             word_widths[position] = max([_NARROW_TEXT, *map(cell_len, words)])
-    flexible = [position for position, letter in enumerate(align) if letter in "wn"]
+    narrowest = {at: _NARROWEST[letter] for at, letter in enumerate(align) if letter in _NARROWEST}
 
     excess = sum(widths) + _COLUMN_GAP * (len(widths) - 1) - room
-    for floors in (word_widths, dict.fromkeys(flexible, _NARROWEST_COLUMN)):
+    for floors in (word_widths, narrowest):
         while excess > 0:
             wide = [position for position, floor in floors.items() if widths[position] > floor]
             if not wide:

@@ -8,7 +8,9 @@ from litegauge.checking.result import CheckedModel, CheckResult
 from litegauge.render.blocks import (
     Block,
     Cut,
+    Details,
     Facts,
+    Part,
     Section,
     Table,
     Text,
@@ -38,9 +40,20 @@ class Sections(NamedTuple):
     basis: Section
 
 
-def view(result: CheckResult) -> list[Block]:
-    """Make the whole view."""
-    return concatenate(sections(result))
+def view(result: CheckResult) -> list[Part]:
+    """Make the whole view. Beside a board's figures, a terminal has no room for size and MACs."""
+    parts = sections(result)
+    if not any(row.hardware for row in result.models):
+        return [*concatenate(parts)]
+    rows = [_model_cells(row) for row in result.models]
+    sizes = [
+        {"model": row["model"], "size": row.pop("size"), "MACs": row.pop("MACs")} for row in rows
+    ]
+    narrower = parts._replace(models=[_table(rows, word_columns=3)])
+    return [
+        *concatenate(narrower),
+        Details("each model's size and MACs", [_table(sizes, word_columns=1)]),
+    ]
 
 
 def sections(result: CheckResult) -> Sections:

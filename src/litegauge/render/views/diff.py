@@ -26,8 +26,6 @@ from litegauge.render.words import (
 from litegauge.results.records import Machine
 from litegauge.units import counted, listed
 
-_VERDICT_CELLS = {"identical": "identical", "rounding": "only rounding", "mismatch": "mismatch"}
-
 
 class Sections(NamedTuple):
     """The sections of the view, in their order."""
@@ -188,7 +186,9 @@ def _name(result: DiffResult, comparison: Comparison) -> str:
 def _summary(result: DiffResult) -> Table:
     rows = []
     for comparison in result.comparisons:
-        verdict = "crashed" if comparison.crashed else _VERDICT_CELLS[comparison.verdict]
+        verdict: str = "crashed" if comparison.crashed else comparison.verdict
+        if verdict == "rounding":
+            verdict = "only noise" if comparison.ranking else "only rounding"
         coverage = f"{_checked(comparison):,} of {len(comparison.operators):,}"
         error = largest_own_error(comparison, is_dump=result.mode == "expected")
         rows.append((_name(result, comparison), verdict, coverage, error))

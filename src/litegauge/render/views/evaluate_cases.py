@@ -65,7 +65,7 @@ def cases(result: EvaluateResult) -> Section:
     command = result.diff_command or "Call litegauge.diff() with the same inputs."
     return [
         Text(heading, "heading"),
-        Table(("case", "label", "A", "B"), "wwww", rows, Cut("case", _TOP_CASES)),
+        Table(("case", "label", "A", "B"), "nwww", rows, Cut("case", _TOP_CASES)),
         # In a column that never wraps, the command can be copied as one line.
         Table(("To find the layer to blame",), "l", [(command,)]),
     ]
@@ -85,7 +85,7 @@ def _worst(score: ModelScore) -> Section:
         (each.name, each.label, each.answer, "" if each.error is None else f"{each.error:.3g}")
         for each in score.worst
     ]
-    table = Table(("case", "label", "answer", "off by"), "wwwr", rows, Cut("case", _TOP_CASES))
+    table = Table(("case", "label", "answer", "off by"), "nwwr", rows, Cut("case", _TOP_CASES))
     return [Text("Worst cases", "heading"), table] if rows else []
 
 

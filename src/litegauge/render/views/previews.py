@@ -1,5 +1,6 @@
 """The section of `run` that gives its answer: each output's top classes, or its real values."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -45,6 +46,10 @@ def finding(preview: Preview) -> str:
             return f"The top class is '{top.name}', with a score of {_score(top.score)}"
         if first.value_count > 1:
             return f"The highest value of output '{preview.name}' is {_highest(first)}"
+    if _holds_rows_of_scores(preview):
+        [(index, wins)] = Counter(row.top[0].index for row in preview.rows).most_common(1)
+        times = f"{wins:,} of {preview.row_count:,} times"
+        return f"Output '{preview.name}' is highest most often at index {index} ({times})"
     if preview.min is None:
         start = _values(first) if first else "none"
         return f"The first values of output '{preview.name}' are {start}"
@@ -52,6 +57,12 @@ def finding(preview: Preview) -> str:
         return f"Output '{preview.name}' is {value_text(preview.max)}"
     span = f"{value_text(preview.min)} to {value_text(preview.max)}"
     return f"Output '{preview.name}' ranges from {span}"
+
+
+def _holds_rows_of_scores(preview: Preview) -> bool:
+    """Whether the result has all of an output's rows, and each has several scores."""
+    has_all_rows = len(preview.rows) == preview.row_count > 1
+    return has_all_rows and all(len(row.top) > 1 for row in preview.rows)
 
 
 def value_text(value: float | str | None) -> str:
@@ -73,16 +84,17 @@ def _output_blocks(preview: Preview, max_rows: int) -> Iterator[Block]:
         yield Table(("class", "score"), "wr", scores)
         return
     rows = preview.rows
+    named_case = None
     is_long = preview.row_count > max_rows
     has_classes = any(row.top and row.top[0].name for row in rows)
     if is_long and has_classes and any(len(row.top) > 1 for row in rows):
         yield _totals(preview.totals)
-    elif is_long and preview.max_case is not None:
-        yield Text(_peak(preview, preview.max_case))
+    elif is_long and preview.max_case is not None and not _holds_rows_of_scores(preview):
+        named_case = preview.max_case
+        yield Text(_peak(preview, named_case))
     table = _class_table(rows) if has_classes else _value_table(rows)
     top = max(max_rows // 2, _MIN_ROWS) if is_long else max_rows
-    # The case with the highest value is named above the table.
-    weights = [is_long and not has_classes and row.case == preview.max_case for row in rows]
+    weights = [row.case == named_case for row in rows]
     yield replace(table, cut=Cut("row", top, weights))
     if len(rows) < preview.row_count:
         kept = f"Only the first {len(rows):,} of {preview.row_count:,} rows are kept"
