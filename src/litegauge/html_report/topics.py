@@ -33,16 +33,13 @@ HEADINGS = {
     ),
     "diff": Heading(
         "Agreement of the outputs",
-        "The same inputs go through each backend and through a trusted one, the base. An op's own "
-        "error is what it adds when both sides give it the same inputs. A step is one unit of a "
-        "quantized value. Flips count how often the top class changed.",
+        "The same inputs go through each backend and through a trusted one, the base.",
     ),
     "fit": Heading(
         "Memory on a microcontroller",
         "TFLite Micro keeps all of a model's working memory in one block of RAM, the arena. Its "
-        "head holds the tensors that ops pass on, and its tail the runtime's own records. A "
-        "target is a core with one set of kernels. A computer needs a larger arena than a target, "
-        "since its pointers are wider.",
+        "size depends on the target, which is a core with one set of kernels, and differs on a "
+        "computer.",
     ),
     "evaluate": Heading("On labelled data"),
     "inspect": Heading("Inputs and outputs"),
