@@ -21,6 +21,7 @@ def gates(row):
     return {gate["name"]: gate["status"] for gate in row["gates"]}
 
 
+@pytest.mark.skipif(os.name == "nt", reason="no file can have the odd name")
 def test_broken_models_lose_no_row_in_any_format(cli, folder, tmp_path):
     contents = {
         "good.tflite": models.dense(),

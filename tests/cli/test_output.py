@@ -1,5 +1,7 @@
 """What every command does with its result."""
 
+import os
+
 import models
 import pandas as pd
 import pytest
@@ -86,6 +88,7 @@ def test_json_overrides_markdown(cli):
     assert (outcome.code, outcome.json["kind"]) == (0, "inspect")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="no file can have such a name")
 def test_a_name_stays_text_in_a_spreadsheet_and_in_markdown(cli, saved, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = [saved(models.dense(), name).name for name in ("=1+1", "a|<b>")]

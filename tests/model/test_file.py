@@ -12,7 +12,7 @@ from litegauge.model.file import mapped_path
 
 
 def test_a_missing_file_a_folder_and_a_pipe_are_refused(cli, tmp_path):
-    assert "No such file" in cli("inspect", tmp_path / "absent").err
+    assert "cannot read" in cli("inspect", tmp_path / "absent").err
     assert "a folder" in cli("inspect", tmp_path).err
     if hasattr(os, "mkfifo"):
         os.mkfifo(tmp_path / "pipe")
@@ -51,5 +51,6 @@ def test_a_model_outlives_its_file_unless_it_is_too_large_to_copy(saved, monkeyp
     mapped = Model(path)
     assert (mapped_path(copied), mapped_path(mapped)) == (None, path.resolve())
     assert mapped.sha256 == original.sha256
+    del mapped  # Windows lets nobody cut a mapped file short.
     path.write_bytes(b"")
     assert (bytes(copied), copied.sha256) == (bytes(original), original.sha256)

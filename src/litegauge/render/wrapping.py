@@ -26,7 +26,7 @@ def width_of(file: IO[str]) -> int | None:
         return int(columns)
     try:
         return os.get_terminal_size(file.fileno()).columns or None
-    except OSError:
+    except (OSError, ValueError):  # The second is what Windows raises for a file.
         return None
 
 

@@ -31,7 +31,7 @@ def test_string_files(tmp_path):
     for name, shape, values in (("a.txt", 2, [b"x", b"yz"]), ("a.pb", 1, [b"x\0yz\0"])):
         (tmp_path / name).write_bytes(b"x\0yz\0")
         flags = ("--input_layer=a", "--input_layer_shape=9")
-        given = f"--input_layer_value_files=a:{tmp_path / name}"
+        given = "--input_layer_value_files=a:" + str(tmp_path / name).replace(":", "::")
         assert inputs("string", *flags, given, shape=(shape,)).tolist() == values
 
 
@@ -54,6 +54,7 @@ def test_string_files(tmp_path):
     ],
 )
 def test_bad_layers_are_errors(flags, words):
-    arguments = [f"--input_layer{each}".replace("FILE", __file__) for each in flags.split()]
+    path = __file__.replace(":", "::")
+    arguments = [f"--input_layer{each}".replace("FILE", path) for each in flags.split()]
     with pytest.raises(UsageError, match=re.escape(words)):
         inputs("float32", *arguments)

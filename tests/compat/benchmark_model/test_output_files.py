@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 
 from litegauge.model.builder.builder import Builder
@@ -10,7 +12,8 @@ def two_inputs():
 
 
 def test_shapes_ranges_value_files_and_output_files(benchmark, tmp_path, wire):
-    values, raw, proto = (tmp_path / name for name in ("a:b.bin", "out.bin", "out.pb"))
+    with_colon = "a.bin" if os.name == "nt" else "a:b.bin"  # There the drive has one.
+    values, raw, proto = (tmp_path / name for name in (with_colon, "out.bin", "out.pb"))
     values.write_bytes(np.arange(6, dtype="<f4").tobytes())
     outcome = benchmark(
         two_inputs(),

@@ -1,11 +1,11 @@
 """What goes otherwise on Windows. Where a test can run on any system, it does."""
 
-import ntpath
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import Mock
 
 import models
 import pytest
@@ -15,6 +15,7 @@ import litegauge
 from litegauge.checking.finding import find_models
 from litegauge.model import file
 from litegauge.model.entry import select
+from litegauge.render.wrapping import width_of
 from litegauge.session.config import RuntimeConfig
 from litegauge.session.failures import RUNNING
 from litegauge.session.opening import open_session
@@ -134,9 +135,15 @@ def test_a_document_is_utf8_in_any_code_page(home, form):
 
 
 def test_namesakes_on_two_drives_keep_their_whole_paths(monkeypatch):
-    monkeypatch.setattr(os.path, "commonpath", lambda _: ntpath.commonpath(["C:/", "D:/"]))
+    monkeypatch.setattr(os.path, "commonpath", Mock(side_effect=ValueError))
     paths = [Path(drive, "model.tflite").absolute() for drive in ("C:/", "D:/")]
     assert list(find_models(paths)) == [path.as_posix() for path in paths]
+
+
+def test_a_file_has_no_width(monkeypatch):
+    monkeypatch.delenv("COLUMNS", raising=False)
+    monkeypatch.setattr(os, "get_terminal_size", Mock(side_effect=ValueError))
+    assert width_of(sys.stderr) is None
 
 
 def test_a_descriptor_is_refused_where_it_cannot_be_read(cli, monkeypatch):

@@ -1,6 +1,8 @@
 """Folders and several files: their order, their strays, and their memory."""
 
+import os
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -39,26 +41,28 @@ def test_the_order_is_natural_and_strays_are_counted(tmp_path, suffix):
     names = [f"d/{name}.{suffix}" for name in ("2/x", "10/x", "a2", "A10", "b")]
     strays = ["d/.DS_Store", f"d/._b.{suffix}", "d/y_labels.csv", f"d/.cache/c.{suffix}"]
     make(tmp_path, *names, *strays)
-    (tmp_path / "d" / "2" / "up").symlink_to(tmp_path / "d")
+    if os.name != "nt":  # There it takes a privilege.
+        (tmp_path / "d" / "2" / "up").symlink_to(tmp_path / "d")
     feed = Feed(MODEL, inputs="d")
     assert values(feed) == [0, 1, 2, 3, 4]
-    assert [feed.file_of(number) for number in range(5)] == names
+    assert [Path(feed.file_of(number)).as_posix() for number in range(5)] == names
     (warning,) = feed.warnings
     assert warning.code == "skipped-files"
-    assert warning.message.startswith("Skipped 4 stray files: d/y_labels.csv, ")
+    assert warning.message.startswith(f"Skipped 4 stray files: d{os.sep}y_labels.csv, ")
 
 
 def test_named_files_keep_their_order_and_patterns_are_expanded(tmp_path):
     make(tmp_path, "1.png", "2.PNG", "10.png", "notes.txt")
     assert values(Feed(MODEL, inputs=["10.png", "notes.txt", "2.PNG"])) == [2, 1]
-    assert values(Feed(MODEL, input={"x": "*.png"})) == [0, 2]
-    assert sorted(values(Feed(MODEL, inputs=tmp_path.glob("*.png")))) == [0, 2]
+    matched = [0, 1, 2] if os.name == "nt" else [0, 2]  # Windows ignores the letter case.
+    assert values(Feed(MODEL, input={"x": "*.png"})) == matched
+    assert sorted(values(Feed(MODEL, inputs=tmp_path.glob("*.png")))) == matched
 
 
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ("notes", "notes holds no images, WAV files or tensor files, only notes/a.md"),
+        ("notes", "notes holds no images, WAV files or tensor files, only notes.a.md"),
         (["a.png", "b.bin"], "a.png and b.bin are different kinds"),
         (["a.png", "gone"], "cannot read gone"),
         ("*.jpg", r"cannot read \*\.jpg"),

@@ -1,6 +1,7 @@
 """Cases from Python: iterables, functions and --preprocess."""
 
 import itertools
+import os
 
 import numpy as np
 import pytest
@@ -114,7 +115,7 @@ def test_a_script_reads_each_file_and_its_prints_spoil_no_json(cli):
     assert np.load("x.npy").tolist() == [[[1, 2]], [[3, 4]]]
     feed = Feed(ONE, inputs="data", preprocess="prep.py:each")
     assert rows(feed) == [[1, -1], [2, -2], [3, -3], [4, -4]]
-    assert [feed.file_of(number) for number in (1, 2)] == ["data/1.json", "data/2.json"]
+    assert [feed.file_of(n) for n in (1, 2)] == [f"data{os.sep}{n}.json" for n in (1, 2)]
     assert rows(Feed(ONE, inputs="data/1.json", preprocess=lambda path: [len(path), 0])) == [
         [11, 0]
     ]
@@ -124,8 +125,8 @@ def test_a_script_reads_each_file_and_its_prints_spoil_no_json(cli):
 @pytest.mark.parametrize(
     ("preprocess", "inputs", "message"),
     [
-        ("prep.py:failing", "data", "failed on data/1.json: ZeroDivisionError.*\nSee line 12"),
-        ("prep.py:forgetful", "data", "gave nothing for data/1.json"),
+        ("prep.py:failing", "data", "failed on data.1.json: ZeroDivisionError.*\nSee line 12"),
+        ("prep.py:forgetful", "data", "gave nothing for data.1.json"),
         ("prep.py:hole", "data", "Did you mean 'whole'"),
         ("prep.py", "data", "takes FILE.py:FUNCTION"),
         ("gone.py:whole", "data", "cannot read gone.py"),
