@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from litegauge.render.wrapping import wrapped
@@ -30,7 +32,7 @@ def test_a_command_that_ends_a_text_is_one_line():
 
 
 def test_a_message_wraps_only_where_there_is_a_width(cli, monkeypatch):
-    path = "a folder that does not exist/a model.tflite"
+    path = f"a folder that does not exist{os.sep}a model.tflite"
     monkeypatch.delenv("COLUMNS", raising=False)
     [in_a_pipe, *_] = cli("inspect", path).err.splitlines()
     monkeypatch.setenv("COLUMNS", "30")

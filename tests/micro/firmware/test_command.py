@@ -70,7 +70,7 @@ def test_the_view_gives_the_next_steps(cli, saved, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     words = cli("firmware", "my model.tflite", "-o", "runner", "--ram", "96KiB").words
     assert "ops FULLY_CONNECTED RAM 96.0 KiB" in words
-    assert "open runner/runner.ino" in words
+    assert f"open {Path('runner/runner.ino')}" in words
     assert "litegauge bench 'my model.tflite' --port" in words
     assert "\n#define LITEGAUGE_RAM_BYTES 98304\n" in Path("runner/litegauge_config.h").read_text()
 

@@ -1,6 +1,7 @@
 """The view of `firmware`: what the runner links, and how to go on from its files."""
 
 import shlex
+import sys
 from collections.abc import Iterator
 from pathlib import PurePath
 
@@ -9,6 +10,7 @@ from litegauge.render.blocks import Block, Facts, Text
 from litegauge.units import counted, listed, size
 
 _MAX_OPS = 12
+_USUAL_PORT = "COM3" if sys.platform == "win32" else "/dev/ttyACM0"
 
 
 def view(result: FirmwareResult) -> Iterator[Block]:
@@ -29,7 +31,7 @@ def view(result: FirmwareResult) -> Iterator[Block]:
         ]
     )
     model = shlex.quote(result.model.name) if result.model else "MODEL"
-    yield Text(f"Then: litegauge bench {model} --port /dev/ttyACM0")
+    yield Text(f"Then: litegauge bench {model} --port {_USUAL_PORT}")
 
 
 def _model(result: FirmwareResult) -> str:
