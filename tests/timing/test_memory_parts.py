@@ -14,7 +14,7 @@ from litegauge.timing.memory import Memory, memory_of
 from litegauge.timing.memory_parts import MemoryParts, Part, split
 
 MIB = 2**20
-RUNTIME_BYTES = 12 * MIB  # Above what any runtime takes for itself, and below a missed part.
+RUNTIME_BYTES = 12 * MIB  # Above what an interpreter takes for itself, and below a missed part.
 
 pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="it tells only the peak")
 
@@ -41,7 +41,8 @@ def test_xnnpack_holds_the_weights_twice(saved, backend):
     is_packed = backend in ("xnnpack", "compiled")
     assert parts.weights_bytes == pytest.approx((32 if is_packed else 16) * MIB, rel=0.01)
     assert ("weights_bytes" in parts.estimated) == is_packed
-    assert parts.other_bytes < RUNTIME_BYTES
+    _, runtime_bytes = parts_of(models.dense(), backend)  # What it takes for a model of no size.
+    assert parts.other_bytes == pytest.approx(runtime_bytes, abs=4 * MIB)
     assert parts.weights_bytes + parts.activations_bytes + parts.other_bytes == peak_bytes
 
 
