@@ -17,7 +17,7 @@ from litegauge.testing import Builder
         ("inputs m -o x.npy", "Wrote 1 case (uniform, seed 0) to x.npy."),
         ("run m", "The highest value of output"),
         ("bench m --runs 2", "The median run of m takes"),
-        ("profile m --board pico", "The slowest op of m is op 0 (FULLY_CONNECTED), with 100% of"),
+        ("profile m --board pico", "A run of m takes"),
         ("diff m --backend xnnpack --cases 2", "Agree: only rounding differs from the reference"),
         ("fit m --no-run", "The model needs an arena of"),
         ("shrink m -o small", "Nothing to gain: "),
@@ -82,3 +82,12 @@ def test_diff_advises_no_tolerance_that_would_hide_a_fault(cli, saved, error, is
 
     outcome = cli("diff", saved(scaled(2.0), "a"), saved(scaled(2 + error), "b"), "--strict")
     assert (outcome.code, "--atol" in outcome.out) == (1, is_advised)
+
+
+def test_the_op_that_the_answer_names_is_listed_in_any_order(cli):
+    flags = ("profile", "sample:dscnn", "--board", "nano33ble", "--sort", "bytes", "--top", 1)
+    result = cli(*flags, "--json").json["operators"]
+    slowest = max(result, key=lambda op: op["share"])
+    assert slowest is not result[0]
+    assert f"moved {result[0]['index']} {result[0]['name']}" in cli(*flags).words
+    assert f"KiB {slowest['index']} {slowest['name']}" in cli(*flags).words

@@ -11,8 +11,8 @@ from litegauge import UsageError
 from litegauge.testing import Builder
 
 ON_A_COMPUTER = """\
-The slowest op of a.tflite is op 0 (FULLY_CONNECTED), with 44% of 902 us on
-fake.
+A run of a.tflite takes 902 us on fake; op 0 (FULLY_CONNECTED) is the slowest,
+with 44% of the ops' time.
 
 #  op                 time  share  cum.  MACs  MAC/s     moved
 0  FULLY_CONNECTED  400 us  44.4%   44%   256   640k  1.19 KiB
@@ -30,8 +30,8 @@ RELU                 1  100 us  11.1%     -
   machine      Fake CPU, 4 CPUs, LiteRT 1.0
 """
 ON_A_BOARD = """\
-The slowest op of a.tflite is op 0 (FULLY_CONNECTED), with 44% of 910 us on
-board.
+A run of a.tflite takes 910 us on board; op 0 (FULLY_CONNECTED) is the slowest,
+with 44% of the ops' time.
 
 #  op                 time  share  cum.  MACs  MAC/s     moved
 0  FULLY_CONNECTED  400 us  44.4%   44%   256   640k  1.19 KiB

@@ -57,13 +57,14 @@ def _sentence(result: ProfileResult) -> str:
     slowest = max(result.operators, key=lambda op: op.share, default=None)
     if slowest is None or not slowest.share:
         return f"No op of {file_name(result)} takes a measurable time on {result.label}."
-    whole = "the time" if result.total_ns is None else duration(result.total_ns)
-    if result.total_ns and result.estimate and result.estimate.unestimated_operators:
-        whole += " or more"
-    return (
-        f"The slowest op of {file_name(result)} is op {slowest.index} ({slowest.name}), "
-        f"with {slowest.share:.0%} of {whole} on {result.label}."
-    )
+    # A share is of the sum of the ops, which need not be the whole model's time.
+    share = f"{slowest.share:.0%} of the ops' time"
+    finding = f"op {slowest.index} ({slowest.name}) is the slowest, with {share}"
+    if result.total_ns is None:
+        return f"In {file_name(result)} on {result.label}, {finding}."
+    bound = "at least " if result.estimate and result.estimate.unestimated_operators else ""
+    whole = f"{bound}{duration(result.total_ns)} on {result.label}"
+    return f"A run of {file_name(result)} takes {whole}; {finding}."
 
 
 def _op_table(result: ProfileResult, ops: Sequence[OperatorTime]) -> Table:
