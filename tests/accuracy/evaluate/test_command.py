@@ -119,7 +119,7 @@ def test_folders_of_images_with_the_metadatas_names(cli, saved, tmp_path, monkey
     outcome = cli("evaluate", saved(model), "--inputs", "val", "--min-accuracy", "90%")
     assert outcome.code == 1
     assert "66.7% right: 2 of 3 cases" in outcome.words
-    assert "val/blue/green.png blue green" in outcome.words
+    assert "val/blue/green.png blue green" in outcome.words.replace("\\", "/")
 
     paired = cli("evaluate", saved(model), "--inputs", "val", *backends, "--json").json
     assert [each["label"] for each in paired["models"]] == ["reference", "builtin"]
