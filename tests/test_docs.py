@@ -1,21 +1,51 @@
-"""The docs' examples run, their links lead somewhere, and the schema matches the code."""
+"""The docs' examples run and print what they show, links lead somewhere, the schema is current."""
 
 import json
 import re
 import runpy
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from doc_examples import BLOCK, PAGES, ROOT, commands, shown_passages
+from micro.compiling import STRICT, needs_headers, real_headers
 from support import needs_micro
 
 import litegauge
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"(<!-- not run -->\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+SHARED = ROOT.parent / "shared"
+# The public models and data that some examples use. Without them, those examples are not run.
+PUBLIC_FILES = {
+    "audio_preprocessor_int8.tflite": "models",
+    "kws_ref_model.tflite": "models",
+    "kws_ref_model_float32.tflite": "models",
+    "micro_speech_quantized.tflite": "models",
+    "person_detect.tflite": "models",
+    "trained_lstm_int8.tflite": "models",
+    "vww_96_int8.tflite": "models",
+    "digits": "data",
+    "kws_features.npy": "data",
+    "kws_labels.txt": "data",
+    "yes_1000ms.wav": "data",
+}
+
+
+def check_command(cli, command, *, can_run):
+    public = PUBLIC_FILES.keys() & set(command.arguments)
+    if not can_run or (public and not SHARED.is_dir()):
+        # An example that cannot run here must at least have real flags.
+        known = cli(command.arguments[0], "--help").out
+        flags = [each.partition("=")[0] for each in command.arguments if each.startswith("--")]
+        assert [flag for flag in flags if flag not in known] == [], command.arguments
+        return
+    for name in public:
+        if not Path(name).exists():
+            Path(name).symlink_to(SHARED / PUBLIC_FILES[name] / name)
+    outcome = cli(*command.arguments)
+    assert outcome.code == command.exit_code, f"{command.arguments}\n{outcome.err}"
+    for passage in shown_passages(command.output):
+        assert passage in outcome.words
 
 
 @needs_micro
@@ -23,32 +53,36 @@ EXAMPLE = re.compile(r"(<!-- not run -->\n)?^```(\w*)\n(.*?)^```", re.DOTALL | r
 def test_examples(page, cli, tmp_path, monkeypatch):
     """Each page's examples run in order, beside model.tflite and its twin float.tflite."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
     litegauge.Model("sample:dscnn").save("model.tflite")
     litegauge.Model("sample:dscnn-float").save("float.tflite")
     names = {"__name__": "example"}
-    for skipped, language, text in EXAMPLE.findall(page.read_text("utf-8")):
-        if language == "python" and not skipped:
-            exec(compile(text, page.name, "exec"), names)
-        for line in text.replace("\\\n", " ").splitlines() if language == "sh" else ():
-            if line.startswith("litegauge "):
-                arguments = shlex.split(line, comments=True)[1:]
-                # An example that cannot run here must at least have real flags.
-                known = cli(arguments[0], "--help").out if skipped else ""
-                flags = re.findall(r" (--[\w-]+)", line) if skipped else []
-                assert [flag for flag in flags if flag not in known] == [], line
-                if not skipped:
-                    outcome = cli(*arguments)
-                    assert outcome.code == 0, f"{line}\n{outcome.err}"
+    for block in BLOCK.finditer(page.read_text("utf-8")):
+        can_run = block["mark"] != "not run"
+        if block["language"] == "python" and can_run:
+            exec(compile(block["text"], page.name, "exec"), names)
+        if block["language"] == "sh":
+            for command in commands(block):
+                check_command(cli, command, can_run=can_run)
+
+
+@needs_headers
+def test_the_walkthroughs_firmware_compiles(tmp_path):
+    blocks = BLOCK.finditer((ROOT / "docs" / "walkthrough.md").read_text("utf-8"))
+    (source,) = [block["text"] for block in blocks if block["language"] == "cpp"]
+    litegauge.export("sample:dscnn", tmp_path, name="wake")
+    (tmp_path / "start.cc").write_text(source)
+    subprocess.run(["c++", *real_headers(), *STRICT, "-c", "start.cc"], check=True, cwd=tmp_path)
 
 
 def python_of(page):
     """A page's Python examples as one script, in which each line keeps its number."""
     text = page.read_text("utf-8")
     script = ""
-    for example in EXAMPLE.finditer(text):
-        if example[2] == "python":
-            lines_before = text.count("\n", 0, example.start(3))
-            script += "\n" * (lines_before - script.count("\n")) + example[3]
+    for example in BLOCK.finditer(text):
+        if example["language"] == "python":
+            lines_before = text.count("\n", 0, example.start("text"))
+            script += "\n" * (lines_before - script.count("\n")) + example["text"]
     return script
 
 
@@ -64,7 +98,7 @@ def test_the_python_examples_pass_strict_mypy(tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    prose = EXAMPLE.sub("", page.read_text("utf-8"))
+    prose = BLOCK.sub("", page.read_text("utf-8"))
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / name if name else page
         assert target.is_file(), name
