@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 
 import models
 import pytest
@@ -68,6 +69,25 @@ def test_an_ending_signal_leaves_no_file(model, tmp_path, name):
     process.send_signal(number)
     assert process.wait() == 128 + number
     assert list((tmp_path / "out").iterdir()) == []
+
+
+DROPS_THE_FIRST_SIGNAL = """
+import signal, time
+from litegauge.cli.process import unwinding_on_signals
+
+with unwinding_on_signals():
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    except BaseException:
+        pass
+    time.sleep(20)
+"""
+
+
+@needs_linux
+def test_a_signal_whose_exception_is_dropped_still_ends_the_program():
+    outcome = subprocess.run([sys.executable, "-c", DROPS_THE_FIRST_SIGNAL], check=False)
+    assert outcome.returncode == 128 + signal.SIGTERM
 
 
 @needs_linux

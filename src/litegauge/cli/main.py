@@ -12,7 +12,7 @@ from litegauge._version import __version__
 from litegauge.cli.globs import with_files_joined
 from litegauge.cli.messages import print_error
 from litegauge.cli.parameters import refusing_repeats
-from litegauge.cli.process import SIGNAL_EXIT_BASE, prepare_streams, unwind_on_signals
+from litegauge.cli.process import SIGNAL_EXIT_BASE, prepare_streams, unwinding_on_signals
 from litegauge.cli.upstream import TOOLS
 from litegauge.errors import LitegaugeError, RunError, UsageError, choices
 
@@ -131,9 +131,9 @@ def main() -> None:
     # Starting numpy's BLAS threads costs time, and they would spin beside the worker.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     prepare_streams()
-    unwind_on_signals()
     # Most objects here are modules and graphs that live to the end: collecting them only delays.
     gc.set_threshold(_GC_THRESHOLD)
-    exit_code = run()
+    with unwinding_on_signals():
+        exit_code = run()
     gc.freeze()  # Nor need they be collected at exit.
     sys.exit(exit_code)

@@ -5,6 +5,9 @@ import io
 import os
 import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
@@ -14,19 +17,45 @@ SIGNAL_EXIT_BASE = 128  # A shell reports the end by a signal as this plus the s
 
 _ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")
 _READER_GONE = (errno.EPIPE, errno.EINVAL)  # The second is what Windows says.
+_REPEAT_SECONDS = 0.1
 
 
-def unwind_on_signals() -> None:
+class _Signalled(SystemExit):
+    """What an ending signal raises.
+
+    Some code drops any exception, as numpy's does while it is imported. So if this one is freed
+    before it has reached the top of the program, its signal is sent again.
+    """
+
+    def __init__(self, number: int) -> None:
+        super().__init__(SIGNAL_EXIT_BASE + number)
+        self.number = number
+        self.has_arrived = False
+
+    def __del__(self) -> None:
+        if not self.has_arrived:
+            timer = threading.Timer(_REPEAT_SECONDS, os.kill, (os.getpid(), self.number))
+            timer.daemon = True
+            timer.start()
+
+
+@contextmanager
+def unwinding_on_signals() -> Iterator[None]:
     """End by an exception, as for Ctrl-C, so that no worker and no partial file is left."""
     for name in _ENDING_SIGNALS:
         number = getattr(signal, name, None)  # Windows has SIGBREAK for SIGHUP.
         # nohup starts a program with the signal ignored, and that must hold.
         if number is not None and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _exit_by_signal)
+    try:
+        yield
+    except _Signalled as signalled:
+        signalled.has_arrived = True
+        raise
 
 
 def _exit_by_signal(number: int, frame: object) -> None:
-    sys.exit(SIGNAL_EXIT_BASE + number)
+    raise _Signalled(number)
 
 
 def prepare_streams() -> None:
