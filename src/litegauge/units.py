@@ -11,6 +11,7 @@ _BYTES = {"": 1, "b": 1, "k": 2**10, "kib": 2**10, "m": 2**20, "mib": 2**20, "gi
 _HERTZ = {"": 1.0, "hz": 1.0, "khz": 1e3, "mhz": 1e6, "ghz": 1e9}
 _CLOCK_RANGE_HZ = (1e4, 1e11)  # A bare 64 is meant as MHz, but a figure must not rest on a guess.
 _ROUNDS_TO_ONE = 0.9995  # With three figures. So 999.7 ns is "1.00 us", and not "1,000 ns".
+_NAME_END = 36
 
 
 def _quantity(text: str, units: Mapping[str, float], what: str, example: str) -> float:
@@ -91,6 +92,13 @@ def magnitude(count: float) -> str:
 def dims(shape: Iterable[int]) -> str:
     """Write a shape as --shape takes it; a dynamic dimension shows as '?'."""
     return "x".join("?" if n < 0 else str(n) for n in shape) or "scalar"
+
+
+def brief_name(name: str) -> str:
+    """Keep the two ends of a long tensor name. The converter joins the names of all it fused."""
+    if len(name) <= 2 * _NAME_END + len("..."):
+        return name
+    return f"{name[:_NAME_END]}...{name[-_NAME_END:]}"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -17,3 +17,8 @@ def test_a_name_stays_text_in_markdown():
 def test_a_name_starts_no_heading_or_list(words, escaped):
     assert markdown.text([Text(words)]) == f"{escaped}\n"
     assert markdown.text([Facts([(words, "x")])]) == f"- {escaped}: x\n"
+
+
+def test_a_fact_without_a_label_belongs_to_the_one_before():
+    facts = Facts([("time", "5 ms"), ("", "It could be less.")])
+    assert markdown.text([facts]) == "- time: 5 ms\n  - It could be less.\n"

@@ -23,11 +23,7 @@ from litegauge.cli.parameters import FILE
 @click.option(
     "--max-slowdown", metavar="25%", help="The most that tiling may add to the time (default: 25%)."
 )
-@click.option(
-    "--external-variables",
-    is_flag=True,
-    help="The table of resource variables is outside the arena, as in ESPHome.",
-)
+@options.external_variables
 @options.timeout
 @options.inputs
 @prints_result

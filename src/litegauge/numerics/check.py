@@ -12,7 +12,7 @@ from litegauge.numerics.mismatch import find_mismatch
 from litegauge.numerics.tolerance import Tolerance
 from litegauge.numerics.verdicts import Verdict, error_unit
 from litegauge.results.records import Record
-from litegauge.units import dims
+from litegauge.units import brief_name, dims
 
 
 class Gap(Record, frozen=True):
@@ -81,7 +81,7 @@ class Check:
             offset: The flat index of the first element, if the arrays are a block of a larger one.
         """
         gaps = self.add(base, test)
-        name = f"'{tensor.name}'" if tensor.name else "its output"
+        name = f"'{brief_name(tensor.name)}'" if tensor.name else "its output"
         if base.size != test.size:
             self.failed = True
             return f"{name} has the shape {dims(test.shape)}, not {dims(base.shape)}"

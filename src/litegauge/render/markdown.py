@@ -32,13 +32,18 @@ def _block(block: Block) -> str:
         case Text(words):
             return _escaped_line(words)
         case Facts(rows):
-            return "\n".join(
-                f"- {_escaped_line(label)}: {_escaped(value)}" for label, value in rows
-            )
+            return "\n".join(_fact(label, value) for label, value in rows)
         case Table(headers, align, rows):
             return _table(headers, align, rows)
         case Bars(bars):
             return _table(("", ""), "lr", [(bar.label, bar.figure) for bar in bars])
+
+
+def _fact(label: str, value: str) -> str:
+    """A fact without a label goes on from the one before."""
+    if not label:
+        return f"  - {_escaped_line(value)}"
+    return f"- {_escaped_line(label)}: {_escaped(value)}"
 
 
 def _table(headers: Sequence[str], align: str, rows: Iterable[Sequence[str]]) -> str:

@@ -67,6 +67,12 @@ def test_many_cases_are_counted_and_cut(run_on, monkeypatch):
     assert "20 more rows. --top 30 shows all. Only the first 30 of 40 rows are kept" in words
 
 
+def test_no_class_is_called_the_commonest_in_a_tie(run_on):
+    cases = np.int8([[0, -64, -128], [-128, 127, -128]])
+    words = run_on(labelled("cat\ndog\nemu"), {"a": cases}).words
+    assert words.startswith("The top class varies: 2 classes are each on top 1 of 2 times")
+
+
 def test_a_lone_score_gives_its_peak(run_on):
     cases = np.int8([[-128]] * 50 + [[127], [0]])
     assert "highest value is 0.996, in case 51" in run_on(scores((1, 1)), {"a": cases}).words

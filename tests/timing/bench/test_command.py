@@ -29,7 +29,7 @@ The median run of a.tflite takes 929 us on fake.
   first inference  920 us
   warm-up          110 runs, mean 929 us
   input            x 1x16 float32 (64 bytes)
-  throughput       0.07 MiB/s of input, 1,076.3 runs/s
+  throughput       67.3 KiB/s of input, 1,076.3 runs/s
   memory           +3.00 MiB at load, +4.00 MiB at peak
   delegated        0 of 3 ops
   machine          Fake CPU, 4 CPUs, LiteRT 1.0
@@ -46,7 +46,7 @@ The median run of a.tflite takes 910 us on board.
   first inference  910 us
   warm-up          22 runs, mean 910 us
   input            x 1x16 float32 (64 bytes)
-  throughput       0.07 MiB/s of input, 1,098.9 runs/s
+  throughput       68.7 KiB/s of input, 1,098.9 runs/s
   board            Fake MCU, 1 CPU, TFLite Micro 1.0
 """
 

@@ -6,12 +6,9 @@ from litegauge.html_report.charts.by_op import HALF_SLOT, VISIBLE_HEIGHT, op_plo
 from litegauge.html_report.charts.svg import AxisRange, Plot, round_ticks
 from litegauge.micro.fit.result import Layout, PlannedBuffer, Step
 from litegauge.render.views.fit_layout import peak_ops, peak_positions, step_label
-from litegauge.units import size
+from litegauge.units import brief_name, size
 
 _BUFFER_CLASSES = {"activation": "c0", "scratch": "c1", "variable": "c2"}
-# A name of this length or more keeps only its two ends.
-_LONG_NAME = 120
-_NAME_END = 58
 
 
 def arena_map(target: str, layout: Layout, steps: Sequence[Step]) -> Plot:
@@ -51,13 +48,10 @@ def _draw_buffer(plot: Plot, buffer: PlannedBuffer, steps: Sequence[Step]) -> No
         return
     css_class = _BUFFER_CLASSES.get(buffer.kind, "other")
     plot.legend[css_class] = buffer.kind
-    name = buffer.name
-    if len(name) >= _LONG_NAME:
-        name = f"{name[:_NAME_END]}...{name[-_NAME_END:]}"
     first_op = step_label(steps[buffer.first_op])
     last_op = step_label(steps[buffer.last_op])
     tooltip = [
-        name,
+        brief_name(buffer.name),
         f"{buffer.size_bytes:,} bytes at offset {buffer.offset_bytes:,}",
         f"alive from op {first_op} to op {last_op}",
     ]

@@ -85,7 +85,12 @@ def shrink(
     _check_size(original)
     sound, notices = _without_bad_plan(original)
     analysis = analyze(
-        sound, choice.computed, config, options=options, external_variables=external_variables
+        sound,
+        choice.computed,
+        config,
+        options=options,
+        external_variables=external_variables,
+        judged=choice.judged,
     )
     goal = Goal(tuple(analysis.unblocked(choice.judged)), choice.build, slowdown, budget)
     settings: dict[str, Any] = {

@@ -169,7 +169,8 @@ def _inputs(benchmark: Benchmark) -> str:
 
 def _throughput(benchmark: Benchmark) -> str:
     runs_per_second = _NS_PER_SECOND / max(benchmark.latency.mean_ns, 1)
-    return f"{benchmark.throughput_mib_per_s:,.2f} MiB/s of input, {runs_per_second:,.1f} runs/s"
+    input_rate = size(round(benchmark.throughput_mib_per_s * 2**20))
+    return f"{input_rate}/s of input, {runs_per_second:,.1f} runs/s"
 
 
 def _memory(benchmark: Benchmark) -> str:

@@ -36,9 +36,7 @@ def section(previews: Sequence[Preview]) -> Iterator[Block]:
 def finding(preview: Preview) -> str:
     """Sum up an output in the words that open a sentence."""
     if preview.totals and preview.row_count > 1:
-        commonest = preview.totals[0]
-        times = f"{commonest.wins:,} of {preview.row_count:,} times"
-        return f"The commonest top class is '{commonest.name}' ({times})"
+        return _commonest_class([(f"'{each.name}'", each.wins) for each in preview.totals], preview)
     first = preview.rows[0] if preview.rows else None
     if first and first.top and preview.row_count == 1:
         top = first.top[0]
@@ -47,9 +45,8 @@ def finding(preview: Preview) -> str:
         if first.value_count > 1:
             return f"The highest value of output '{preview.name}' is {_highest(first)}"
     if _holds_rows_of_scores(preview):
-        [(index, wins)] = Counter(row.top[0].index for row in preview.rows).most_common(1)
-        times = f"{wins:,} of {preview.row_count:,} times"
-        return f"Output '{preview.name}' is highest most often at index {index} ({times})"
+        wins = Counter(f"index {row.top[0].index}" for row in preview.rows)
+        return _commonest_class(wins.most_common(), preview)
     if preview.min is None:
         start = _values(first) if first else "none"
         return f"The first values of output '{preview.name}' are {start}"
@@ -57,6 +54,16 @@ def finding(preview: Preview) -> str:
         return f"Output '{preview.name}' is {value_text(preview.max)}"
     span = f"{value_text(preview.min)} to {value_text(preview.max)}"
     return f"Output '{preview.name}' ranges from {span}"
+
+
+def _commonest_class(wins: Sequence[tuple[str, int]], preview: Preview) -> str:
+    """`wins` has each class with how often it was on top, the commonest first."""
+    name, most = wins[0]
+    times = f"{most:,} of {preview.row_count:,} times"
+    tied = sum(count == most for _, count in wins)
+    if tied > 1:
+        return f"The top class varies: {tied:,} classes are each on top {times}"
+    return f"The commonest top class is {name} ({times})"
 
 
 def _holds_rows_of_scores(preview: Preview) -> bool:
