@@ -1,7 +1,8 @@
 """Read the examples in a page of the docs.
 
 A comment on the line before a block changes what is done with it. `<!-- not run -->` marks
-commands that need something absent, such as a board. `<!-- varies -->` marks output with times.
+commands that need something absent, such as a board. `<!-- varies -->` marks output that
+depends on the computer, such as times.
 """
 
 import re
@@ -32,11 +33,13 @@ def commands(block):
         if line.startswith("litegauge "):
             code = re.search(r"# exits with (\d)", line)
             arguments = shlex.split(line, comments=True)[1:]
-            yield Command(arguments, int(code[1]) if code else 0, output if line == lines[-1] else None)
+            yield Command(
+                arguments, int(code[1]) if code else 0, output if line == lines[-1] else None
+            )
 
 
 def shown_passages(output):
-    """The words of an output that must be printed as they stand. A line of '...' leaves some out."""
+    """The parts of an output that must be printed as they stand. A line of '...' parts them."""
     if output is None or output["mark"] == "varies":
         return []
     passages = re.split(r"^ *\.\.\.$", output["text"], flags=re.MULTILINE)
