@@ -14,7 +14,7 @@ from litegauge.session.python_worker import client
 from litegauge.tensors.feed import Feed
 from litegauge.testing import Builder
 from litegauge.timing.compare.live_side import LiveSide
-from litegauge.timing.compare.output_check import check_outputs
+from litegauge.timing.compare.output_check import OutputCheck
 
 ON_GPU = {"accelerator": "software-gpu"}
 
@@ -108,4 +108,6 @@ def test_compare_allows_float16_its_rounding_alone(software_gpu, monkeypatch, fa
     plant_fault(monkeypatch, model, factor)
     cpu = LiveSide("A", Feed(model, cases=3), RuntimeConfig())
     gpu = LiveSide("B", Feed(model, cases=3), RuntimeConfig.of(ON_GPU))
-    assert check_outputs(cpu, gpu).agree is agree
+    check = OutputCheck(cpu, gpu)
+    check.run(cpu, gpu)
+    assert check.agreement().agree is agree

@@ -3,6 +3,7 @@ import time
 import models
 import numpy as np
 import pytest
+from support import MICRO
 
 from litegauge.model.entry import select
 from litegauge.session.config import RuntimeConfig
@@ -77,7 +78,7 @@ def runs_on(**options):
 
 
 @pytest.mark.skipif(not waits.has_fine_cpu_clock(), reason="this system's CPU clock is coarse")
-@pytest.mark.parametrize("backend", ["xnnpack", "builtin", "reference", "micro", "compiled"])
+@pytest.mark.parametrize("backend", ["xnnpack", "builtin", "reference", MICRO, "compiled"])
 def test_each_backend_works_on_the_thread_whose_clock_is_read(backend):
     wall_ns, cpu_ns = runs_on(backend=backend)
     assert (cpu_ns <= wall_ns).all()
