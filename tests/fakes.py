@@ -143,6 +143,7 @@ class FakeSession(Session):
         if len(names) == 1:
             self._check_slice(names[0])
         self.runtime.clock.ns += _LOAD_NS
+        self.busy_ns += _LOAD_NS
         model = FakeModel(self, entry, names, measure_memory)
         self.models.append(model)
         return model

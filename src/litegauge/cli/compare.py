@@ -17,7 +17,7 @@ from litegauge.cli.parameters import FILE
 @click.option("--fail-if-slower", metavar="2%", help="Exit with 1 if B is slower by more.")
 @click.option("--fail-if-unsure", is_flag=True, help="Also exit with 1 if that is undecided.")
 @click.option("--threshold", metavar="1%", help="A smaller change is noise (default: 1%).")
-@click.option("--max-time", metavar="SECONDS", help="Stop after this long (default: 9).")
+@click.option("--max-time", metavar="SECONDS", help="Stop after this long (default: 9 to 45).")
 @click.option("--processes", type=int, metavar="N", help="Exactly N processes on each side.")
 @click.option("--force", is_flag=True, help="Compare saved results of unlike hosts or methods.")
 @options.board("Run nothing, and estimate for this board.", repeatable=True)

@@ -116,10 +116,10 @@ class Session(ABC):
         """Keep the runtime on `count` CPUs, the same in every session, if the system can."""
 
     def time_in_turn(
-        self, models: Sequence["LoadedModel"], runs: int, seconds: float
+        self, models: Sequence["LoadedModel"], runs: Sequence[int], seconds: float
     ) -> list[RunTimes]:
-        """Call `time_runs` on each model, with as little as possible in between."""
-        return [model.time_runs(runs, seconds) for model in models]
+        """Call `time_runs` on each model for its `runs`, with as little as possible in between."""
+        return [model.time_runs(count, seconds) for model, count in zip(models, runs, strict=True)]
 
     def __enter__(self) -> "Session":
         return self

@@ -81,7 +81,8 @@ class SliceTimer:
         models.append(self._empty)
         if with_whole:
             models.append(self._whole)
-        return self._whole.session.time_in_turn(models * rounds, runs, seconds)
+        turns = models * rounds
+        return self._whole.session.time_in_turn(turns, [runs] * len(turns), seconds)
 
     def _runs_once(self, index: int) -> bool:
         """Whether an op on constants costs nothing after the first invoke.

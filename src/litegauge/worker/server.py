@@ -120,17 +120,17 @@ class Server:
         return self._slots[slot].outputs()
 
     def time_in_turn(
-        self, slots: list[int], runs: int, seconds: float, with_cpu: bool
+        self, slots: list[int], runs: list[int], seconds: float, with_cpu: bool
     ) -> dict[str, Any]:
         """Time each model in turn, with no message between them to disturb the caches."""
-        turns = [self._slots[slot].time(runs, seconds, with_cpu) for slot in slots]
+        turns = [self.time(slot, count, seconds, with_cpu) for slot, count in zip(slots, runs)]
         # Thousands of small arrays would take longer to send than their runs took.
-        wall_ns = [wall for wall, _ in turns]
-        cpu_ns = [cpu for _, cpu in turns if cpu is not None]
+        cpu_ns = [turn["cpu_ns"] for turn in turns if turn["cpu_ns"] is not None]
         return {
-            "counts": [len(each) for each in wall_ns],
-            "wall_ns": np.concatenate(wall_ns),
+            "counts": [len(turn["wall_ns"]) for turn in turns],
+            "wall_ns": np.concatenate([turn["wall_ns"] for turn in turns]),
             "cpu_ns": np.concatenate(cpu_ns) if cpu_ns else None,
+            "cut_short": [turn["cut_short"] for turn in turns],
         }
 
     def run(self, slot: int, cases: list[list[Array]], reload: list[bool]) -> Iterator[Any]:

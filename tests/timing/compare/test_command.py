@@ -10,13 +10,13 @@ Slower: B takes 11.1% more time than A (10.5% to 11.6%).
                 A         B            change
 model           a         b
 backend         fake      fake
-median          903 us    1.00 ms      +11.1%
+median          902 us    1.00 ms      +11.1%
 memory at load  3.00 MiB  4.00 MiB  +1.00 MiB
 memory at peak  4.00 MiB  5.00 MiB  +1.00 MiB
 file size       2.16 KiB  2.23 KiB      +80 B
 
-  ratio     1.1109 (99% interval 1.1053 to 1.1165)
-  evidence  6 pairs of processes, interleaved
+  ratio     1.1109 (99% interval 1.1053 to 1.1164)
+  evidence  6 processes, interleaved
   outputs   identical in 3 cases
   machine   Fake CPU, 4 CPUs, LiteRT 1.0
 
@@ -68,8 +68,13 @@ SAME_SIDES = (
 )
 
 
+def biased_in_b(step):
+    """A slowdown by which b.tflite is faster in some processes, and slower in others."""
+    return lambda model: 1 + step * (model.session.number % 3 - 1) * (len(model.op_names) == 4)
+
+
 def test_the_whole_output_on_a_computer(cli, computer, networks):
-    computer.slowdown = lambda model: 1 + 0.001 * (model.session.number % 3)
+    computer.slowdown = biased_in_b(0.002)
     flags = ("--backend", "fake", "--by-op", "--fail-if-slower", "5%")
     outcome = cli("compare", "a.tflite", "b.tflite", *flags)
     assert (outcome.code, outcome.out, outcome.err) == (1, ON_A_COMPUTER, "")
@@ -115,7 +120,7 @@ def test_an_option_given_twice_applies_to_a_then_b(cli, saved):
 
 
 def test_a_gate_within_a_wide_interval_is_undecided(computer, networks):
-    computer.slowdown = lambda model: 1 + 0.05 * (model.session.number % 3)
+    computer.slowdown = biased_in_b(0.05)
     result = litegauge.compare(
         "a.tflite", "b.tflite", backend="fake", processes=4, fail_if_slower="20%"
     )

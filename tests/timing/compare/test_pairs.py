@@ -1,21 +1,22 @@
 import random
 
 import pytest
+from fakes import MIB
 from support import codes
 
 import litegauge
-from litegauge import RunError
+from litegauge import Model, RunError
 
 pytestmark = pytest.mark.usefixtures("networks")
 
 
 def noisy_machine(runtime, seed):
-    """A slowdown with a bias for each process, changes of speed, and interruptions."""
+    """A slowdown with a bias for each process's model, changes of speed, and interruptions."""
     chance = random.Random(seed)
     biases = {}
 
     def slowdown(model):
-        bias = biases.setdefault(model.session.number, chance.lognormvariate(0, 0.02))
+        bias = biases.setdefault((model.session, model.entry.model), chance.lognormvariate(0, 0.02))
         speed = 1.3 if runtime.clock.now() % 1.4 < 0.7 else 1
         interruption = 3 if chance.random() < 0.05 else 1
         return bias * speed * interruption
@@ -28,7 +29,9 @@ def test_noise_alone_raises_no_alarm(computer):
     verdicts = set()
     for seed in range(20):
         computer.slowdown = noisy_machine(computer, seed)
-        verdicts.add(litegauge.compare("a.tflite", backend="fake", max_time=4).verdict)
+        verdicts.add(
+            litegauge.compare(Model("a.tflite"), "a.tflite", backend="fake", max_time=4).verdict
+        )
     assert verdicts <= {"same", "inconclusive"}
 
 
@@ -39,8 +42,40 @@ def test_a_real_change_shows_through_the_same_noise(computer):
     assert result.ratio_low < 1002 / 902 < result.ratio_high
 
 
-def test_each_pair_is_two_fresh_pinned_processes(computer):
+def test_with_one_config_each_pair_is_one_fresh_pinned_process(computer):
+    result = litegauge.compare("a.tflite", "b.tflite", backend="fake", processes=5)
+    timed = computer.sessions[2:]  # The first two check the outputs.
+    assert [len(session.models[0].op_names) for session in timed] == [4, 3, 4, 3, 4]
+    assert all({len(model.op_names) for model in session.models} == {3, 4} for session in timed)
+    assert all(session.is_pinned and session.was_closed for session in timed)
+    assert result.shared_process
+    # Only a model that had its process to itself at first has its memory measured.
+    assert (result.a.memory.load_bytes, result.b.memory.load_bytes) == (3 * MIB, 4 * MIB)
+
+
+def test_close_rivals_make_as_many_runs(computer):
+    computer.op_ns = {"FULLY_CONNECTED": 20_000, "RELU": 10_000}
     litegauge.compare("a.tflite", "b.tflite", backend="fake", processes=4)
+    a_runs, b_runs = [model.invokes for model in computer.sessions[-1].models[1:3]]
+    assert abs(a_runs - b_runs) <= 4 < a_runs / 20  # Their warm-ups differ.
+
+
+@pytest.mark.parametrize(
+    ("cpu_share", "max_time", "seconds"), [(1, None, 9), (0.1, None, 45), (0.2, 9, 9)]
+)
+def test_only_the_default_time_grows_on_a_crowded_cpu(computer, cpu_share, max_time, seconds):
+    computer.op_ns = {"FULLY_CONNECTED": 5_000_000}
+    computer.cpu_share = cpu_share
+    computer.slowdown = lambda model: (
+        1 + 0.3 * (model.session.number % 2 == len(model.op_names) % 2)
+    )
+    result = litegauge.compare("a.tflite", "b.tflite", backend="fake", max_time=max_time)
+    assert result.verdict == "inconclusive"
+    assert 0.6 * seconds < computer.clock.now() <= seconds
+
+
+def test_with_threads_each_pair_is_two_fresh_pinned_processes(computer):
+    litegauge.compare("a.tflite", "b.tflite", backend="fake", threads=2, processes=4)
     timed = computer.sessions[2:]  # The first two check the outputs.
     assert [len(session.models[0].op_names) for session in timed] == [4, 3, 3, 4] * 2
     assert all(session.is_pinned and session.was_closed for session in timed)

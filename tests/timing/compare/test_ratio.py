@@ -12,8 +12,6 @@ from litegauge.timing.compare.ratio import (
     unpaired_ratio,
 )
 
-LIMITS = (0.99, 1.01)
-
 
 def simulated_pairs(chance, true_ratio, count=20):
     """Pairs whose blocks share a drift, with a bias for each process and rare large outliers."""
@@ -52,7 +50,7 @@ def test_saved_results_get_welchs_interval_with_whole_degrees_of_freedom():
 @pytest.mark.parametrize("true_ratio", [1.0, 1.01, 1.02])
 def test_stopping_early_keeps_the_stated_confidence(true_ratio):
     chance = np.random.default_rng(3)
-    found = [sequential_ratio(simulated_pairs(chance, true_ratio), LIMITS) for _ in range(400)]
+    found = [sequential_ratio(simulated_pairs(chance, true_ratio), 0.01, None) for _ in range(400)]
     misses = sum(not ratio.low <= true_ratio <= ratio.high for ratio in found)
     assert misses <= scipy_stats.binom.ppf(0.99, 400, 0.01)
     if true_ratio == 1.02:
@@ -61,7 +59,7 @@ def test_stopping_early_keeps_the_stated_confidence(true_ratio):
 
 def test_a_plain_difference_stops_at_the_first_look():
     pairs = simulated_pairs(np.random.default_rng(4), 1.5)
-    assert sequential_ratio(pairs, LIMITS).verdict(0.01) == "slower"
+    assert sequential_ratio(pairs, 0.01, None).verdict(0.01) == "slower"
     assert len(list(pairs)) == 14
 
 
@@ -77,3 +75,19 @@ def test_a_plain_difference_stops_at_the_first_look():
 )
 def test_verdicts(low, high, verdict):
     assert Ratio((low + high) / 2, low, high).verdict(0.01) == verdict
+
+
+@pytest.mark.parametrize(
+    ("ratio", "gate", "settles"),
+    [
+        (Ratio(1.0, 0.995, 1.005), None, True),
+        (Ratio(1.02, 1.002, 1.04), None, True),
+        (Ratio(0.98, 0.96, 0.998), None, True),
+        (Ratio(1.007, 1.002, 1.012), None, False),
+        (Ratio(1.02, 0.99, 1.05), None, False),
+        (Ratio(1.02, 1.002, 1.04), 0.03, False),
+        (Ratio(1.02, 1.002, 1.04), 0.05, True),
+    ],
+)
+def test_what_ends_a_comparison_early(ratio, gate, settles):
+    assert ratio.settles(0.01, gate) == settles

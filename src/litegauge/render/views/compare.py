@@ -172,7 +172,8 @@ def _evidence(result: CompareResult) -> str:
     a_processes = len(result.a.process_medians_ns)
     b_processes = len(result.b.process_medians_ns)
     if result.interleaved:
-        return f"{a_processes} pairs of processes, interleaved"
+        unit = "processes" if result.shared_process else "pairs of processes"
+        return f"{a_processes} {unit}, interleaved"
     if result.is_live:
         return f"{a_processes} loads of A, then {b_processes} of B"
     if result.a.host.board and result.b.host.board:

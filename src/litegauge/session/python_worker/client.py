@@ -115,16 +115,18 @@ class WorkerSession(Session):
         self.connection.request("pin", {"count": count}, Activity("other", "choosing its CPUs"))
 
     def time_in_turn(
-        self, models: Sequence[LoadedModel], runs: int, seconds: float
+        self, models: Sequence[LoadedModel], runs: Sequence[int], seconds: float
     ) -> list[RunTimes]:
         slots = [cast(_WorkerModel, model).slot for model in models]
         with_cpu = self.config.works_on_one_thread
         arguments = {"slots": slots, "runs": runs, "seconds": seconds, "with_cpu": with_cpu}
-        # The models are the slices of one, so a round of them takes about as long as a few invokes.
+        # The models are the slices of one, or two rivals, so this lasts about a few invokes.
         extra_seconds = 3 * self.config.timeout + seconds * len(slots)
-        activity = Activity("invoke", "timing the ops")
+        activity = Activity("invoke", "timing models in turn")
         graph = models[-1].entry.model.graph
         reply = self.connection.request("time_in_turn", arguments, activity, graph, extra_seconds)
+        for model, cut_short in zip(models, reply["cut_short"], strict=True):
+            model.cut_short += cut_short
         wall_ns = reply["wall_ns"]
         cpu_ns = reply["cpu_ns"]
         return [

@@ -11,8 +11,8 @@ from litegauge.options.signature import shared_options
 from litegauge.options.values import options_by_side
 from litegauge.results import json_file
 from litegauge.session.machine import local_machine
+from litegauge.timing import clock as wall_clock
 from litegauge.timing.bench.result import BenchResult
-from litegauge.timing.clock import now
 from litegauge.timing.compare.findings import Findings
 from litegauge.timing.compare.pairs import stopping_rule
 from litegauge.timing.compare.ratio import Ratio
@@ -66,7 +66,8 @@ def compare(
         by_op: Also profile both models, and attribute the change to their ops.
         processes: Time exactly this many pairs of processes, instead of stopping when the
             verdict is clear.
-        max_time: Stop after this long: seconds, or text such as "2min" (default: 9).
+        max_time: Stop after this long: seconds, or text such as "2min" (default: 9, or up to
+            45 on a shared CPU).
         force: Compare saved results even if their machines or methods differ.
         board: Run nothing, and estimate the change on this one of `boards()`. This and the next
             three may be lists of two, too.
@@ -81,7 +82,7 @@ def compare(
         UsageError: An option is bad, a file is unusable, or the two sides cannot be compared.
         RunError: The runtime failed, crashed or timed out on either side.
     """
-    started = now()
+    started = wall_clock.now()
     threshold = _DEFAULT_THRESHOLD if threshold is None else parse_share(threshold)
     gate = None if fail_if_slower is None else parse_share(fail_if_slower)
     if threshold >= 1:
@@ -116,7 +117,7 @@ def compare(
         rows = [compare_saved(*pair, len(pairing.both), force) for pair in pairing.both]
         return joined([_result(row, threshold, gate, settings) for row in rows], pairing)
     else:
-        rule = stopping_rule(processes, max_time, started, _deciding_ratios(threshold, gate))
+        rule = stopping_rule(processes, max_time, started, threshold, gate)
         settings["max_time_s"] = rule.max_seconds
         findings = compare_models(sources, option_sets, rule, by_op)
     return _result(findings, threshold, gate, settings)
@@ -127,14 +128,6 @@ def _are_saved_results(sources: Sequence[object]) -> bool:
     if any(is_saved) and not all(is_saved):
         raise UsageError("a model cannot be compared with a saved result", "Give two of a kind.")
     return all(is_saved)
-
-
-def _deciding_ratios(threshold: float, gate: float | None) -> list[float]:
-    """The ratios at which the verdict or the exit code changes."""
-    ratios = [1 - threshold, 1 + threshold]
-    if gate is not None:
-        ratios.append(1 + gate)
-    return ratios
 
 
 def _result(
@@ -153,6 +146,7 @@ def _result(
         confidence=findings.confidence,
         interleaved=findings.interleaved,
         is_cpu_time=findings.is_cpu_time,
+        shared_process=findings.shared_process,
         regression=not findings.is_partial and _is_regression(ratio, gate),
         a=findings.a,
         b=findings.b,

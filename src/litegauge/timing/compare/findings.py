@@ -21,6 +21,7 @@ class Findings:
     operators: list[OperatorChange] | None
     warnings: list[Notice]
     is_cpu_time: bool = False
+    shared_process: bool = False
     is_partial: bool = False  # The ratio leaves out some ops, so it settles nothing.
 
 

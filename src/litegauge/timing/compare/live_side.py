@@ -14,6 +14,15 @@ from litegauge.session.protocol import LoadedModel, Session
 from litegauge.tensors.feed import Feed
 
 
+@contextmanager
+def naming_errors(name: str) -> Iterator[None]:
+    """Put a name before the message of any error in the block."""
+    try:
+        yield
+    except LitegaugeError as error:
+        raise reworded(error, f"{name}: {error.message}") from None
+
+
 class LiveSide:
     """One side's model, ready to run. Use its sessions inside a `with` block.
 
@@ -58,12 +67,12 @@ class LiveSide:
 
     @contextmanager
     def naming_errors(self) -> Iterator[None]:
-        """Put this side's name before the message of any error in the block."""
-        try:
-            yield
-        except LitegaugeError as error:
-            cause = self.feed.explain(error) if isinstance(error, RunError) else error
-            raise reworded(cause, f"{self.name}: {cause.message}") from None
+        """Put this side's name before any error in the block, and its inputs' part in it after."""
+        with naming_errors(self.name):
+            try:
+                yield
+            except RunError as error:
+                raise self.feed.explain(error) from None
 
     def __enter__(self) -> "LiveSide":
         return self

@@ -11,7 +11,7 @@ from litegauge.progress import progress
 from litegauge.timing import clock, stats
 from litegauge.timing.compare.live_side import LiveSide
 from litegauge.timing.compare.pairs import MAX_PAIRS, MIN_PAIRS, StoppingRule
-from litegauge.timing.compare.turns import SideTimes
+from litegauge.timing.compare.turn_timer import SideTimes
 
 _RUNS_PER_LOAD = 32
 _SECONDS_PER_LOAD = 0.1

@@ -16,7 +16,7 @@ Verdict = Literal["same", "faster", "slower", "inconclusive"]
 CONFIDENCE = 0.99
 # Each look at the data may err, so the 1% is shared out: these early looks, by their number of
 # pairs, get a part and the last look gets the rest. Whichever ends the run, the 99% holds.
-_EARLY_LOOKS = {6: 0.0005, 12: 0.0015}
+_EARLY_LOOKS = {6: 0.001, 8: 0.0015, 10: 0.001, 14: 0.001, 30: 0.0005, 60: 0.0005}
 _MAX_LOG = 700  # The exponential of much more is too large for a float.
 _ROUNDING_SLACK = 1e-9  # Keeps a whole number that was computed a little low from losing 1.
 
@@ -47,9 +47,14 @@ class Ratio(NamedTuple):
         """The same ratio, with room in its interval for an error that repeats in every run."""
         return Ratio(self.value, self.low / (1 + share), self.high * (1 + share))
 
-    def excludes(self, ratios: Sequence[float]) -> bool:
-        """Whether the interval holds none of these ratios."""
-        return not any(self.low <= ratio <= self.high for ratio in ratios)
+    def settles(self, threshold: float, gate: float | None) -> bool:
+        """Whether more timing is unlikely to change the verdict, or that of a gate on slowdown."""
+        if gate is not None and self.low <= 1 + gate <= self.high:
+            return False
+        verdict = self.verdict(threshold)
+        if verdict in ("faster", "slower"):
+            return abs(self.value - 1) > threshold  # Otherwise it may yet prove to be the same.
+        return verdict == "same"
 
 
 def _capped_exp(log: float) -> float:
@@ -72,8 +77,8 @@ def paired_ratio(log_ratios: Sequence[float], error: float = 1 - CONFIDENCE) -> 
     return Ratio.from_log(float(np.mean(log_ratios)), margin)
 
 
-def sequential_ratio(log_ratios: Iterator[float], deciding_ratios: Sequence[float]) -> Ratio:
-    """Take pairs until they run out, or until an early look excludes all of `deciding_ratios`."""
+def sequential_ratio(log_ratios: Iterator[float], threshold: float, gate: float | None) -> Ratio:
+    """Take pairs until they run out, or until an early look settles the verdict and the gate."""
     taken: list[float] = []
     unspent_error = 1 - CONFIDENCE
     for log_ratio in log_ratios:
@@ -82,7 +87,7 @@ def sequential_ratio(log_ratios: Iterator[float], deciding_ratios: Sequence[floa
         if error is None:
             continue
         ratio = paired_ratio(taken, error)
-        if ratio.excludes(deciding_ratios):
+        if ratio.settles(threshold, gate):
             return ratio
         unspent_error -= error
     return paired_ratio(taken, unspent_error)

@@ -98,7 +98,7 @@ class CompareResult(Result, frozen=True, kw_only=True):
     `gate` is then "failed"; it is "passed" if the timings rule such a slowdown out, else
     "undecided", and null without `fail_if_slower`. `operators` is null without `by_op`.
     `is_cpu_time` says that the times leave out any wait for a CPU, which changes nothing on an idle
-    machine.
+    machine. `shared_process` says that each process held both sides.
 
     Saved results of several rows give `benchmarks`, which is otherwise empty. `gate` is then over
     all rows, `confidence` holds for all their intervals together, and the other keys are those of
@@ -112,6 +112,7 @@ class CompareResult(Result, frozen=True, kw_only=True):
     confidence: float | None
     interleaved: bool
     is_cpu_time: bool = False
+    shared_process: bool = False
     regression: bool
     gate: Gate | None = None
     a: Side

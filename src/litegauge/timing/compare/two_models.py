@@ -16,7 +16,8 @@ from litegauge.timing.compare.output_check import CASES, OutputCheck
 from litegauge.timing.compare.pairs import PairSampler, StoppingRule
 from litegauge.timing.compare.ratio import CONFIDENCE, unpaired_ratio
 from litegauge.timing.compare.result import Agreement, Side
-from litegauge.timing.compare.turns import SideTimes
+from litegauge.timing.compare.turn_timer import SideTimes
+from litegauge.timing.compare.turns import can_share_process
 from litegauge.timing.contention import (
     IN_THE_FIGURES,
     LEFT_OUT,
@@ -72,6 +73,7 @@ def compare_models(
         confidence=CONFIDENCE,
         interleaved=interleaved,
         is_cpu_time=is_cpu_time,
+        shared_process=can_share_process(a, b),
         outputs=outputs,
         operators=operators,
         warnings=warnings,
