@@ -4,6 +4,7 @@ import gc
 import importlib
 import os
 import signal
+import sys
 
 import click
 
@@ -11,12 +12,7 @@ from litegauge._version import __version__
 from litegauge.cli.globs import with_files_joined
 from litegauge.cli.messages import print_error
 from litegauge.cli.parameters import refusing_repeats
-from litegauge.cli.process import (
-    SIGNAL_EXIT_BASE,
-    exit_quickly,
-    prepare_streams,
-    unwinding_on_signals,
-)
+from litegauge.cli.process import SIGNAL_EXIT_BASE, prepare_streams, unwinding_on_signals
 from litegauge.cli.upstream import TOOLS
 from litegauge.errors import LitegaugeError, RunError, UsageError, choices
 
@@ -139,4 +135,5 @@ def main() -> None:
     gc.set_threshold(_GC_THRESHOLD)
     with unwinding_on_signals():
         exit_code = run()
-    exit_quickly(exit_code)
+    gc.freeze()  # Nor need they be collected at exit.
+    sys.exit(exit_code)

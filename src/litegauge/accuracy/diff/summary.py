@@ -106,7 +106,7 @@ def _setup_warnings(outcome: Outcome, setup: Setup, other: Model | None) -> Iter
     if other is not None:
         for defect in with_brief_repairs(find_defects(other.graph)):
             yield Notice(defect.code, f"{other.name}: {defect.message}")
-    if carries_state(setup.feed.entry) and not setup.model.stateful:
+    if setup.feed.count > 1 and carries_state(setup.feed.entry) and not setup.model.stateful:
         message = (
             "The model keeps state, and each case started afresh. "
             "Add --stateful to check how it carries state from case to case."
