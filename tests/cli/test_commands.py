@@ -28,6 +28,12 @@ def test_help_has_an_example_and_fits_80_columns(cli, name, monkeypatch):
         assert max(map(len, text.splitlines())) <= 80
 
 
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_list_of_commands_gives_the_summary_of_each_ones_own_help(cli, name):
+    summary = group.get_command(click.Context(group), name).get_short_help_str(70)
+    assert f"{name} {summary}" in cli("--help").words
+
+
 def test_help_imports_no_heavy_library():
     script = "from litegauge.cli.main import run; import sys; run(['-h']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -9,9 +9,7 @@ import sys
 import click
 
 from litegauge._version import __version__
-from litegauge.cli.globs import with_files_joined
 from litegauge.cli.messages import print_error
-from litegauge.cli.parameters import refusing_repeats
 from litegauge.cli.process import SIGNAL_EXIT_BASE, prepare_streams, unwinding_on_signals
 from litegauge.cli.upstream import TOOLS
 from litegauge.errors import LitegaugeError, RunError, UsageError, choices
@@ -20,30 +18,29 @@ _SUMMARY_WIDTH = 70
 _NAME_COLUMN_WIDTH = 20
 _GC_THRESHOLD = 200_000
 
-# The commands under each heading of --help. But for upstream's `TOOLS`, each is a module of this
-# package that has a `command`.
-_SECTIONS = {
-    "Commands": (
-        "inspect",
-        "bench",
-        "profile",
-        "compare",
-        "inputs",
-        "run",
-        "evaluate",
-        "diff",
-        "diff-tensors",
-        "kernels",
-        "fit",
-        "boards",
-        "shrink",
-        "export",
-        "firmware",
-        "check",
-        "report",
-    ),
-    "In place of upstream's tools": (*TOOLS, "c-api"),
+# Each command is a module of this package that has a `command`. The first sentence of its help is
+# repeated here, so that --help need not import them all.
+_SUMMARIES = {
+    "inspect": "Show a model's inputs, outputs, ops, metadata and defects.",
+    "bench": "Measure latency, startup and memory.",
+    "profile": "Show the time of each op.",
+    "compare": "Find out whether B is really faster or slower than A.",
+    "inputs": "Generate valid, repeatable inputs.",
+    "run": "Run a model on generated or given inputs.",
+    "evaluate": "Measure accuracy on labelled data, and what quantization cost.",
+    "diff": "Find the first op at which backends, models or a device disagree.",
+    "diff-tensors": "Compare two tensor files, with no model.",
+    "kernels": "Check kernels against each other on generated one-op models.",
+    "fit": "Find the blockers, RAM, flash and time on a microcontroller.",
+    "boards": "List the boards that --board can name.",
+    "shrink": "Make a model's arena smaller, with the very same outputs.",
+    "export": "Write the C array, arena size, op resolver and self-test for firmware.",
+    "firmware": "Write a runner to flash once, so that --port runs models on a board.",
+    "check": "Check a folder of models against budgets and a baseline.",
+    "report": "Write one HTML page on speed, correctness and fit.",
 }
+# The commands under each heading of --help.
+_SECTIONS = {"Commands": tuple(_SUMMARIES), "In place of upstream's tools": (*TOOLS, "c-api")}
 
 
 def _load_command(name: str) -> click.Command:
@@ -52,6 +49,10 @@ def _load_command(name: str) -> click.Command:
     module = importlib.import_module(f"litegauge.cli.{name.replace('-', '_')}")
     command: click.Command = module.command
     return command
+
+
+def _summary(name: str) -> str:
+    return _SUMMARIES.get(name) or _load_command(name).get_short_help_str(_SUMMARY_WIDTH)
 
 
 class _LazyCommands(click.Group):
@@ -66,6 +67,10 @@ class _LazyCommands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        # --help does without these.
+        from litegauge.cli.globs import with_files_joined
+        from litegauge.cli.parameters import refusing_repeats
+
         name = args[0]
         known = self.list_commands(ctx)
         is_completing = ctx.resilient_parsing
@@ -78,9 +83,7 @@ class _LazyCommands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in _SECTIONS.items():
-            rows = [
-                (name, _load_command(name).get_short_help_str(_SUMMARY_WIDTH)) for name in names
-            ]
+            rows = [(name, _summary(name)) for name in names]
             with formatter.section(title):
                 formatter.write_dl(rows, _NAME_COLUMN_WIDTH)
 

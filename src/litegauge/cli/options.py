@@ -11,7 +11,6 @@ import click
 
 from litegauge.cli.globs import FILES
 from litegauge.cli.parameters import FILE, PairsOption, one_or_more_files, parse_range, parse_shape
-from litegauge.hardware.targets import BUILDS, TARGETS
 from litegauge.options.table import INPUT_OPTIONS, OPTIONS, RUNTIME_OPTIONS, Option, flag_of
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -69,6 +68,8 @@ def runtime_for_each_side() -> FlagDecorator:
 
 def target(help: str, *, repeatable: bool = False) -> FlagDecorator:
     """The flag --target. The targets' names take the place of {targets} in `help`."""
+    from litegauge.hardware.targets import TARGETS
+
     *others, last = TARGETS
     names = f"{', '.join(others)} or {last}"
     return _hardware_flag("--target", "T", help.format(targets=names), lambda: TARGETS, repeatable)
@@ -87,6 +88,8 @@ def clock(*, repeatable: bool = False) -> FlagDecorator:
 
 def build(*, repeatable: bool = False) -> FlagDecorator:
     """The flag --build."""
+    from litegauge.hardware.targets import BUILDS
+
     help = "How the firmware is compiled: default, release (no assertions) or size (-Os)."
     return _hardware_flag("--build", "NAME", help, lambda: BUILDS, repeatable)
 

@@ -85,12 +85,14 @@ def _reserving(name: str, path: str | None) -> contextlib.AbstractContextManager
 
 def _early_worker(keywords: Mapping[str, Any]) -> contextlib.AbstractContextManager[None]:
     """Start a worker while the library is imported, if the command will need one in this Python."""
+    from litegauge.session.python_worker.process import head_start
+
+    if keywords.get("no_run") is False:  # Only fit has this, and it begins with TFLite Micro.
+        return head_start(expects_litert=False)
     if "backend" not in keywords or keywords.get("python") or keywords.get("host"):
         return contextlib.nullcontext()
     if keywords.get("port") and "base" not in keywords:  # A base runs here, whatever the port.
         return contextlib.nullcontext()
-    from litegauge.session.python_worker.process import head_start
-
     backend = keywords["backend"]
     backends = backend if isinstance(backend, list | tuple) else [backend]
     return head_start(expects_litert=MICRO.name not in backends)

@@ -33,12 +33,18 @@ class RestartingSession:
     def __init__(self, config: RuntimeConfig) -> None:
         self.config = config
         self._session = open_session(config)
+        self._spare: Session | None = None
+
+    def start_spare(self) -> None:
+        """Start the next session now, so that it is ready when this one ends."""
+        self._spare = self._spare or open_session(self.config)
 
     def current(self) -> Session:
         """Return the session, ready for use. It is a new one if the last has ended."""
         if not self._session.alive:
             self._session.kill()
-            self._session = open_session(self.config)
+            self._session = self._spare or open_session(self.config)
+            self._spare = None
         self._session.ready()
         return self._session
 
@@ -56,3 +62,5 @@ class RestartingSession:
 
     def __exit__(self, *_: object) -> None:
         self.kill()
+        if self._spare:
+            self._spare.kill()

@@ -131,6 +131,8 @@ def analyze(
         if not _has_package(micro):
             return _with_faults(_with_warnings(analysis, [_NO_PACKAGE]), faults)
         check = check_locally(micro, model, allocator, analysis.blockers, options or {})
+        if search and not check.is_blocked:
+            micro.start_spare()  # The smallest arena is proved in a fresh process.
         agreement = Agreement([], [])
         if check.case is not None and not check.is_blocked:
             known = {fault.op for fault in faults}
