@@ -100,4 +100,5 @@ def test_a_parcel_needs_none_of_the_senders_files(folder):
     shutil.rmtree(home)
     row = pickle.loads(sent)()
     assert (row.status, row.accuracy) == ("passed", 2 / 3)
-    assert f"stray file: {home / 'val/notes.md'}." in row.warnings[0].message
+    stray = str(home / "val/notes.md").removeprefix(home.drive)
+    assert f"stray file: {stray}." in row.warnings[0].message

@@ -12,8 +12,10 @@ import litegauge
 from litegauge import Model, UsageError
 from litegauge.model.formats.patch import with_metadata
 
+NEEDS_SYMLINKS = pytest.mark.skipif(os.name == "nt", reason="there a symlink takes a privilege")
 
-@pytest.mark.parametrize("link", [None, os.symlink, os.link])
+
+@pytest.mark.parametrize("link", [None, pytest.param(os.symlink, marks=NEEDS_SYMLINKS), os.link])
 def test_an_unchanged_copy_replaces_no_input(tmp_path, link):
     given = output = tmp_path / "in.bin"
     given.write_bytes(content := np.ones(4, np.float32).tobytes())

@@ -1,6 +1,7 @@
 import hashlib
 import ntpath
 import os
+import shlex
 
 import pytest
 from described import zipped
@@ -32,7 +33,7 @@ def test_several_models_are_listed_as_they_can_be_chosen(cli, saved):
     outcome = cli("run", saved(NESTED, "all.task"))
     assert (outcome.code, outcome.out) == (2, "")
     assert "holds 3 models" in outcome.err
-    listed = [line.split()[0] for line in outcome.err.splitlines()[2:]]
+    listed = [shlex.split(line)[0] for line in outcome.err.splitlines()[2:]]
     assert [bytes(Model(each)) for each in listed] == [SMALL, LARGE, LARGE]
 
 

@@ -27,7 +27,8 @@ def check_destinations(folder: Path, names: list[str], kept_files: list[files.Pa
             message = f"cannot write into {path.parent}: it is not a folder"
             raise UsageError(message, "Give a folder.")
         missing_folders = [each for each in path.parents if not os.path.lexists(each)]
-        if missing_folders:
+        # On Windows, new/.. is a folder even if new is not.
+        if missing_folders and not path.parent.is_dir():
             files.check_writable(missing_folders[-1], *kept_files)
         else:
             files.check_writable(path, *kept_files, *paths[:number])

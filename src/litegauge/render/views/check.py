@@ -198,6 +198,8 @@ def _basis(rows: Sequence[CheckedModel]) -> Iterator[Block]:
     if places:
         sentences.append(f"Medians are measured on {'; '.join(places)}.")
     if boards:
-        sentences.append(f"Arenas are for {listed(boards)}; flash and time there are estimates.")
+        has_estimates = any(row.flash_bytes or row.estimated_ns for row in rows)
+        estimates = "; flash and time there are estimates" if has_estimates else ""
+        sentences.append(f"Arenas are for {listed(boards)}{estimates}.")
     if sentences:
         yield Text(" ".join(sentences), "quiet")
