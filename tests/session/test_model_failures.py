@@ -3,7 +3,7 @@
 import models
 import numpy as np
 import pytest
-from support import MICRO, needs_micro
+from support import MICRO, needs_linux, needs_micro
 
 import litegauge
 from litegauge.testing import Builder
@@ -15,7 +15,11 @@ def failure(command, model, **options):
     return caught.value
 
 
-@pytest.mark.parametrize("backend", ["xnnpack", "reference", "compiled", MICRO])
+# On Windows, it refuses the string input before it looks at the ops.
+COMPILED = pytest.param("compiled", marks=needs_linux)
+
+
+@pytest.mark.parametrize("backend", ["xnnpack", "reference", COMPILED, MICRO])
 def test_every_missing_op_is_named_once(backend):
     b = Builder()
     tokens = b.custom("text.Tokenize", b.input((1,), "string"), shape=(1, 8), dtype="float32")
@@ -63,6 +67,7 @@ def test_a_dynamic_batch_is_not_blamed_for_a_bad_index():
     assert "--shape" not in failure(litegauge.run, model, range={"i": (9, 9)}).hint
 
 
+@needs_linux  # Under Wine, the overflowing stack hangs.
 def test_recursion_is_blamed_and_not_the_inputs():
     graph = models.endless().graph
     graph.subgraphs[0].operators[0].options.bodySubgraphIndex = 0

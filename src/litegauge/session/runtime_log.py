@@ -121,7 +121,7 @@ def _known_cause(runtime: Runtime, text: str, has_flex_ops: bool) -> KnownCause 
         return "small-arena"
     if "No adapters found" in text:
         return "no-gpu"
-    if "ops are not accelerated" in text:
+    if "ops are not accelerated" in text or "accelerator is registered in the" in text:
         return "not-accelerated"
     if "delegate library cannot be used" in text:
         return "bad-library"

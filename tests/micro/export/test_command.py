@@ -1,3 +1,4 @@
+import os
 import re
 
 import models
@@ -59,6 +60,7 @@ def test_the_saved_result_replaces_no_source(cli, saved, tmp_path, save):
     assert [each.name for each in tmp_path.iterdir()] == ["m.tflite"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="there a symlink takes a privilege")
 def test_no_source_replaces_another_through_a_link(tmp_path):
     (tmp_path / "model_ops.h").symlink_to("model_data.h")
     with pytest.raises(UsageError, match="named twice"):

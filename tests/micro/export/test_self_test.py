@@ -78,4 +78,5 @@ def test_a_self_test_that_shows_little_warns(tmp_path):
 def test_clipped_inputs_are_not_exported_in_silence(tmp_path):
     model, pixels = single("RELU", (8,), "int8"), np.arange(8, dtype=np.float32) * 30
     of_inputs = codes(litegauge.inputs(model, inputs=pixels, quantize=True))
-    assert codes(litegauge.export(model, tmp_path, inputs=pixels, quantize=True))[-1:] == of_inputs
+    assert of_inputs == ["clipped-values"]
+    assert of_inputs[0] in codes(litegauge.export(model, tmp_path, inputs=pixels, quantize=True))

@@ -40,6 +40,7 @@ def test_an_ordinary_model_gets_its_answer_first_and_no_warning(
         "noisy",
         "shared-cpu",
         "no-micro-wheel",
+        "estimated-tolerance",
     }
 
 

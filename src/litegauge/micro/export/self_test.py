@@ -24,7 +24,7 @@ MAX_SELF_TEST_BYTES = 8 * 2**20  # Of its inputs and its expected outputs.
 _ESTIMATED_TOLERANCE = Notice(
     "estimated-tolerance",
     "The self-test's outputs come from LiteRT, which rounds unlike TFLite Micro, so its "
-    "tolerance is an estimate. For a strict one, export where the micro wheel is installed.",
+    "tolerance is an estimate. For a strict one, export where tflite-micro is installed.",
 )
 
 
