@@ -4,13 +4,17 @@ import gc
 import importlib
 import os
 import signal
-import sys
 
 import click
 
 from litegauge._version import __version__
 from litegauge.cli.messages import print_error
-from litegauge.cli.process import SIGNAL_EXIT_BASE, prepare_streams, unwinding_on_signals
+from litegauge.cli.process import (
+    SIGNAL_EXIT_BASE,
+    exit_quickly,
+    prepare_streams,
+    unwinding_on_signals,
+)
 from litegauge.cli.upstream import TOOLS
 from litegauge.errors import LitegaugeError, RunError, UsageError, choices
 
@@ -138,5 +142,4 @@ def main() -> None:
     gc.set_threshold(_GC_THRESHOLD)
     with unwinding_on_signals():
         exit_code = run()
-    gc.freeze()  # Nor need they be collected at exit.
-    sys.exit(exit_code)
+    exit_quickly(exit_code)

@@ -1,5 +1,6 @@
 """Set up the process of the program `litegauge`, so that no way of ending it loses work."""
 
+import atexit
 import errno
 import io
 import os
@@ -8,7 +9,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, NoReturn, TextIO
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 SIGNAL_EXIT_BASE = 128  # A shell reports the end by a signal as this plus the signal's number.
 
 _ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")
+_RUNS_USERS_CODE = "litegauge.tensors.streams.preprocess"
 _READER_GONE = (errno.EPIPE, errno.EINVAL)  # The second is what Windows says.
 _REPEAT_SECONDS = 0.1
 
@@ -56,6 +58,17 @@ def unwinding_on_signals() -> Iterator[None]:
 
 def _exit_by_signal(number: int, frame: object) -> None:
     raise _Signalled(number)
+
+
+def exit_quickly(code: int) -> NoReturn:
+    """Exit without freeing every module, which takes a twentieth of a short command's time."""
+    # A user's script may count on that to close its files, and a profiler on getting control back.
+    if _RUNS_USERS_CODE in sys.modules or sys.getprofile() or sys.gettrace():
+        sys.exit(code)
+    atexit._run_exitfuncs()  # These remove temporary files.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)
 
 
 def prepare_streams() -> None:
