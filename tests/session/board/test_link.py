@@ -13,16 +13,15 @@ from serial.tools import list_ports
 
 import litegauge
 from litegauge.model.entry import select
-from litegauge.session.board import frames, link
-from litegauge.session.board.device import device_at
+from litegauge.session.board import device, frames, link
 
 
 @pytest.fixture
-def pty():
+def pty(monkeypatch):
     """A port, and the file at its other end."""
     if not hasattr(os, "openpty"):
         pytest.skip("there are no pseudo-terminals here")
-    device_at.cache_clear()  # The system gives the same name to one after another.
+    monkeypatch.setattr(device, "_devices", {})  # The system gives one name to one after another.
     ours, theirs = os.openpty()
     with os.fdopen(ours, "r+b", buffering=0) as other_end, os.fdopen(theirs):
         yield os.ttyname(theirs), other_end

@@ -1,6 +1,7 @@
 """Models on a board: their state, their times, and what is sent for them."""
 
 import logging
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import models
@@ -10,6 +11,7 @@ import pytest
 from litegauge.errors import RunError
 from litegauge.model.builder.builder import Builder
 from litegauge.model.entry import select
+from litegauge.session.board import device
 
 MS = 1_000_000
 ONE = [np.ones(1, np.float32)]
@@ -51,6 +53,15 @@ def test_threads_take_turns_on_a_port(port, connect):
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(work, [1, 2])) == [{2}, {3}]
+
+
+def test_threads_that_ask_for_a_port_at_once_get_one_device(monkeypatch):
+    both_are_asking = threading.Barrier(2, timeout=10)
+    monkeypatch.setattr(device, "_devices", {})
+    monkeypatch.setattr(device, "Link", lambda port, baud: both_are_asking.wait())
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(device.device_at, ["COM3"] * 2, [9600] * 2)
+    assert first is second
 
 
 def test_state_outlasts_another_model_but_not_a_reset(port, connect):

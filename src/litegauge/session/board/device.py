@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from functools import cache
 from typing import NamedTuple, TypeVar
 
 from litegauge.results.records import ConnectedBoard
@@ -112,7 +111,10 @@ class Device:
         return self._whole(region).decode(errors="replace")
 
 
-@cache
+_devices: dict[tuple[str, int], Device] = {}
+
+
 def device_at(port: str, baud: int) -> Device:
     """The board at a port. It outlives its sessions, to remember what the RAM may still hold."""
-    return Device(port, baud)
+    # Unlike functools.cache, setdefault gives the same one to threads that ask at once.
+    return _devices.setdefault((port, baud), Device(port, baud))
