@@ -17,11 +17,10 @@ def simulated_pairs(chance, true_ratio, count=20):
     """Pairs whose blocks share a drift, with a bias for each process and rare large outliers."""
     for _ in range(count):
         drift = np.exp(np.cumsum(chance.normal(0, 0.01, 32))).reshape(16, 2)
-        drift = chance.permuted(drift, axis=1)
         spikes = np.where(chance.random((16, 2)) < 0.05, chance.uniform(1.5, 6, (16, 2)), 1)
         bias = np.exp(chance.standard_t(4, 2) * 0.004)
         blocks = 1e5 * drift * spikes * bias * (1, true_ratio)
-        yield pair_log_ratio(*blocks.T)
+        yield pair_log_ratio(list(zip("AB" * len(blocks), blocks.ravel(), strict=True)))
 
 
 def test_the_interval_is_students():
@@ -33,7 +32,15 @@ def test_the_interval_is_students():
 
 def test_a_pair_is_summed_up_by_its_interquartile_mean():
     a, b = np.random.default_rng(1).uniform(100, 200, (2, 14))
-    assert pair_log_ratio(a, b) == pytest.approx(scipy_stats.trim_mean(np.log(b / a), 0.25))
+    turns = list(zip("AB" * 14, np.column_stack([a, b]).ravel(), strict=True))
+    logs = np.log([*(b / a), *(b[:-1] / a[1:])])
+    assert pair_log_ratio(turns) == pytest.approx(scipy_stats.trim_mean(logs, 0.25))
+
+
+@pytest.mark.parametrize("order", ["ABABA", "BABAB", "ABBA", "ABABBABA"])
+def test_a_steady_drift_cancels_whichever_side_begins(order):
+    turns = [(side, {"A": 100, "B": 102}[side] * 1.05**step) for step, side in enumerate(order)]
+    assert pair_log_ratio(turns) == pytest.approx(math.log(1.02))
 
 
 def test_saved_results_get_welchs_interval_with_whole_degrees_of_freedom():

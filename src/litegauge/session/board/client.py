@@ -25,6 +25,7 @@ class BoardSession(Session):
 
     def __init__(self, config: RuntimeConfig) -> None:
         super().__init__(config)
+        assert config.port is not None
         self.device = device_at(config.port, config.baud or DEFAULT_BAUD)
         self.device.join()
         self._has_joined = True

@@ -45,7 +45,6 @@ def _time_load(side: LiveSide) -> SideTimes:
         machine = side.machine(session)
         side.release(session, [loaded])
     return SideTimes(
-        turns_ns=[median_ns],
         median_ns=median_ns,
         memory=None,
         machine=machine,

@@ -13,7 +13,7 @@ from litegauge.errors import UsageError
 from litegauge.progress import progress
 from litegauge.timing import clock
 from litegauge.timing.compare.live_side import LiveSide
-from litegauge.timing.compare.ratio import Ratio, pair_log_ratio, paired_ratio, sequential_ratio
+from litegauge.timing.compare.ratio import Ratio, paired_ratio, sequential_ratio
 from litegauge.timing.compare.turn_timer import SideTimes
 from litegauge.timing.compare.turns import time_pairs
 from litegauge.timing.contention import short_cpu_share
@@ -111,6 +111,6 @@ class PairSampler:
         order = (self._a, self._b) if self._count % 2 else (self._b, self._a)
         pairs = time_pairs(order, wanted, random.Random(self._count))
         for pair in pairs:
-            for side, times in pair.items():
+            for side, times in pair.times.items():
                 self.times[side].append(times)
-            yield pair_log_ratio(pair[self._a].turns_ns, pair[self._b].turns_ns)
+            yield pair.log_ratio

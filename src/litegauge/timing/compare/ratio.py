@@ -61,12 +61,15 @@ def _capped_exp(log: float) -> float:
     return math.exp(min(log, _MAX_LOG))
 
 
-def pair_log_ratio(a_ns: Sequence[float], b_ns: Sequence[float]) -> float:
-    """Sum up one pair as a log ratio, from the times of A's and B's neighbouring turns.
+def pair_log_ratio(turns: Sequence[tuple[str, float]]) -> float:
+    """Sum up one pair as a log ratio, from each turn's side ("A" or "B") and time, in their order.
 
+    Every change of side gives a ratio, so a turn is set against the one before and the one after.
     Dividing neighbours cancels drift, and the mean of the middle half ignores interruptions.
     """
-    logs = np.sort(np.log(np.maximum(b_ns, 1) / np.maximum(a_ns, 1)))
+    steps = np.diff(np.log([max(time_ns, 1) for _, time_ns in turns]))
+    toward_b = np.diff([int(side == "B") for side, _ in turns])  # 1, -1, or 0 for no change.
+    logs = np.sort((steps * toward_b)[toward_b != 0])
     quarter = len(logs) // 4
     return float(logs[quarter : len(logs) - quarter].mean())
 

@@ -19,7 +19,6 @@ _WARMUP_SECONDS = 0.001
 class SideTimes:
     """What one side measured in one pair."""
 
-    turns_ns: list[float]  # For each turn, the time of a run as it counts in the ratio.
     median_ns: float  # The median of the turns' medians.
     memory: Memory | None
     machine: Machine
@@ -51,7 +50,6 @@ class TurnTimer:
         self._measures_memory = measures_memory
         self._memory: Memory | None = None
         self._medians_ns: list[float] = []
-        self._turns_ns: list[float] = []
         self._is_cpu_time = False
         self._use_before: CpuUse | None = None
 
@@ -77,8 +75,11 @@ class TurnTimer:
             if measures_memory:
                 self._memory = memory_of(loaded)
 
-    def add_turn(self, times: RunTimes, lead_in: int) -> None:
-        """Count a turn, whose first `lead_in` runs paid for the switch from the other side."""
+    def add_turn(self, times: RunTimes, lead_in: int) -> float:
+        """Count a turn, and return the time of a run in it as it counts in the ratio.
+
+        The first `lead_in` runs paid for the switch from the other side.
+        """
         self._is_cpu_time = self._is_steady and times.cpu_ns is not None
         samples = times.own_ns if self._is_steady else times.wall_ns
         first_counted = min(lead_in, len(samples) - 1)
@@ -87,8 +88,8 @@ class TurnTimer:
         self._medians_ns.append(median)
         # Other programs only ever add time, so a fast run says most about a steady kernel. With
         # threads or an accelerator, the spread is the runtime's own and has to count.
-        lower_quartile = sorted(samples.tolist())[(len(samples) - 1) // 4]
-        self._turns_ns.append(lower_quartile if self._is_steady else median)
+        lower_quartile: float = sorted(samples.tolist())[(len(samples) - 1) // 4]
+        return lower_quartile if self._is_steady else float(median)
 
     def measured(self) -> SideTimes:
         """Sum up the turns. The session must still be open."""
@@ -97,7 +98,6 @@ class TurnTimer:
             machine = self.side.machine(self.session)
         first = self.copies[0]
         return SideTimes(
-            turns_ns=self._turns_ns,
             median_ns=stats.median(self._medians_ns),
             memory=self._memory,
             machine=machine,

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from litegauge.session.protocol import RunTimes
 from litegauge.timing import clock
 from litegauge.timing.compare.live_side import LiveSide, naming_errors
+from litegauge.timing.compare.ratio import pair_log_ratio
 from litegauge.timing.compare.turn_timer import SideTimes, TurnTimer
-
-Pair = dict[LiveSide, SideTimes]
 
 _PAIR_SECONDS = 0.25  # Each process has a bias of its own, so more pairs beat longer ones.
 # Most of that bias is where the model's memory happened to land. Loading it again, with the
@@ -34,6 +34,13 @@ _THREADED_RUNS_PER_LEAD_IN = 2
 _LONG_RUN_NS = 20e6  # From here on, refilling the caches after a switch is lost in the run.
 _SIMILAR_SIZE = 0.1  # Two models within this share of each other refill the caches alike.
 _ALIKE_FACTOR = 3  # Latencies within this of each other get turns of as many runs.
+
+
+class Pair(NamedTuple):
+    """What each side measured in one pair, and the logarithm of B's time over A's."""
+
+    times: dict[LiveSide, SideTimes]
+    log_ratio: float
 
 
 class _Turn(NamedTuple):
@@ -81,6 +88,7 @@ class _PairTimer:
     def __init__(self, timers: Sequence[TurnTimer], chance: random.Random) -> None:
         self._timers = timers
         self._chance = chance
+        self._taken: list[tuple[str, float]] = []  # Each turn's side and time, in their order.
         self._configs = [timer.side.config for timer in timers]
         self._threads = max(config.threads for config in self._configs)
         first, second = timers
@@ -98,11 +106,11 @@ class _PairTimer:
         while self._now() < end:
             order = order[::-1]
             self._load_and_take_turns(order)
-        pair = {timer.side: timer.measured() for timer in self._timers}
+        times = {timer.side: timer.measured() for timer in self._timers}
         for timer in self._timers:
             with naming_errors("A or B") if self._shared else timer.side.naming_errors():
                 timer.side.release(timer.session, timer.copies)
-        return pair
+        return Pair(times, pair_log_ratio(self._taken))
 
     def _now(self) -> float:
         """The time, by CPU clock in a shared process: a crowded CPU then costs it no turns."""
@@ -149,13 +157,17 @@ class _PairTimer:
 
     def _take(self, turns: Sequence[_Turn]) -> None:
         if self._shared is None:
-            for timer, lead_in, runs in turns:
-                with timer.side.naming_errors():
-                    timer.add_turn(timer.copies[-1].time_runs(runs, _MAX_TURN_SECONDS), lead_in)
+            for turn in turns:
+                with turn.timer.side.naming_errors():
+                    self._count(turn, turn.timer.copies[-1].time_runs(turn.runs, _MAX_TURN_SECONDS))
             return
         models = [turn.timer.copies[-1] for turn in turns]
         counts = [turn.runs for turn in turns]
         with naming_errors("A or B"):
             all_times = self._shared.time_in_turn(models, counts, _MAX_BATCHED_TURN_SECONDS)
         for turn, times in zip(turns, all_times, strict=True):
-            turn.timer.add_turn(times, turn.lead_in)
+            self._count(turn, times)
+
+    def _count(self, turn: _Turn, times: RunTimes) -> None:
+        time_ns = turn.timer.add_turn(times, turn.lead_in)
+        self._taken.append((turn.timer.side.name, time_ns))
