@@ -1,7 +1,8 @@
 """The subgraph that runs, and the names by which users refer to its inputs and outputs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from litegauge.errors import UsageError, choices
 from litegauge.model.file import Model
@@ -10,8 +11,7 @@ from litegauge.results.records import Notice
 from litegauge.units import listed
 
 
-@dataclass(frozen=True)
-class Port:
+class Port(Struct, frozen=True):
     """An input or an output of an entry."""
 
     role: str  # "input" or "output".
@@ -25,8 +25,7 @@ class Port:
         return f"{self.role} '{self.name}'"
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """The subgraph of a model that a command runs, with its inputs and outputs."""
 
     model: Model

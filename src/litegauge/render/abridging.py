@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+
+from msgspec import structs
 
 from litegauge.render.blocks import Bars, Block, Cut, Details, Facts, Part, Table, Text
 from litegauge.units import counted
@@ -40,7 +41,7 @@ def abridged(
     shown: list[Block] = []
     for block in blocks:
         if isinstance(block, Table) and details:
-            block = replace(block, align=block.align.replace("n", "w"))
+            block = structs.replace(block, align=block.align.replace("n", "w"))
         if isinstance(block, Text) or block.cut is None:
             shown.append(block)
         elif top or (not details and len(block.rows) > block.cut.top + _FEW_ROWS):
@@ -81,7 +82,7 @@ def _cut_short(
     ranked = sorted(range(count), key=lambda row: weights[row], reverse=True)
     kept = {*ranked[:top], *(row for row, name in enumerate(cut.names) if name in mentions)}
     rows = [block.rows[row] for row in sorted(kept)]
-    yield replace(block, rows=rows)  # type: ignore[arg-type]
+    yield structs.replace(block, rows=rows)
     left_out = [row for row in range(count) if row not in kept]
     if left_out:
         more = counted(len(left_out), f"more {cut.noun}", cut.plural and f"more {cut.plural}")

@@ -4,20 +4,19 @@ Their text is plain. Each format does its own escaping.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Text:
+
+class Text(Struct, frozen=True):
     """A paragraph or a heading. A view's answer has the tone 'good' or 'bad', or else 'lead'."""
 
     text: str
     tone: Literal["plain", "heading", "lead", "good", "bad", "quiet"] = "plain"
 
 
-@dataclass(frozen=True)
-class Cut:
+class Cut(Struct, frozen=True):
     """How to choose among the rows of a block that can be long. --top sets their number.
 
     Attributes:
@@ -40,16 +39,14 @@ class Cut:
 Fact: TypeAlias = tuple[str, str]  # A label and its value.
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(Struct, frozen=True):
     """Labelled values, one to a line."""
 
     rows: Sequence[Fact]
     cut: Cut | None = None
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     """Rows of cells under a row of headers.
 
     `align` has a letter for each column: r for figures, l for short words that must not break,
@@ -70,8 +67,7 @@ class Bar(NamedTuple):
     figure: str
 
 
-@dataclass(frozen=True)
-class Bars:
+class Bars(Struct, frozen=True):
     """A chart of horizontal bars."""
 
     rows: Sequence[Bar]
@@ -88,8 +84,7 @@ Block: TypeAlias = Text | Facts | Table | Bars
 Section: TypeAlias = list[Block]
 
 
-@dataclass(frozen=True)
-class Details:
+class Details(Struct, frozen=True):
     """Blocks that a command shows only with --details. `subject` ends "--details adds ..."."""
 
     subject: str

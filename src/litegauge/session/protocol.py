@@ -6,12 +6,12 @@ that is not abstract has a default for a runtime that lacks the ability.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from types import TracebackType
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from litegauge.errors import UsageError
 from litegauge.model.dtypes import Array
@@ -134,8 +134,7 @@ class Session(ABC):
             self.kill()
 
 
-@dataclass(frozen=True)
-class Partitioning:
+class Partitioning(Struct, frozen=True):
     """Which ops delegates took at load. A field is None if the runtime does not say."""
 
     partitions: list[list[int]] | None = None  # The op indices in each delegated partition.

@@ -5,8 +5,9 @@ This is the only module that looks at the words of a failure. All others read a 
 """
 
 import re
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
+
+from msgspec import Struct
 
 from litegauge.backends import TFLITE_MICRO, Runtime
 from litegauge.errors import FailedOp, FailureKind
@@ -44,8 +45,7 @@ _STATES_A_LIMIT = re.compile(r"support|implement|\bonly\b", re.IGNORECASE)
 _ABOUT_VALUES = re.compile(r"negative|zero|value|ind[ei][xc]|axis|stride", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Struct, frozen=True):
     """Why a runtime failed, as far as its exception and its log tell."""
 
     kind: FailureKind

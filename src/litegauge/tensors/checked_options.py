@@ -1,10 +1,10 @@
 """The input options of a command, checked against its model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, structs
 
 from litegauge.errors import UsageError, choices
 from litegauge.files import path_text
@@ -24,8 +24,7 @@ from litegauge.tensors.user_inputs import GivenValues, by_position, files_of, gi
 _MAX_SEED = 2**64 - 1
 
 
-@dataclass(frozen=True)
-class CheckedOptions:
+class CheckedOptions(Struct, frozen=True):
     """The input options with their defaults filled in. The dicts are keyed by input position."""
 
     entry: Entry
@@ -48,7 +47,7 @@ class CheckedOptions:
             return {moved[position]: value for position, value in by_first.items()}
 
         in_step = [moved[position] for position in self.given.in_step]
-        return replace(
+        return structs.replace(
             self,
             entry=second,
             shapes=at_own_positions(self.shapes),

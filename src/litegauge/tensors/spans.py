@@ -1,10 +1,10 @@
 """The bounds between which an input's values are generated: by default, inferred, or by --range."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from litegauge.errors import UsageError
 from litegauge.model import dtypes
@@ -22,8 +22,7 @@ _ROUNDING_SLACK = 1e-6
 _LARGEST_EXACT_INTEGER = 2**53  # In a float64.
 
 
-@dataclass(frozen=True, eq=False)
-class Span:
+class Span(Struct, frozen=True, eq=False):
     """Inclusive bounds on stored values, or on the lengths of strings.
 
     There is one pair for all elements, or one for each.

@@ -1,9 +1,9 @@
 """Give two models the same real values, such as a float model and its quantized twin."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from litegauge.errors import UsageError
 from litegauge.model.dtypes import Array
@@ -20,8 +20,7 @@ from litegauge.units import dims
 SAME_INPUTS = "Two models are compared on the same inputs."
 
 
-@dataclass(frozen=True)
-class Twin:
+class Twin(Struct, frozen=True):
     """The input of another model that gets the same real values as one of this model's.
 
     Values that do not show whose they are, such as text, are those of the model that `leads`.

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from litegauge.errors import UsageError, choices
 from litegauge.files import PathLike
@@ -21,8 +21,7 @@ from litegauge.tensors.streams.parts import Parts, Tensors, read_given
 from litegauge.units import counted, listed
 
 
-@dataclass(frozen=True)
-class GivenValues:
+class GivenValues(Struct, frozen=True):
     """What --inputs and --input hold.
 
     Attributes:

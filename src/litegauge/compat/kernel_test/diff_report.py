@@ -1,7 +1,8 @@
 """generate_diff_report: two normalized errors for each tensor of two `name:v,v,v` files."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec import structs
 
 from litegauge import files
 from litegauge.compat import log
@@ -48,7 +49,7 @@ def _read_first_case(path: str) -> dict[str, Array]:
         if len(rows) > 1:
             message = f"Only the first line of {item} counts; 'litegauge diff-tensors' reads all"
             log.warn(message, stderr=True)
-        tensors[str(item.name)] = replace(item, content=rows[:1]).values()
+        tensors[str(item.name)] = structs.replace(item, content=rows[:1]).values()
     return tensors
 
 

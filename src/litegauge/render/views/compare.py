@@ -1,8 +1,9 @@
 """The view of `compare`: the verdict, then the two sides, then the ops that changed most."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Literal
+
+from msgspec import structs
 
 from litegauge.render.blocks import Block, Cut, Fact, Facts, Table, Text
 from litegauge.render.views import compare_rows
@@ -47,7 +48,9 @@ def view(result: CompareResult) -> Iterator[Block]:
 
 def _one_comparison(result: CompareResult) -> Iterator[Block]:
     verdict = _verdict(result)
-    yield replace(verdict, text=f"Estimate. {verdict.text}") if result.a.estimate else verdict
+    if result.a.estimate:
+        verdict = structs.replace(verdict, text=f"Estimate. {verdict.text}")
+    yield verdict
     yield _side_table(result)
     yield Facts(
         [

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import PurePath
+
+from msgspec import structs
 
 from litegauge.execution.run.result import ClassScore, ClassTotal, Preview, PreviewRow
 from litegauge.render.blocks import Block, Cut, Table, Text
@@ -102,7 +103,7 @@ def _output_blocks(preview: Preview, max_rows: int) -> Iterator[Block]:
     table = _class_table(rows) if has_classes else _value_table(rows)
     top = max(max_rows // 2, _MIN_ROWS) if is_long else max_rows
     weights = [row.case == named_case for row in rows]
-    yield replace(table, cut=Cut("row", top, weights))
+    yield structs.replace(table, cut=Cut("row", top, weights))
     if len(rows) < preview.row_count:
         kept = f"Only the first {len(rows):,} of {preview.row_count:,} rows are kept"
         yield Text(f"{kept}; -o FILE writes all.", "quiet")

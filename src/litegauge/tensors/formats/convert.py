@@ -2,9 +2,9 @@
 
 import math
 import sys
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from litegauge.errors import UsageError
 from litegauge.model import dtypes
@@ -13,8 +13,7 @@ from litegauge.model.entry import Port
 from litegauge.model.quantize import to_stored
 
 
-@dataclass(frozen=True)
-class _Conversion:
+class _Conversion(Struct, frozen=True):
     """The port that some cases are for, and where they come from."""
 
     port: Port

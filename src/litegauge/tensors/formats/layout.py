@@ -4,10 +4,10 @@ import csv
 import math
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+from msgspec import Struct
 
 from litegauge.errors import UsageError
 from litegauge.model import dtypes
@@ -23,8 +23,7 @@ from litegauge.units import counted, dims, listed
 Shape: TypeAlias = tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Layout(Struct, frozen=True):
     """The port that values are for, and the shape of one of its cases."""
 
     port: Port

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import IO, Any
 
 import numpy as np
+from msgspec import Struct, structs
 
 from litegauge import files
 from litegauge.errors import UsageError
@@ -18,8 +18,7 @@ from litegauge.tensors.formats.text import text_lines, text_values, text_words
 from litegauge.tensors.formats.text.table import INDEX_HINT, Table
 
 
-@dataclass(frozen=True, eq=False)
-class Item:
+class Item(Struct, frozen=True, eq=False):
     """The values of one tensor, in one or more cases, before a model says what they are for.
 
     They are of one of three kinds: see `arrays`, `rows` and `raw`.
@@ -69,7 +68,7 @@ class Item:
 
     def ragged_case(self, number: int) -> "Item":
         """An item with only one of a ragged item's cases."""
-        return replace(self, content=self.arrays[number : number + 1])
+        return structs.replace(self, content=self.arrays[number : number + 1])
 
     def values(self) -> Array:
         """All cases' values where no model gives a type: one array as it is, else flat."""

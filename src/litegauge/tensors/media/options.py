@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, structs
 
 from litegauge.errors import UsageError, choices
 from litegauge.options.keywords import InputOptions
@@ -16,8 +16,7 @@ from litegauge.tensors.formats.suffixes import AUDIO, IMAGES
 _KINDS = {"resize": (IMAGES,), "bgr": (IMAGES,), "normalize": (IMAGES, AUDIO), "hop": (AUDIO,)}
 
 
-@dataclass(frozen=True)
-class MediaOptions:
+class MediaOptions(Struct, frozen=True):
     """Each is None if it was not given. `normalize` has a mean and a deviation for each channel."""
 
     resize: str | None
@@ -27,7 +26,7 @@ class MediaOptions:
 
     def settings(self) -> dict[str, Any]:
         """Those that were given, as a result's `settings` hold them."""
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        return {name: value for name, value in structs.asdict(self).items() if value is not None}
 
     def refuse_unused(self, kinds: Collection[str]) -> None:
         """Refuse an option that would do nothing to files of these kinds."""

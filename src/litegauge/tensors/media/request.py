@@ -1,7 +1,8 @@
 """What a source of images or of sound is made from."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from litegauge.model.entry import Entry, Port
 from litegauge.progress import progress
@@ -11,8 +12,7 @@ from litegauge.tensors.streams.file_list import FileList
 from litegauge.tensors.twins import Twin
 
 
-@dataclass(frozen=True)
-class MediaRequest:
+class MediaRequest(Struct, frozen=True):
     """Files for one input. `pattern` is its shape, with -1 for each dimension that they may set."""
 
     files: FileList

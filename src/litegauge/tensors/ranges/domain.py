@@ -1,8 +1,7 @@
 """The values that a tensor may hold for the ops that consume it to work."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from litegauge.model.dtypes import Array
@@ -12,8 +11,7 @@ MAX_ELEMENT_BOUNDS = 2**16
 _MAX_REASONS = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Domain:
+class Domain(Struct, frozen=True, eq=False):
     """Inclusive bounds on a tensor's real values: one pair for all elements, or one for each."""
 
     low: Array

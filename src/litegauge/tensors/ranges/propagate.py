@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from litegauge.model.bound_op import BoundOp
 from litegauge.model.entry import Entry
 from litegauge.model.graph import ABSENT, Graph, Operator, Subgraph, op_label
@@ -84,5 +86,5 @@ def _operand_domains(
         index = bound.op.inputs[position]
         own = required_domain(bound, position)
         if own is not None:
-            yield index, replace(own, reason=f"{own.reason} in {label}")
+            yield index, structs.replace(own, reason=f"{own.reason} in {label}")
         yield index, pull_back(bound, position, of_outputs)

@@ -5,8 +5,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from litegauge.errors import UsageError
 from litegauge.files import PathLike, natural_order, path_text, walk
@@ -18,8 +19,7 @@ _BINARY_KINDS = (IMAGES, AUDIO, ARRAYS)
 _MAX_NAMED = 3
 
 
-@dataclass(frozen=True)
-class FileList:
+class FileList(Struct, frozen=True):
     """The files that hold cases, in order.
 
     Attributes:

@@ -1,8 +1,9 @@
 """Given values as a row of parts. A part is one file, or one case of an iterable."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from litegauge.files import PathLike
 from litegauge.options.values import CaseStream, preprocess_label
@@ -13,8 +14,7 @@ from litegauge.tensors.streams.lazy import Lazy
 from litegauge.units import counted
 
 
-@dataclass(frozen=True)
-class Parts:
+class Parts(Struct, frozen=True):
     """One input's item in each part.
 
     Attributes:
@@ -30,8 +30,7 @@ class Parts:
     preparation: str | None = None
 
 
-@dataclass(frozen=True)
-class Tensors:
+class Tensors(Struct, frozen=True):
     """All the items in each part, before they are matched to inputs. The rest is as in `Parts`."""
 
     parts: Lazy[list[Item]]

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from litegauge.session.protocol import LoadedModel, RunTimes
 from litegauge.timing import clock
@@ -17,8 +17,7 @@ _BATCH_RUNS = 8192
 _BATCH_SECONDS = 0.25
 
 
-@dataclass(frozen=True)
-class Phase:
+class Phase(Struct, frozen=True):
     """The warm-up or the regular runs. They go on until both minimums are met, or either maximum.
 
     Times are wall-clock seconds.

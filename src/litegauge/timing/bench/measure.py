@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
 from statistics import median_low
+
+from msgspec import Struct
 
 from litegauge.errors import RunError
 from litegauge.model.dtypes import Array
@@ -31,8 +32,7 @@ _FLOOR_RUNS = 300
 _FLOOR_SECONDS = 0.01
 
 
-@dataclass(frozen=True)
-class ProcessRuns:
+class ProcessRuns(Struct, frozen=True):
     """The runs of one process, and what else was measured around them."""
 
     loaded: LoadedModel

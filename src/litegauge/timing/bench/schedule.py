@@ -1,8 +1,9 @@
 """Check bench's settings, and turn them into a number of processes and the phases of each."""
 
 import math
-from dataclasses import asdict, dataclass, replace
 from typing import Any
+
+from msgspec import Struct, structs
 
 from litegauge.backends import Backend
 from litegauge.errors import UsageError
@@ -26,8 +27,7 @@ _MIN_DEVICE_RUNS = 6  # A device's runs hardly vary, and may take seconds. Six g
 _ENOUGH_RUNS = 5000
 
 
-@dataclass(frozen=True)
-class Schedule:
+class Schedule(Struct, frozen=True):
     """How many processes measure a row, and the two phases that each of them runs."""
 
     processes: int
@@ -37,8 +37,7 @@ class Schedule:
     settings: dict[str, Any]  # What was asked for, as a result's `settings` hold it.
 
 
-@dataclass(frozen=True)
-class _Settings:
+class _Settings(Struct, frozen=True):
     """The fields have the names of a result's `settings`. None leaves the choice to litegauge."""
 
     runs: int | None
@@ -68,7 +67,7 @@ def schedule_for(params: Params, backend: Backend, listeners: ListenerGroup) -> 
         warmup=_warmup_phase(settings),
         regular=_regular_phase(settings, backend),
         max_time=_time_limit(settings),
-        settings=asdict(settings),
+        settings=structs.asdict(settings),
     )
 
 
@@ -130,14 +129,15 @@ def _warmup_phase(settings: _Settings) -> Phase:
     if settings.warmup is not None:
         return _paced_phase(settings, RunType.WARMUP, settings.warmup)
     phase = _paced_phase(settings, RunType.WARMUP, min_runs=1)
-    return replace(phase, min_time=_DEFAULT_WARMUP_SECONDS, max_runs=_ENOUGH_RUNS)
+    return structs.replace(phase, min_time=_DEFAULT_WARMUP_SECONDS, max_runs=_ENOUGH_RUNS)
 
 
 def _regular_phase(settings: _Settings, backend: Backend) -> Phase:
     processes = settings.processes
     max_time = _time_limit(settings) / processes
     if settings.runs is not None:
-        return replace(_paced_phase(settings, RunType.REGULAR, settings.runs), max_time=max_time)
+        phase = _paced_phase(settings, RunType.REGULAR, settings.runs)
+        return structs.replace(phase, max_time=max_time)
     if settings.min_time_s is None:
         min_time = _DEFAULT_MIN_SECONDS / processes
         max_runs = _ENOUGH_RUNS
@@ -146,7 +146,7 @@ def _regular_phase(settings: _Settings, backend: Backend) -> Phase:
         max_runs = MAX_RUNS // processes
     min_runs = _MIN_DEVICE_RUNS if backend.has_own_clock else _MIN_RUNS
     phase = _paced_phase(settings, RunType.REGULAR, math.ceil(min_runs / processes))
-    return replace(phase, min_time=min_time, max_time=max_time, max_runs=max_runs)
+    return structs.replace(phase, min_time=min_time, max_time=max_time, max_runs=max_runs)
 
 
 def _paced_phase(settings: _Settings, run_type: RunType, min_runs: int) -> Phase:

@@ -6,9 +6,9 @@ are recognised by guessing. Users' files depend on each guess: keep them as they
 
 import csv
 import re
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from litegauge.errors import UsageError
 from litegauge.model import dtypes
@@ -29,8 +29,7 @@ _FLOAT32_DIGITS = 9
 _FLOAT64_DIGITS = 17
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     """The values on one line of a file, as text. Lines count from 1."""
 
     line: int

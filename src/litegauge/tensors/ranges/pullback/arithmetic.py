@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct, structs
 
 from litegauge.model import dtypes
 from litegauge.model.bound_op import BoundOp
@@ -13,8 +13,7 @@ from litegauge.tensors.ranges.domain import MAX_ELEMENT_BOUNDS, Domain
 from litegauge.tensors.ranges.operands import constant
 
 
-@dataclass(frozen=True)
-class _Operand:
+class _Operand(Struct, frozen=True):
     """The input whose domain is sought, with the domain required of its op's result."""
 
     bound: BoundOp
@@ -162,7 +161,7 @@ def _scaled(result: Domain, factor: Array) -> Domain | None:
     from_high = result.high * factor
     # A negative factor swaps the ends.
     scaled = result.with_bounds(np.minimum(from_low, from_high), np.maximum(from_low, from_high))
-    return replace(scaled, is_whole=False)
+    return structs.replace(scaled, is_whole=False)
 
 
 _RULES: dict[str, Callable[[_Operand], Domain | None]] = {

@@ -5,9 +5,9 @@ bounds. So each column of one input can index its own table.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from litegauge.model import dtypes, shapes
 from litegauge.model.bound_op import BoundOp
@@ -64,7 +64,7 @@ def _before_cast(bound: BoundOp, position: int, domain: Domain) -> Domain:
         high = (domain.high - tensor.zero_point) * tensor.scale
         domain = domain.with_bounds(low, high)
     if dtypes.is_integer(bound.output.type):
-        return replace(domain, is_whole=True)
+        return structs.replace(domain, is_whole=True)
     return domain
 
 
