@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo setup check schema interface benchmarks
+.PHONY: demo setup check lint test schema interface benchmarks
 
 demo: $(VENV)/.installed
 	$(BIN)/litegauge bench sample:dscnn
@@ -11,12 +11,16 @@ demo: $(VENV)/.installed
 setup: $(VENV)/.installed-dev
 	$(BIN)/python -m compileall -q src
 
-check: setup
+check: lint test
+
+lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n auto
+
+test: setup
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 schema: setup
 	$(BIN)/python docs/schema.py
