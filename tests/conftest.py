@@ -1,16 +1,24 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from fork_server import ForkServer
 from hypothesis import HealthCheck, settings
 from rig.board import Rig, build_library
 from rig.switches import Switches
 from support import HAS_MICRO
 
 from litegauge.cli.main import run
+from litegauge.session.python_worker import process
+
+# These test a worker's life and memory, so their workers start as a user's do.
+NEVER_FORKED = ("session/", "cli/test_process", "timing/test_memory", "timing/bench/test_command")
 
 settings.register_profile(
     "seeded",
@@ -37,6 +45,23 @@ class Outcome:
     def words(self):
         """Standard output without its line wrapping and column padding."""
         return " ".join(self.out.split())
+
+
+@pytest.fixture(scope="session")
+def fork_server():
+    server = ForkServer([sys.executable, *process.BOOT_ARGUMENTS])
+    yield server
+    server.close()
+
+
+@pytest.fixture(autouse=True)
+def forked_workers(request, monkeypatch):
+    """Workers start sooner, by a fork, unless LITEGAUGE_TEST_NO_FORK is set."""
+    is_exempt = request.path.relative_to(Path(__file__).parent).as_posix().startswith(NEVER_FORKED)
+    if is_exempt or sys.platform != "linux" or os.environ.get("LITEGAUGE_TEST_NO_FORK"):
+        return
+    popen = request.getfixturevalue("fork_server").popen
+    monkeypatch.setattr(process, "subprocess", SimpleNamespace(Popen=popen, PIPE=subprocess.PIPE))
 
 
 @pytest.fixture
