@@ -1,6 +1,6 @@
 """Start workers by forking a process that has imported numpy already.
 
-The tests start over two thousand workers, and importing numpy in each took half of their time.
+The tests start thousands of workers, and importing numpy is most of the cost of each start.
 A forked worker is still a process of its own, which runs the usual program and imports its
 runtime itself. This file is also the script of the server.
 """
